@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(fragsight VERSION 0.1.0 LANGUAGES CXX)
+
+option(FRAGSIGHT_LEAN "Read and write images with stb, and leave out OpenCV's codecs and video" OFF)
+option(FRAGSIGHT_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(FRAGSIGHT_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+# Without contraction, the pyramid's tables and trained models do not depend on the processor.
+add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off $<$<BOOL:${FRAGSIGHT_WERROR}>:-Werror>)
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} shaders/*.glsl assets/models/*.safetensors)
+list(JOIN embedded_files "," embedded_list)
+add_custom_command(
+  OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list} -DOUTPUT=embedded.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded_files} cmake/embed.cmake
+  COMMENT "Embedding shaders and models"
+  VERBATIM)
+set_source_files_properties(${PROJECT_BINARY_DIR}/embedded.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
+# What fragsight's own code needs beyond the public headers.
+add_library(fragsight_private INTERFACE)
+target_include_directories(fragsight_private INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(fragsight_private INTERFACE fmt::fmt nlohmann_json::nlohmann_json cv::imgproc)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS engine/*.cpp passes/*.cpp)
+add_library(fragsight STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
+add_library(fragsight::fragsight ALIAS fragsight)
+set_target_properties(fragsight PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(fragsight PUBLIC cxx_std_20)
+target_include_directories(fragsight PUBLIC include)
+target_link_libraries(fragsight PUBLIC cv::core PRIVATE fragsight_private GLEW::GLEW OpenGL::OpenGL OpenGL::EGL OpenGL::GLX)
+
+add_subdirectory(apps)
+if(FRAGSIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "engine/handle.hpp"
+
+namespace fragsight::engine {
+
+/// Part of a buffer, for a shader's uniform or storage block.
+struct BufferRange {
+  unsigned id = 0;
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
+class Buffer {
+ public:
+  /// The mapped kinds live in host memory that the GPU can reach, and stay mapped.
+  enum class Kind { Device, MappedForWriting, MappedForReading };
+
+  Buffer() = default;
+  Buffer(Device& device, Kind kind, std::size_t bytes);
+
+  /// For the `Device` kind.
+  void write(std::span<const std::byte> contents);
+  void zero();
+
+  [[nodiscard]] unsigned id() const { return handle_.id(); }
+  [[nodiscard]] std::size_t size() const { return handle_ ? bytes_ : 0; }
+  [[nodiscard]] std::byte* mapped() const { return mapped_; }
+  [[nodiscard]] BufferRange whole() const { return {id(), 0, bytes_}; }
+
+ private:
+  Handle handle_;
+  std::size_t bytes_ = 0;
+  std::byte* mapped_ = nullptr;
+};
+
+/// Marks a point in the GPU's work.
+class Fence {
+ public:
+  /// Already passed.
+  Fence() = default;
+  /// Passed once all that was issued before it is done.
+  explicit Fence(Device& device);
+  void wait();
+
+ private:
+  Handle handle_;
+};
+
+}  // namespace fragsight::engine

@@ -1,0 +1,140 @@
+#include "engine/device.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "engine/fail.hpp"
+#include "engine/gl.hpp"
+
+namespace fragsight::engine {
+namespace {
+
+std::string glText(GLenum name) {
+  const GLubyte* text = glGetString(name);
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+bool rendersInSoftware(const std::string& renderer) {
+  constexpr std::array kNames{"llvmpipe", "softpipe", "SwiftShader", "Software Rasterizer"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return renderer.find(name) != std::string::npos; });
+}
+
+void loadFunctions() {
+  // Once for the process: libglvnd's entry points serve every context.
+  static const GLenum status = [] {
+    glewExperimental = GL_TRUE;
+    return glewInit();
+  }();
+  // Under EGL, GLEW misses a GLX display only after it has loaded all of GL.
+  if (status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) {
+    fail(ErrorKind::Device, "GLEW could not load OpenGL ({}); reinstall the driver and libglvnd",
+         reinterpret_cast<const char*>(glewGetErrorString(status)));
+  }
+}
+
+}  // namespace
+
+Device::Scope::Scope(Device& device) : device_(device) {
+  if (!device.isCurrent()) {
+    if (!device.egl_) {
+      fail(ErrorKind::Device, "the adopted GL context is not current on this thread; make it current before the call");
+    }
+    previous_ = EglBinding::current();
+    device.egl_->makeCurrent();
+  }
+  if (device.openScopes_ == 0 && !device.egl_) {
+    clearGlErrors();
+    hostState_.emplace();
+    applyEngineState();
+  }
+  ++device.openScopes_;
+  const std::scoped_lock lock(device.orphansMutex_);
+  for (const auto& [name, deleter] : device.orphans_) deleter(name);
+  device.orphans_.clear();
+}
+
+Device::Scope::~Scope() {
+  --device_.openScopes_;
+  hostState_.reset();
+  previous_.restore();
+}
+
+Device::Device(std::optional<int> eglIndex) {
+  info_.index = eglIndex.value_or(-1);
+  if (!eglIndex) {
+    native_ = currentNativeContext();
+    if (native_ == nullptr) {
+      fail(ErrorKind::Device, "there is no GL context to adopt; make one current, or use Context::headless()");
+    }
+    start();
+    return;
+  }
+  native_ = egl_.emplace(*eglIndex).native();
+  const Scope scope(*this);
+  start();
+  applyEngineState();
+}
+
+void Device::start() {
+  info_.name = glText(GL_RENDERER);
+  info_.vendor = glText(GL_VENDOR);
+  info_.version = glText(GL_VERSION);
+  info_.software = rendersInSoftware(info_.name);
+  if (std::pair(glInteger(GL_MAJOR_VERSION), glInteger(GL_MINOR_VERSION)) < std::pair(4, 5)) {
+    fail(ErrorKind::Device, "the context is too old ({} on {}); ask for OpenGL 4.5 core, or update the driver",
+         info_.version, info_.name);
+  }
+  loadFunctions();
+  clearGlErrors();
+  limits_ = {.textureSize = glInteger(GL_MAX_TEXTURE_SIZE),
+             .textureLayers = glInteger(GL_MAX_ARRAY_TEXTURE_LAYERS),
+             .drawBuffers = glInteger(GL_MAX_DRAW_BUFFERS),
+             .uniformBlockBytes = glInteger(GL_MAX_UNIFORM_BLOCK_SIZE),
+             .sharedMemoryBytes = glInteger(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+             .workGroupSize = glInteger(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS)};
+
+  GLuint name = 0;
+  glCreateVertexArrays(1, &name);
+  vertexArray_ = Handle(*this, name, [](Handle::Name doomed) {
+    const auto id = static_cast<GLuint>(doomed);
+    glDeleteVertexArrays(1, &id);
+  });
+  glCreateSamplers(1, &name);
+  sampler_ = Handle(*this, name, [](Handle::Name doomed) {
+    const auto id = static_cast<GLuint>(doomed);
+    glDeleteSamplers(1, &id);
+  });
+  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glSamplerParameteri(name, filter, GL_NEAREST);
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glSamplerParameteri(name, axis, GL_CLAMP_TO_EDGE);
+  checkGl("starting the context");
+}
+
+std::optional<std::size_t> Device::freeBytes() const {
+  if (info_.software) return std::nullopt;
+  const int kilobytes = glInteger(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX);
+  if (glGetError() != GL_NO_ERROR) return std::nullopt;
+  return static_cast<std::size_t>(kilobytes) * 1024;
+}
+
+Executor Device::resolve(Executor wanted) const {
+  if (wanted != Executor::Auto) return wanted;
+  // Data-centre GPUs rasterise on a few of their cores, while llvmpipe runs barriers and image stores slowly.
+  return info_.software ? Executor::Fragment : Executor::Compute;
+}
+
+void Device::release() {
+  if (egl_) egl_->release();
+}
+
+void Device::destroy(Handle::Name name, Handle::Deleter deleter) {
+  if (isCurrent()) {
+    deleter(name);
+    return;
+  }
+  const std::scoped_lock lock(orphansMutex_);
+  orphans_.emplace_back(name, deleter);
+}
+
+}  // namespace fragsight::engine

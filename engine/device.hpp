@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <fragsight/context.hpp>
+
+#include "engine/egl_context.hpp"
+#include "engine/handle.hpp"
+#include "engine/host_state.hpp"
+
+namespace fragsight::engine {
+
+/// One GL context, ours or the host program's, and what all passes in it share.
+class Device {
+ public:
+  /// Every use of the engine's objects happens inside a scope. Scopes nest.
+  class Scope {
+   public:
+    explicit Scope(Device& device);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    EglBinding previous_;
+    std::optional<HostState> hostState_;
+    Device& device_;
+  };
+
+  /// A headless context on that EGL device, or with no index the host's current context.
+  explicit Device(std::optional<int> eglIndex);
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
+  [[nodiscard]] std::size_t allocatedBytes() const { return allocatedBytes_; }
+  /// Memory free on the GPU as its driver counts it, where the driver tells.
+  [[nodiscard]] std::optional<std::size_t> freeBytes() const;
+
+  /// Never `Auto`.
+  [[nodiscard]] Executor resolve(Executor wanted) const;
+  [[nodiscard]] unsigned emptyVertexArray() const { return vertexArray_.id(); }
+  [[nodiscard]] unsigned nearestSampler() const { return sampler_.id(); }
+
+  void release();
+
+ private:
+  friend class Handle;
+
+  void start();
+  [[nodiscard]] bool isCurrent() const { return currentNativeContext() == native_; }
+  /// At once if the context is current, else when it next is: the same name may mean another object elsewhere.
+  void destroy(Handle::Name name, Handle::Deleter deleter);
+
+  std::optional<EglContext> egl_;
+  void* native_ = nullptr;
+  DeviceInfo info_;
+  DeviceLimits limits_;
+  int openScopes_ = 0;
+  std::atomic<std::size_t> allocatedBytes_ = 0;
+  std::mutex orphansMutex_;
+  std::vector<std::pair<Handle::Name, Handle::Deleter>> orphans_;
+  Handle vertexArray_;
+  Handle sampler_;
+};
+
+}  // namespace fragsight::engine

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include <fragsight/error.hpp>
+
+namespace fragsight {
+
+template <typename... Values>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Values...> message, Values&&... values) {
+  throw Error(kind, fmt::format(message, std::forward<Values>(values)...));
+}
+
+/// NaN is outside every range.
+inline void requireRange(const char* name, double value, double low, double high) {
+  const bool inside = value >= low && value <= high;
+  if (!inside) fail(ErrorKind::Argument, "{} is {:g}; it must be from {:g} to {:g}", name, value, low, high);
+}
+
+}  // namespace fragsight

@@ -1,0 +1,95 @@
+#include "engine/pass.hpp"
+
+#include <algorithm>
+
+#include "engine/arithmetic.hpp"
+#include "engine/fail.hpp"
+#include "engine/gl.hpp"
+
+namespace fragsight::engine {
+namespace {
+
+constexpr int kGroupWidth = 16;
+constexpr int kGroupHeight = 8;
+
+const TextureView* layeredTexture(const Argument& argument) {
+  const auto* texture = std::get_if<TextureView>(&argument.value);
+  return texture != nullptr && texture->layers > 0 ? texture : nullptr;
+}
+
+}  // namespace
+
+Program Stage::compile(Wrapper wrapper, const TextureView& target, Arguments arguments) const {
+  Device& device = workspace_->device();
+  const FormatTraits& traits = traitsOf(target.format);
+  const char* prefix = typePrefix(traits.component);
+  const int layers = std::max(target.layers, 1);
+  Defines defines = defines_;
+  defines.set("TEXEL", fmt::format("{}vec4", prefix))
+      .set("TARGET_IMAGE", fmt::format("{}image2D{}", prefix, target.layers > 0 ? "Array" : ""))
+      .set("TARGET_FORMAT", traits.name)
+      .flag("LAYERED", target.layers > 0)
+      .set("LAYERS", layers)
+      .unroll("EACH_LAYER", layers);
+  for (const Argument& argument : arguments) {
+    if (const auto* input = layeredTexture(argument))
+      defines.set(fmt::format("{}_LAYERS", argument.name), input->layers);
+  }
+  // The engine's own files are there whoever supplies the rest.
+  const ShaderFiles files = [this](const std::string& path) {
+    return path.starts_with("engine/") ? embeddedShader(path) : workspace_->files()(path);
+  };
+
+  if (wrapper == Wrapper::Fragment) {
+    const int drawn = std::min(layers, device.limits().drawBuffers);
+    defines.set("DRAWN_LAYERS", drawn).unroll("EACH_DRAWN_LAYER", drawn);
+    const ShaderSource vertex(files, {}, {"engine/triangle.glsl"});
+    return {device, name_, ShaderSource(files, defines, {"engine/target.glsl", file_, "engine/fragment.glsl"}),
+            &vertex};
+  }
+  std::vector<std::string> paths{"engine/target.glsl", file_};
+  if (wrapper == Wrapper::Compute) {
+    defines.set("PASS_GROUP_WIDTH", kGroupWidth).set("PASS_GROUP_HEIGHT", kGroupHeight);
+    paths.emplace_back("engine/compute.glsl");
+  }
+  return {device, name_, ShaderSource(files, defines, paths), nullptr};
+}
+
+void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, Arguments arguments) {
+  const TextureView& view = target.view();
+  if (view.id == 0 || view.format == Format::RGB8) {
+    fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size and 1, 2 or 4 channels", name_);
+  }
+  Signature signature{static_cast<int>(view.format), view.layers};
+  for (std::size_t slot = 2; const Argument& argument : arguments) {
+    const auto* input = layeredTexture(argument);
+    if (input != nullptr && slot < signature.size()) signature[slot++] = input->layers;
+  }
+  auto program = programs_.find(signature);
+  if (program == programs_.end()) program = programs_.emplace(signature, compile(wrapper, view, arguments)).first;
+  program->second.bind(arguments, view);
+
+  const Device& device = workspace_->device();
+  if (wrapper != Wrapper::Fragment || view.layers > device.limits().drawBuffers) {
+    glBindImageTexture(0, view.id, 0, view.layers > 0 ? GL_TRUE : GL_FALSE, 0, GL_WRITE_ONLY,
+                       traitsOf(view.format).internalFormat);
+  }
+  const PassTimer::Span span(workspace_->timer(), name_);
+  if (wrapper == Wrapper::Fragment) {
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
+    glViewportIndexedf(0, 0, 0, static_cast<float>(view.size.width), static_cast<float>(view.size.height));
+    glBindVertexArray(device.emptyVertexArray());
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  } else {
+    glDispatchCompute(groups.width, groups.height, 1);
+  }
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
+                  GL_FRAMEBUFFER_BARRIER_BIT);
+}
+
+void Pass::run(Texture& target, Arguments arguments) {
+  const cv::Size groups(divideUp(target.size().width, kGroupWidth), divideUp(target.size().height, kGroupHeight));
+  execute(executor() == Executor::Fragment ? Wrapper::Fragment : Wrapper::Compute, target, groups, arguments);
+}
+
+}  // namespace fragsight::engine

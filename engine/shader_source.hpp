@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fragsight::engine {
+
+/// Gives a GLSL file's text by its path, or nothing if there is no such file.
+using ShaderFiles = std::function<std::optional<std::string>(const std::string& path)>;
+
+/// The files under shaders/, as they were when the library was built.
+std::optional<std::string> embeddedShader(const std::string& path);
+
+class Defines {
+ public:
+  Defines& set(std::string_view name, int value);
+  Defines& set(std::string_view name, float value);
+  Defines& set(std::string_view name, std::string_view text);
+  /// An initialiser for an array of `vec4`.
+  Defines& vectors(std::string_view name, std::span<const float> values);
+  Defines& flag(std::string_view name, bool on) { return set(name, on ? 1 : 0); }
+
+  /// Defines the macro `name(index, statement)`, which repeats the statement with `index` a constant from 0 up to
+  /// `count`. GLSL cannot demand that a loop be unrolled, and a variable index takes arrays out of registers.
+  Defines& unroll(std::string_view name, int count);
+
+  [[nodiscard]] const std::vector<std::string>& lines() const { return lines_; }
+
+ private:
+  std::vector<std::string> lines_;
+};
+
+/// One shader's whole text, which remembers where each line came from.
+class ShaderSource {
+ public:
+  /// Joins `paths` after the version and the defines. `#include "path"` is looked for beside the including file, then
+  /// from the root; a file takes effect once, however often it is included.
+  ShaderSource(const ShaderFiles& files, const Defines& defines, const std::vector<std::string>& paths);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  /// Whether the name occurs as a whole word outside comments.
+  [[nodiscard]] bool mentions(std::string_view name) const;
+  /// Rewrites a driver's log so that each message starts with the author's file and line, and quotes that line.
+  [[nodiscard]] std::string explain(const std::string& log) const;
+
+ private:
+  struct Line {
+    std::string file;
+    int number;
+    std::string code;
+  };
+  void add(Line line);
+  void addFile(const ShaderFiles& files, const std::string& path, std::vector<std::string>& includers);
+
+  std::vector<Line> lines_;
+  std::vector<std::string> paths_;
+  std::string text_;
+};
+
+}  // namespace fragsight::engine

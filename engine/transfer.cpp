@@ -1,0 +1,99 @@
+#include "engine/transfer.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "engine/fail.hpp"
+#include "engine/gl.hpp"
+
+namespace fragsight::engine {
+namespace {
+
+constexpr std::uint32_t kEndKey = 0xFFFFFFFF;
+
+/// True if the buffer is new.
+bool reserve(Device& device, Buffer& buffer, Buffer::Kind kind, std::size_t bytes) {
+  if (buffer.size() >= bytes) return false;
+  buffer = {};  // First, so that the old and the new never have to fit together.
+  buffer = Buffer(device, kind, bytes);
+  return true;
+}
+
+}  // namespace
+
+void Uploader::upload(Texture& target, const std::function<void(cv::Mat&)>& fill) {
+  const TextureView& view = target.view();
+  const FormatTraits& traits = traitsOf(view.format);
+  Stage& stage = ring_[next_];
+  next_ = (next_ + 1) % ring_.size();
+  stage.copied.wait();
+  reserve(*device_, stage.buffer, Buffer::Kind::MappedForWriting, byteSize({view.format, view.size}));
+  cv::Mat texels(view.size, traits.matType, stage.buffer.mapped());
+  fill(texels);
+
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, stage.buffer.id());
+  glTextureSubImage2D(view.id, 0, 0, 0, view.size.width, view.size.height, traits.pixelFormat, traits.pixelType,
+                      nullptr);
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  stage.copied = Fence(*device_);
+  glFlush();  // The copy runs while the host issues the passes.
+}
+
+void Readback::start(const TextureView& source) {
+  const FormatTraits& traits = traitsOf(source.format);
+  const std::size_t bytes = byteSize({source.format, source.size, source.layers});
+  if (bytes > std::numeric_limits<GLsizei>::max()) {
+    fail(ErrorKind::Argument, "a texture of {} MB cannot be read at once; the limit is 2 GB", bytes / 1'000'000);
+  }
+  reserve(*device_, buffer_, Buffer::Kind::MappedForReading, bytes);
+  const int layers = std::max(source.layers, 1);
+  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_.id());
+  glGetTextureSubImage(source.id, 0, 0, 0, 0, source.size.width, source.size.height, layers, traits.pixelFormat,
+                       traits.pixelType, static_cast<GLsizei>(bytes), nullptr);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  copied_ = Fence(*device_);
+  glFlush();
+  checkGl("reading a texture");
+  texels_ = cv::Mat(source.size.height * layers, source.size.width, traits.matType, buffer_.mapped());
+}
+
+cv::Mat Readback::finish() {
+  copied_.wait();
+  return texels_;
+}
+
+AppendList::AppendList(Device& device)
+    : device_(&device), counter_(device, Buffer::Kind::Device, sizeof(std::uint32_t)) {}
+
+void AppendList::open(std::size_t capacity) {
+  if (open_) close();  // An exception cut the last round short.
+  done_.wait();
+  for (Entry& entry : written()) entry.key = kEndKey;
+  if (reserve(*device_, entries_, Buffer::Kind::MappedForReading, std::max<std::size_t>(capacity, 1) * sizeof(Entry))) {
+    std::memset(entries_.mapped(), 0xFF, entries_.size());
+  }
+  counter_.zero();
+  open_ = true;
+}
+
+void AppendList::close() {
+  open_ = false;
+  glMemoryBarrier(GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+  done_ = Fence(*device_);
+  glFlush();
+  checkGl("running a frame's passes");
+}
+
+std::span<const AppendList::Entry> AppendList::read() {
+  done_.wait();
+  return written();
+}
+
+std::span<AppendList::Entry> AppendList::written() const {
+  const std::span all(reinterpret_cast<Entry*>(entries_.mapped()), entries_.size() / sizeof(Entry));
+  return {all.begin(), std::ranges::find(all, kEndKey, &Entry::key)};
+}
+
+}  // namespace fragsight::engine

@@ -1,0 +1,39 @@
+#include "engine/workspace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/fail.hpp"
+
+namespace fragsight::engine {
+
+Workspace::Workspace(Context context, WorkspaceOptions options)
+    : context_(std::move(context)), options_(std::move(options)), timer_(device(), options_.timePasses) {
+  options_.executor = device().resolve(options_.executor);
+}
+
+Texture& Workspace::texture(std::string_view name, const TextureShape& shape) {
+  const auto found = std::ranges::find(textures_, name, &Named::name);
+  if (found != textures_.end()) return found->texture.reshape(shape);
+  textures_.push_back({std::string(name), Texture(device(), shape)});
+  return textures_.back().texture;
+}
+
+const Texture& Workspace::texture(std::string_view name) const {
+  const auto found = std::ranges::find(textures_, name, &Named::name);
+  if (textures_.empty()) fail(ErrorKind::Argument, "there is no texture '{}' yet; run a frame first", name);
+  if (found == textures_.end()) {
+    fail(ErrorKind::Argument, "there is no texture '{}'; choose from {}", name, fmt::join(textureNames(), ", "));
+  }
+  return found->texture;
+}
+
+std::vector<std::string> Workspace::textureNames() const {
+  std::vector<std::string> names;
+  names.reserve(textures_.size());
+  for (const Named& named : textures_) names.push_back(named.name);
+  return names;
+}
+
+}  // namespace fragsight::engine

@@ -1,0 +1,18 @@
+// The fragment executor.
+
+layout(location = 0) out TEXEL drawnLayers[DRAWN_LAYERS];
+
+void main() {
+  ivec2 p = ivec2(gl_FragCoord.xy);
+#if LAYERED
+  TEXEL value[LAYERS];
+  pass(p, value);
+  EACH_DRAWN_LAYER(layer, drawnLayers[layer] = value[layer])
+#if STORES
+  // Layers beyond the device's draw buffers.
+  EACH_LAYER(layer, if (layer >= DRAWN_LAYERS) store(p, layer, value[layer]))
+#endif
+#else
+  drawnLayers[0] = pass(p);
+#endif
+}

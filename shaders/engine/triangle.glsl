@@ -1,0 +1,3 @@
+// One triangle that covers the viewport.
+
+void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1); }
