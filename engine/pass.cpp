@@ -9,8 +9,8 @@
 namespace fragsight::engine {
 namespace {
 
-constexpr int kGroupWidth = 16;
-constexpr int kGroupHeight = 8;
+constexpr int kGroupWidth = 8;
+constexpr int kGroupHeight = 16;
 
 const TextureView* layeredTexture(const Argument& argument) {
   const auto* texture = std::get_if<TextureView>(&argument.value);

@@ -20,6 +20,7 @@ struct Argument {
 
   Argument(std::string_view name, Value value) : name(name), value(std::move(value)) {}
   Argument(std::string_view name, const Texture& texture) : name(name), value(texture.view()) {}
+  Argument(std::string_view name, cv::Point point) : name(name), value(point) {}
   Argument(std::string_view name, cv::Size size) : name(name), value(cv::Point(size)) {}
 
   std::string_view name;

@@ -1,9 +1,12 @@
 // The compute executor.
 
-layout(local_size_x = PASS_GROUP_WIDTH, local_size_y = PASS_GROUP_HEIGHT) in;
+// Threads go down columns two texels wide, so that any four in a row form a square, as fragments do.
+// On NVIDIA's GPUs the pyramid's resampling takes half as long as with threads along a row.
+layout(local_size_x = 2, local_size_y = PASS_GROUP_HEIGHT, local_size_z = PASS_GROUP_WIDTH / 2) in;
 
 void main() {
-  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  uvec3 thread = gl_LocalInvocationID;
+  ivec2 p = ivec2(gl_WorkGroupID.x * PASS_GROUP_WIDTH + 2 * thread.z + thread.x, gl_GlobalInvocationID.y);
   if (any(greaterThanEqual(p, targetSize))) return;
 #if LAYERED
   TEXEL value[LAYERS];

@@ -1,0 +1,74 @@
+#include "passes/common/frame.hpp"
+
+#include <algorithm>
+#include <array>
+#include <opencv2/core/check.hpp>
+#include <opencv2/core/utility.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/arithmetic.hpp"
+#include "engine/fail.hpp"
+
+namespace fragsight {
+namespace {
+
+void checkSize(cv::Size size) {
+  constexpr int kMaxSide = 1'000'000;
+  if (static_cast<double>(size.width) * size.height > kMaxPixels || std::max(size.width, size.height) > kMaxSide) {
+    fail(ErrorKind::Argument, "the image is {}x{}; the limit is {:g} megapixels and {} pixels a side, so reduce it",
+         size.width, size.height, kMaxPixels / 1e6, kMaxSide);
+  }
+}
+
+void convert(const cv::Mat& image, cv::Mat& pixels) {
+  if (image.channels() == 1) {
+    // One core's copy is a quarter of a 1080p frame's whole time. cv::cvtColor splits its work itself.
+    constexpr std::size_t kBandBytes = 250'000;
+    const auto copyRows = [&](const cv::Range& rows) { image.rowRange(rows).copyTo(pixels.rowRange(rows)); };
+    cv::parallel_for_({0, image.rows}, copyRows,
+                      static_cast<double>(std::clamp<std::size_t>(image.total() / kBandBytes, 1, 8)));
+  } else if (pixels.channels() == 1) {
+    cv::cvtColor(image, pixels, cv::COLOR_BGR2GRAY);
+  } else {
+    cv::cvtColor(image, pixels, image.channels() == 3 ? cv::COLOR_BGR2RGBA : cv::COLOR_BGRA2RGBA);
+  }
+}
+
+}  // namespace
+
+void checkImage(const cv::Mat& image) {
+  if (image.empty()) fail(ErrorKind::Argument, "the image is empty; check that it was read");
+  if (image.dims != 2) fail(ErrorKind::Argument, "the image has {} dimensions; give it rows and columns", image.dims);
+  if (image.type() != CV_8UC1 && image.type() != CV_8UC3 && image.type() != CV_8UC4) {
+    fail(ErrorKind::Argument, "the image is {}; convert it to 8-bit grey, BGR or BGRA", cv::typeToString(image.type()));
+  }
+  checkSize(image.size());
+}
+
+Frame frameOf(const TextureView& texture) {
+  engine::checkView(texture);
+  constexpr std::array kPictures{Format::R8, Format::RGB8, Format::RGBA8, Format::R32F, Format::RGBA32F};
+  if (texture.layers != 0 || std::ranges::find(kPictures, texture.format) == kPictures.end()) {
+    fail(ErrorKind::Argument, "texture {} is not a picture; use GL_R8, GL_RGB8, GL_RGBA8, GL_R32F or GL_RGBA32F",
+         texture.id);
+  }
+  checkSize(texture.size);
+  return {texture, texture.size};
+}
+
+Frame FrameUploader::upload(const cv::Mat& image, bool keepColour) {
+  const int limit = workspace_->device().limits().textureSize;
+  const bool fits = std::max(image.cols, image.rows) <= limit;
+  const cv::Size size = fits ? image.size() : cv::Size(limit, divideUp(image.cols * image.rows, limit));
+  const Format format = keepColour && image.channels() > 1 ? Format::RGBA8 : Format::R8;
+  engine::Texture& texture = workspace_->texture("frame", {format, size});
+
+  const engine::PassTimer::Span span(workspace_->timer(), "upload");
+  uploader_.upload(texture, [&image](cv::Mat& texels) {
+    cv::Mat pixels(image.size(), texels.type(), texels.data);
+    convert(image, pixels);
+  });
+  return {texture.view(), image.size()};
+}
+
+}  // namespace fragsight

@@ -1,0 +1,57 @@
+#include "passes/common/model_file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <fstream>
+
+#include "engine/fail.hpp"
+
+namespace fragsight {
+
+std::string readModelFile(const std::filesystem::path& path) {
+  constexpr std::uintmax_t kMaxBytes = 256'000'000;
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) fail(ErrorKind::File, "cannot read the model {}: {}", path.string(), error.message());
+  if (size > kMaxBytes) fail(ErrorKind::Model, "{} is over 256 MB, too large to be a model", path.string());
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+    fail(ErrorKind::File, "cannot read the model {}: {}", path.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+TensorFile decodeModel(std::string_view bytes, ModelFormat format) {
+  TensorFile file = TensorFile::decode(bytes);
+  const std::string& kind = file.metadata["kind"];
+  if (kind.empty()) fail(ErrorKind::Model, "it is a safetensors file, but not one of fragsight's models");
+  if (kind != format.kind) fail(ErrorKind::Model, "it is a {} model, and a {} model is needed", kind, format.kind);
+  const std::string& text = file.metadata["format_version"];
+  int version = 0;
+  std::from_chars(text.data(), text.data() + text.size(), version);
+  if (version < 1) fail(ErrorKind::Model, "its format_version '{}' is damaged", text);
+  if (version > format.version) {
+    fail(ErrorKind::Model, "it has format version {}, and this build reads up to {}; update fragsight", version,
+         format.version);
+  }
+  return file;
+}
+
+void writeModelFile(const std::filesystem::path& path, TensorFile file, ModelFormat format) {
+  file.metadata["kind"] = format.kind;
+  file.metadata["format_version"] = std::to_string(format.version);
+  const std::filesystem::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
+  std::ofstream stream(partial, std::ios::binary);
+  stream << file.encode();
+  stream.close();
+  std::error_code error(stream ? 0 : errno, std::generic_category());
+  if (stream) std::filesystem::rename(partial, path, error);
+  if (stream && !error) return;
+  std::error_code ignored;
+  std::filesystem::remove(partial, ignored);
+  fail(ErrorKind::File, "cannot write the model {}: {}", path.string(), error.message());
+}
+
+}  // namespace fragsight

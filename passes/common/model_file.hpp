@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "passes/common/safetensors.hpp"
+
+namespace fragsight {
+
+struct ModelFormat {
+  const char* kind;
+  int version;  ///< The one that is written, and the newest that is read.
+};
+
+std::string readModelFile(const std::filesystem::path& path);
+
+/// Throws unless the bytes hold a model of that kind, in a version that this build reads.
+TensorFile decodeModel(std::string_view bytes, ModelFormat format);
+
+/// Adds the kind and version to the metadata. An existing file is replaced only once the new one is whole.
+void writeModelFile(const std::filesystem::path& path, TensorFile file, ModelFormat format);
+
+}  // namespace fragsight

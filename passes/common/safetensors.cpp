@@ -1,0 +1,81 @@
+#include "passes/common/safetensors.hpp"
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "engine/arithmetic.hpp"
+#include "engine/fail.hpp"
+
+namespace fragsight {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
+
+constexpr std::size_t kLengthBytes = sizeof(std::uint64_t);
+constexpr const char* kMetadata = "__metadata__";
+
+std::uint64_t headerLength(std::string_view bytes) {
+  std::uint64_t length = 0;
+  std::memcpy(&length, bytes.data(), kLengthBytes);
+  return length;
+}
+
+Tensor decodeTensor(const std::string& name, const nlohmann::json& entry, std::string_view data) {
+  if (entry.at("dtype") != "F32") fail(ErrorKind::Model, "the tensor '{}' is not F32", name);
+  const std::uint64_t begin = entry.at("data_offsets").at(0);
+  const std::uint64_t end = entry.at("data_offsets").at(1);
+  if (begin > end || end > data.size()) fail(ErrorKind::Model, "the file is cut short in the tensor '{}'", name);
+  Tensor tensor{.shape = entry.at("shape"), .values = {}};
+  double bytes = sizeof(float);
+  for (const int side : tensor.shape) bytes *= side;
+  if (bytes != static_cast<double>(end - begin))
+    fail(ErrorKind::Model, "the tensor '{}' does not fill its shape", name);
+  tensor.values.resize((end - begin) / sizeof(float));
+  data.copy(reinterpret_cast<char*>(tensor.values.data()), end - begin, begin);
+  return tensor;
+}
+
+}  // namespace
+
+bool TensorFile::recognises(std::string_view bytes) {
+  constexpr std::uint64_t kLongestHeader = 100'000'000;
+  return bytes.size() > kLengthBytes && bytes[kLengthBytes] == '{' && headerLength(bytes) <= kLongestHeader;
+}
+
+TensorFile TensorFile::decode(std::string_view bytes) {
+  if (!recognises(bytes)) fail(ErrorKind::Model, "it is not a safetensors file");
+  const std::uint64_t length = headerLength(bytes);
+  if (length > bytes.size() - kLengthBytes) fail(ErrorKind::Model, "the file is cut short in its header");
+  TensorFile file;
+  try {
+    const auto header = nlohmann::json::parse(bytes.substr(kLengthBytes, length));
+    for (const auto& [name, entry] : header.items()) {
+      if (name == kMetadata) {
+        entry.get_to(file.metadata);
+      } else {
+        file.tensors[name] = decodeTensor(name, entry, bytes.substr(kLengthBytes + length));
+      }
+    }
+  } catch (const nlohmann::json::exception& error) {
+    fail(ErrorKind::Model, "its header is damaged ({})", error.what());
+  }
+  return file;
+}
+
+std::string TensorFile::encode() const {
+  nlohmann::json header{{kMetadata, metadata}};
+  std::string data;
+  for (const auto& [name, tensor] : tensors) {
+    const std::size_t begin = data.size();
+    data.append(reinterpret_cast<const char*>(tensor.values.data()), tensor.values.size() * sizeof(float));
+    header[name] = {{"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
+  }
+  std::string text = header.dump();
+  text.resize(roundUp(static_cast<int>(text.size()), kLengthBytes), ' ');  // Aligns the data for readers that map it.
+  const std::uint64_t length = text.size();
+  return std::string(reinterpret_cast<const char*>(&length), kLengthBytes) + text + data;
+}
+
+}  // namespace fragsight

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fragsight {
+
+struct Tensor {
+  std::vector<int> shape;
+  std::vector<float> values;
+};
+
+/// The contents of a safetensors file whose tensors are all F32.
+struct TensorFile {
+  std::map<std::string, std::string> metadata;
+  std::map<std::string, Tensor> tensors;
+
+  /// Whether the bytes start as a safetensors file does.
+  static bool recognises(std::string_view bytes);
+  /// Throws, saying what is wrong, unless the bytes are a whole file.
+  static TensorFile decode(std::string_view bytes);
+  [[nodiscard]] std::string encode() const;
+};
+
+}  // namespace fragsight

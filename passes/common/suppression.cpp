@@ -1,0 +1,68 @@
+#include "passes/common/suppression.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fragsight {
+namespace {
+
+/// The kept boxes, filed by where they lie, so that a huge image does not compare every pair.
+class BoxGrid {
+ public:
+  explicit BoxGrid(std::span<const Detection> candidates)
+      : side_(std::clamp(static_cast<int>(std::sqrt(candidates.size()) / 8), 1, 256)),
+        cells_(static_cast<std::size_t>(side_) * side_) {
+    for (const Detection& candidate : candidates) bounds_ |= candidate.box;
+  }
+
+  [[nodiscard]] bool covers(const cv::Rect2f& box, float overlap) const {
+    const cv::Rect span = cellsUnder(box);
+    const auto collides = [&](const cv::Rect2f& kept) {
+      return (box & kept).area() > overlap * std::min(box.area(), kept.area());
+    };
+    for (int y = span.y; y < span.br().y; ++y) {
+      for (int x = span.x; x < span.br().x; ++x) {
+        if (std::ranges::any_of(cells_[y * side_ + x], collides)) return true;
+      }
+    }
+    return false;
+  }
+
+  void add(const cv::Rect2f& box) {
+    const cv::Rect span = cellsUnder(box);
+    for (int y = span.y; y < span.br().y; ++y) {
+      for (int x = span.x; x < span.br().x; ++x) cells_[y * side_ + x].push_back(box);
+    }
+  }
+
+ private:
+  [[nodiscard]] cv::Point cellAt(cv::Point2f point) const {
+    const auto index = [this](float share) {
+      return std::clamp(static_cast<int>(share * static_cast<float>(side_)), 0, side_ - 1);
+    };
+    return {index((point.x - bounds_.x) / bounds_.width), index((point.y - bounds_.y) / bounds_.height)};
+  }
+  [[nodiscard]] cv::Rect cellsUnder(const cv::Rect2f& box) const {
+    return {cellAt(box.tl()), cellAt(box.br()) + cv::Point(1, 1)};
+  }
+
+  int side_;
+  cv::Rect2f bounds_;
+  std::vector<std::vector<cv::Rect2f>> cells_;
+};
+
+}  // namespace
+
+std::vector<Detection> suppress(std::span<const Detection> candidates, float overlap, std::size_t limit) {
+  std::vector<Detection> kept;
+  BoxGrid grid(candidates);
+  for (const Detection& candidate : candidates) {
+    if (kept.size() == limit) break;
+    if (grid.covers(candidate.box, overlap)) continue;
+    kept.push_back(candidate);
+    grid.add(candidate.box);
+  }
+  return kept;
+}
+
+}  // namespace fragsight

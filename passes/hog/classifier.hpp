@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <fragsight/hog_model.hpp>
+
+#include "engine/pass.hpp"
+
+namespace fragsight {
+
+/// From "features" to "scores", the SVM's margin for the window at each site.
+///
+/// A dot product for each window would fetch every feature once for each place in the window. Instead "row_sums" holds,
+/// at each site, the product of the features to its right with every row of the weights, and a score adds one sum from
+/// each site below it. Many weights are taken in chunks, and the scores ping-pong.
+class HogClassifier {
+ public:
+  HogClassifier(engine::Workspace& workspace, const HogGeometry& geometry);
+
+  /// The weights become constants of the shaders, so the next run compiles.
+  void setWeights(std::span<const float> weights, float bias);
+  const engine::Texture& run(const engine::Texture& features);
+
+ private:
+  struct Chunk {
+    cv::Rect part;  ///< Of the window's grid.
+    engine::Pass rowSums;
+    engine::Pass scores;
+  };
+
+  engine::Workspace* workspace_;
+  cv::Size grid_;
+  int depth_;
+  cv::Size chunkSize_;
+  std::vector<Chunk> chunks_;
+  float bias_ = 0;
+};
+
+}  // namespace fragsight

@@ -1,0 +1,105 @@
+#include "passes/hog/scanner.hpp"
+
+#include <algorithm>
+
+#include "engine/fail.hpp"
+
+namespace fragsight {
+namespace {
+
+/// As many as fill the largest storage block that every device has.
+constexpr int kMostListed = 1 << 24;
+
+PyramidStyle styleFor(const HogGeometry& geometry) {
+  return {HogLayout(geometry).grain, geometry.border, geometry.antialias, geometry.colour};
+}
+
+/// `texels` is the texture "features", its layers one below the other.
+void unpackWindow(const cv::Mat& texels, int layerRows, cv::Point site, const HogGeometry& geometry, float* vector) {
+  const cv::Size grid = geometry.grid();
+  const int depth = geometry.depth();
+  for (int y = site.y; y < site.y + grid.height; ++y) {
+    for (int x = site.x; x < site.x + grid.width; ++x) {
+      for (int i = 0; i < depth; ++i) {
+        const auto* texel = texels.ptr<std::uint16_t>(i / kFeaturesPerTexel * layerRows + y, x);
+        *vector++ = static_cast<float>(texel[i % kFeaturesPerTexel]) / kFeatureScale;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+HogScanner::HogScanner(engine::Workspace& workspace, const HogModel& model, const ScanRange& range, bool localMaxima)
+    : geometry_(model.geometry),
+      range_(range),
+      localMaxima_(localMaxima),
+      pyramid_(workspace, styleFor(geometry_)),
+      features_(workspace, geometry_),
+      classifier_(workspace, geometry_),
+      peaks_(workspace, geometry_, localMaxima),
+      readback_(workspace.device()) {
+  setWeights(model.weights, model.bias);
+}
+
+const std::shared_ptr<const ScanPlan>& HogScanner::prepare(cv::Size frame) {
+  if (plan_ && plan_->frame() == frame) return plan_;
+  plan_.reset();  // Should the rest throw, the tables match no size.
+  auto plan = std::make_shared<const ScanPlan>(frame, geometry_, range_);
+  pyramid_.plan(frame, plan->sheets());
+  peaks_.plan(*plan);
+  plan_ = std::move(plan);
+  return plan_;
+}
+
+const engine::Texture& HogScanner::featuresOf(int sheet) {
+  if (sheet != sheetAtHand_) featuresAtHand_ = &features_.run(pyramid_.render(sheet));
+  sheetAtHand_ = sheet;
+  return *featuresAtHand_;
+}
+
+void HogScanner::scan(const Frame& frame, float threshold, engine::AppendList& list) {
+  const ScanPlan& plan = *prepare(frame.size);
+  sheetAtHand_ = -1;
+  list.open(std::min(localMaxima_ ? plan.mostPeaks() : plan.windowCount(), kMostListed));
+  if (!plan.sheets().empty()) pyramid_.load(frame);
+  for (int sheet = 0; sheet < std::ssize(plan.sheets()); ++sheet) {
+    const engine::Texture& scores = classifier_.run(featuresOf(sheet));
+    peaks_.run(sheet, scores, pyramid_.owners(sheet), threshold, list);
+  }
+  list.close();
+}
+
+cv::Mat_<float> HogScanner::describe(std::span<const std::uint32_t> windows) {
+  cv::Mat_<float> vectors(static_cast<int>(windows.size()), geometry_.grid().area() * geometry_.depth());
+  // Backwards, since the last sheet is still at hand.
+  for (int sheet = static_cast<int>(plan_->sheets().size()) - 1; sheet >= 0; --sheet) {
+    cv::Mat texels;
+    for (int row = 0; row < vectors.rows; ++row) {
+      const auto [level, window] = plan_->locate(windows[row]);
+      for (const Patch& patch : plan_->sheets()[sheet].patches) {
+        const ScanPlan::Tile& tile = plan_->tile(patch);
+        if (tile.level != level || !tile.reported.contains(window)) continue;
+        const engine::Texture& features = featuresOf(sheet);
+        if (texels.empty()) {
+          readback_.start(features.view());
+          texels = readback_.finish();
+        }
+        unpackWindow(texels, features.size().height, window + plan_->siteOffset(patch), geometry_, vectors[row]);
+      }
+    }
+  }
+  return vectors;
+}
+
+std::vector<ScoredWindow> readRanked(engine::AppendList& list) {
+  const auto entries = list.read();
+  if (entries.size() >= kMostListed) {
+    fail(ErrorKind::Argument, "{} windows or more pass the threshold; raise it", kMostListed);
+  }
+  std::vector<ScoredWindow> ranked(entries.begin(), entries.end());
+  std::ranges::sort(ranked, {}, [](const ScoredWindow& window) { return std::pair(-window.value, window.key); });
+  return ranked;
+}
+
+}  // namespace fragsight

@@ -1,0 +1,157 @@
+#include "passes/pyramid/pyramid.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <opencv2/core.hpp>
+
+#include "engine/arithmetic.hpp"
+
+namespace fragsight {
+namespace {
+
+constexpr int kOctaves = 4;
+constexpr int kWeightOne = 256;
+constexpr int kWeightBits = 9;
+
+cv::Size octaveSize(cv::Size frame, int octave) {
+  return {divideUp(frame.width, 1 << octave), divideUp(frame.height, 1 << octave)};
+}
+
+/// A level's pixel lies between the source's pixels `first` and `first + 1`, `weight` 256ths of the way.
+struct Tap {
+  int first;
+  int weight;
+};
+
+struct Axis {
+  int frame;
+  int level;
+  int octave;
+  Border border;
+
+  [[nodiscard]] Tap tap(int pixel) const {
+    if (pixel < 0 || pixel >= level) {
+      pixel = cv::borderInterpolate(pixel, level,
+                                    border == Border::Reflect ? cv::BORDER_REFLECT_101 : cv::BORDER_REPLICATE);
+    }
+    // The reciprocal of the inverse, not the ratio: OpenCV rounds that way, and it decides ties.
+    const double step = 1 / (static_cast<double>(level) / frame) / (1 << octave);
+    const double last = divideUp(frame, 1 << octave) - 1;
+    const double position = std::clamp(step * (pixel + 0.5) - 0.5, 0.0, last);
+    const int first = static_cast<int>(position);
+    return {first, cvRound((position - first) * kWeightOne)};
+  }
+};
+
+}  // namespace
+
+Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
+    : workspace_(&workspace),
+      style_(style),
+      halve_(workspace, "octaves", "pyramid/octaves.glsl", engine::Defines().flag("FOLDED", false)),
+      unfoldAndHalve_(workspace, "octaves", "pyramid/octaves.glsl", engine::Defines().flag("FOLDED", true)),
+      resample_(workspace, "pyramid", "pyramid/resample.glsl",
+                engine::Defines()
+                    .set("GRAIN_X", style.grain.width / kPixelsPerTexel)
+                    .set("GRAIN_Y", style.grain.height)
+                    .set("WEIGHT_BITS", kWeightBits)) {}
+
+int Pyramid::octaveFor(cv::Size level) const {
+  if (!style_.antialias) return 0;
+  int octave = 0;
+  while (octave + 1 < kOctaves && level.width << (octave + 1) <= frame_.width &&
+         level.height << (octave + 1) <= frame_.height) {
+    ++octave;
+  }
+  return octave;
+}
+
+void Pyramid::plan(cv::Size frame, const std::vector<Sheet>& sheets) {
+  frame_ = frame;
+  int lastOctave = 0;
+  for (const Sheet& sheet : sheets) {
+    for (const Patch& patch : sheet.patches) lastOctave = std::max(lastOctave, octaveFor(patch.level));
+  }
+  layOutOctaves(lastOctave);
+
+  while (tables_.size() < sheets.size()) tables_.emplace_back(workspace_->device());
+  for (std::size_t i = 0; i < sheets.size(); ++i) tabulate(sheets[i], tables_[i]);
+}
+
+void Pyramid::layOutOctaves(int lastOctave) {
+  // As pictures one below the other, which suits the texture cache. A frame too large for that goes in without gaps.
+  const int limit = workspace_->device().limits().textureSize;
+  const bool asPictures = frame_.width <= limit && 2 * frame_.height <= limit;
+  rowBits_ = static_cast<int>(std::bit_width(static_cast<unsigned>(asPictures ? frame_.width - 1 : limit / 2)));
+  int end = 0;
+  for (int octave = kOctaves - 1; octave >= 0; --octave) {
+    const cv::Size size = octaveSize(frame_, octave);
+    starts_[octave] = end;
+    pitches_[octave] = asPictures ? 1 << rowBits_ : size.width;
+    if (octave <= lastOctave) end += pitches_[octave] * size.height;
+  }
+  octavesSize_ = {asPictures ? frame_.width : 1 << rowBits_, divideUp(end, 1 << rowBits_)};
+}
+
+void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
+  const auto inGrains = [this](cv::Point p) { return cv::Point(p.x / style_.grain.width, p.y / style_.grain.height); };
+  const int count = static_cast<int>(sheet.patches.size());
+  cv::Rect largest;
+  for (const Patch& patch : sheet.patches) largest |= cv::Rect({}, patch.area.size());
+
+  cv::Mat_<ushort> owners(cv::Size(inGrains(sheet.size)), 0);
+  cv::Mat_<cv::Vec2i> origins(1, count);
+  cv::Mat_<int> columns(count, largest.width, 0);
+  cv::Mat_<cv::Vec2i> rows(count, largest.height, cv::Vec2i());
+  for (int index = 0; index < count; ++index) {
+    const auto& [level, area, tag, origin] = sheet.patches[index];
+    owners(cv::Rect(inGrains(origin), cv::Size(inGrains(area.size())))) = static_cast<ushort>(index + 1);
+    origins(index) = {origin.x / kPixelsPerTexel, origin.y};
+
+    const int octave = octaveFor(level);
+    const Axis across{frame_.width, level.width, octave, style_.border};
+    for (int x = 0; x < area.width; ++x) {
+      const Tap tap = across.tap(area.x + x);
+      columns(index, x) = tap.first << kWeightBits | tap.weight;
+    }
+    const Axis down{frame_.height, level.height, octave, style_.border};
+    for (int y = 0; y < area.height; ++y) {
+      const Tap tap = down.tap(area.y + y);
+      rows(index, y) = {starts_[octave] + tap.first * pitches_[octave], tap.weight};
+    }
+  }
+  tables.size = {sheet.size.width / kPixelsPerTexel, sheet.size.height};
+  tables.owners.assign(Format::R16UI, owners);
+  tables.origins.assign(Format::RG32UI, origins);
+  tables.columnTaps.assign(Format::RGBA32UI, cv::Mat(columns).reshape(4));
+  tables.rowTaps.assign(Format::RG32UI, rows);
+}
+
+void Pyramid::load(const Frame& frame) {
+  const int channels = style_.colour && frame.isColour() ? 3 : 1;
+  engine::Texture& octaves = workspace_->texture("octaves", {Format::R32UI, octavesSize_, channels});
+  engine::Pass& halve = frame.texture.size == frame.size ? halve_ : unfoldAndHalve_;
+  halve.run(octaves, {{"frame", frame.texture},
+                      {"frameSize", frame.size},
+                      {"storedWidth", frame.texture.size.width},
+                      {"bottomUp", frame.texture.bottomUp},
+                      {"isColour", frame.isColour()},
+                      {"rowBits", rowBits_},
+                      {"starts", starts_},
+                      {"pitches", pitches_}});
+  octaves_ = &octaves;
+}
+
+const engine::Texture& Pyramid::render(int sheet) {
+  const Tables& tables = tables_[sheet];
+  engine::Texture& atlas = workspace_->texture("pyramid", {Format::RG32UI, tables.size, octaves_->view().layers});
+  resample_.run(atlas, {{"octaves", *octaves_},
+                        {"rowBits", rowBits_},
+                        {"owners", tables.owners},
+                        {"origins", tables.origins},
+                        {"columnTaps", tables.columnTaps},
+                        {"rowTaps", tables.rowTaps}});
+  return atlas;
+}
+
+}  // namespace fragsight

@@ -1,0 +1,43 @@
+// A site's histograms, by row of cells, then column, then vote; four values to a layer.
+// The weights are separable, so each row of pixels is summed across first.
+
+#include "gradient_words.glsl"
+
+uniform usampler2DArray gradients;
+
+float rowSums[CELLS_X * VOTES];
+float sums[4 * LAYERS];
+
+void addToCell(Voter voter, int x, int cell) {
+  float weight = weightAcross(x, cell);
+  if (weight > 0.0) {
+    EACH_VOTE(i, rowSums[cell * VOTES + i] += vote(voter, weight, i))
+  }
+}
+
+uint word(ivec2 p, int x, int y, int firstLayer) {
+  ivec3 texel = ivec3(p.y * STRIDE_Y + y, p.x + x / STRIDE_X, firstLayer + x % STRIDE_X / 4);
+  return texelFetch(gradients, texel, 0)[x % STRIDE_X % 4];
+}
+
+void sumRow(ivec2 p, int y) {
+  // Fetched together before any is used, so that llvmpipe's cache misses overlap.
+  uvec2 words[SUPPORT_X];
+  EACH_SUPPORT_X(x, words[x] = uvec2(word(p, x, y, 0), NORM_PER_CELL != 0 ? word(p, x, y, STRIP_LAYERS) : 0u))
+  EACH_CELL_X(cell, EACH_VOTE(i, rowSums[cell * VOTES + i] = 0.0))
+  EACH_SUPPORT_X(x, Voter voter = unpackVoter(words[x].x, words[x].y); EACH_CELL_X(cell, addToCell(voter, x, cell)))
+}
+
+void addRow(int y, int cellRow) {
+  float weight = weightDown(y, cellRow);
+  EACH_CELL_X(cell, EACH_VOTE(i, sums[(cellRow * CELLS_X + cell) * VOTES + i] += weight * rowSums[cell * VOTES + i]))
+}
+
+void pass(ivec2 p, out vec4 value[LAYERS]) {
+  EACH_LAYER(i, sums[4 * i] = sums[4 * i + 1] = sums[4 * i + 2] = sums[4 * i + 3] = 0.0)
+  for (int y = 0; y < SUPPORT_Y; ++y) {
+    sumRow(p, y);
+    EACH_CELL_Y(cellRow, addRow(y, cellRow))
+  }
+  EACH_LAYER(i, value[i] = vec4(sums[4 * i], sums[4 * i + 1], sums[4 * i + 2], sums[4 * i + 3]))
+}

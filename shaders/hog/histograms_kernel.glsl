@@ -1,0 +1,151 @@
+// gradients.glsl and histograms.glsl in one, with each gradient found once and never stored.
+// A thread walks down one column of pixels and sums it in registers. After each stride a row of sites is complete,
+// and the group sums its columns across through shared memory.
+
+#include "pyramid/grey.glsl"
+#include "voting.glsl"
+
+layout(local_size_x = THREADS) in;
+
+uniform usampler2DArray pyramid;
+uniform ivec2 pyramidSize;
+uniform int groupRows;
+
+const int CHANNELS = pyramid_LAYERS;
+const int GREY_PLANE = NORM_PER_CELL != 0 && CHANNELS == 3 ? 3 : 0;
+const int PLANES = max(CHANNELS, GREY_PLANE + 1);
+const int TILE_ROWS = STRIDE_Y + 2;
+const int COLUMN_SUMS = CELLS_Y * VOTES;
+// Odd pitches, and nine floats to a texel's eight pixels, spread accesses over the banks.
+const int TILE_PITCH = TILE_TEXELS * 9;
+const int SUM_PITCH = THREADS + 1;
+const int RESULT_PITCH = 4 * LAYERS + 1;
+
+// By turns the tile's intensities and the columns' sums.
+shared float scratch[max(PLANES * TILE_ROWS * TILE_PITCH, COLUMN_SUMS * SUM_PITCH)];
+shared float results[GROUP_SITES * RESULT_PITCH];
+
+// For each row of sites that the current pixels vote in, the topmost first.
+float sums[OPEN_ROWS * COLUMN_SUMS];
+
+// This thread's share of the coming tile, on its way from memory while the current one is worked on.
+uvec3 nextTile[ITEMS];
+
+int thread;
+ivec3 columns;  // Where in a row of the tile this thread's pixel lies, between its left and right neighbours.
+
+void stageFourPixels(uvec3 words, int start) {
+  const int PLANE = TILE_ROWS * TILE_PITCH;
+  for (int i = 0; i < 4; ++i) {
+    uvec3 rgb = words >> 8 * i & 255u;
+    scratch[start + i] = intensity(rgb.r);
+#if pyramid_LAYERS == 3
+    scratch[start + i + PLANE] = intensity(rgb.g);
+    scratch[start + i + 2 * PLANE] = intensity(rgb.b);
+#if NORM_PER_CELL
+    scratch[start + i + GREY_PLANE * PLANE] = intensity(greyOf(rgb));
+#endif
+#endif
+  }
+}
+
+uvec2 fetch(ivec2 p, int channel) { return texelFetch(pyramid, ivec3(p, min(channel, CHANNELS - 1)), 0).xy; }
+
+// Four pixels of each channel. An item is half a texel, which shares the tile out more evenly.
+uvec3 fetchItem(ivec2 corner, int item) {
+  ivec2 p = min(corner + ivec2(item / 2 % TILE_TEXELS, item / 2 / TILE_TEXELS), pyramidSize - 1);
+  uvec2 red = fetch(p, 0), green = fetch(p, 1), blue = fetch(p, 2);
+  return item % 2 == 0 ? uvec3(red.x, green.x, blue.x) : uvec3(red.y, green.y, blue.y);
+}
+
+void fetchTile(ivec2 corner) { EACH_ITEM(i, nextTile[i] = fetchItem(corner, thread + i * THREADS)) }
+
+void stageTile() {
+  EACH_ITEM(i, int item = thread + i * THREADS;
+            if (item < 2 * TILE_ROWS * TILE_TEXELS) stageFourPixels(nextTile[i], 4 * item + item / 2))
+}
+
+vec3 tileRow(int plane, int y) {
+  int start = (plane * TILE_ROWS + y) * TILE_PITCH;
+  return vec3(scratch[start + columns.x], scratch[start + columns.y], scratch[start + columns.z]);
+}
+
+vec2 difference(int channel, int y) {
+  vec3 level = tileRow(channel, y + 1);
+  return vec2(level.z - level.x, tileRow(channel, y + 2).y - tileRow(channel, y).y);
+}
+
+Voter voterAt(int y) {
+#if pyramid_LAYERS == 1
+  vec2 gradient = difference(0, y);
+  vec3 roots = vec3(tileRow(0, y + 1).y);
+#else
+  vec2 gradient = stronger(stronger(difference(2, y), difference(1, y)), difference(0, y));
+  vec3 roots = vec3(tileRow(0, y + 1).y, tileRow(1, y + 1).y, tileRow(2, y + 1).y);
+#endif
+  int pattern = patternOf(tileRow(GREY_PLANE, y), tileRow(GREY_PLANE, y + 1), tileRow(GREY_PLANE, y + 2));
+  return Voter(length(gradient), binPosition(gradient), pattern, roots * roots);
+}
+
+void addToCell(Voter voter, int y, int open, int cell) {
+  float weight = weightDown((OPEN_ROWS - 1 - open) * STRIDE_Y + y, cell);
+  if (weight > 0.0) {
+    EACH_VOTE(i, sums[open * COLUMN_SUMS + cell * VOTES + i] += vote(voter, weight, i))
+  }
+}
+
+void addPixel(int y) {
+  Voter voter = voterAt(y);
+  EACH_OPEN_ROW(open, EACH_CELL_Y(cell, addToCell(voter, y, open, cell)))
+}
+
+void closeRow(int i) {
+  scratch[i * SUM_PITCH + thread] = sums[i];
+  EACH_OPEN_ROW(open, if (open > 0) sums[max(open - 1, 0) * COLUMN_SUMS + i] = sums[open * COLUMN_SUMS + i])
+  sums[(OPEN_ROWS - 1) * COLUMN_SUMS + i] = 0.0;
+}
+
+void sumColumns() {
+  for (int item = thread; item < GROUP_SITES * COLUMN_SUMS; item += THREADS) {
+    int site = item / COLUMN_SUMS, i = item % COLUMN_SUMS;
+    float column[SUPPORT_X], totals[CELLS_X];
+    EACH_SUPPORT_X(x, column[x] = scratch[i * SUM_PITCH + site * STRIDE_X + x])
+    EACH_CELL_X(cell, totals[cell] = 0.0; EACH_SUPPORT_X(x, totals[cell] += weightAcross(x, cell) * column[x]))
+    EACH_CELL_X(cell, results[site * RESULT_PITCH + (i / VOTES * CELLS_X + cell) * VOTES + i % VOTES] = totals[cell])
+  }
+}
+
+float result(int site, int i) { return i < COLUMN_SUMS * CELLS_X ? results[site * RESULT_PITCH + i] : 0.0; }
+
+void storeResults(ivec2 first) {
+  for (int item = thread; item < GROUP_SITES * LAYERS; item += THREADS) {
+    int site = item % GROUP_SITES, i = item / GROUP_SITES * 4;
+    vec4 value = vec4(result(site, i), result(site, i + 1), result(site, i + 2), result(site, i + 3));
+    if (first.x + site < targetSize.x) store(first + ivec2(site, 0), i / 4, value);
+  }
+}
+
+void main() {
+  thread = int(gl_LocalInvocationIndex);
+  ivec2 first = ivec2(gl_WorkGroupID.xy) * ivec2(GROUP_SITES, groupRows);
+  int firstPixel = first.x * STRIDE_X;
+  columns = (firstPixel & 7) + thread + ivec3(0, 1, 2);
+  columns += columns >> 3;
+  EACH_OPEN_ROW(open, EACH_CELL_Y(cell, EACH_VOTE(i, sums[open * COLUMN_SUMS + cell * VOTES + i] = 0.0)))
+
+  fetchTile(ivec2(firstPixel >> 3, first.y * STRIDE_Y));
+  int lastRow = min(first.y + groupRows, targetSize.y) + OPEN_ROWS - 2;
+  for (int row = first.y; row <= lastRow; ++row) {
+    stageTile();
+    fetchTile(ivec2(firstPixel >> 3, (row + 1) * STRIDE_Y));
+    barrier();
+    EACH_STRIDE_Y(y, addPixel(y))
+    barrier();
+    EACH_CELL_Y(cell, EACH_VOTE(i, closeRow(cell * VOTES + i)))
+    barrier();
+    int closed = row - (OPEN_ROWS - 1);
+    if (closed >= first.y) sumColumns();
+    barrier();
+    if (closed >= first.y) storeResults(ivec2(first.x, closed));
+  }
+}

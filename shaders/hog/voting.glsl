@@ -1,0 +1,76 @@
+// How a pixel votes. Shared by the passes and the kernel that replaces them.
+// The votes are BINS orientations and, with NORM_PER_CELL, then PATTERNS local binary patterns and red, green and blue.
+
+struct Voter {
+  float magnitude;
+  float position;  // From 0 to BINS, which wraps to 0. Bin b is centred on b.
+  float pattern;
+  vec3 colour;
+};
+
+float intensity(uint level) { return GAMMA != 0 ? sqrt(float(int(level))) : float(int(level)); }
+
+// Sorted first, so that a fused multiply-add cannot favour one axis and break a tie.
+float energyOf(vec2 d) {
+  float major = max(abs(d.x), abs(d.y)), minor = min(abs(d.x), abs(d.y));
+  return major * major + minor * minor;
+}
+
+// On a tie the first stays.
+vec2 stronger(vec2 first, vec2 second) { return mix(first, second, bvec2(energyOf(second) > energyOf(first))); }
+
+// From 0 to 2, within 1e-7. GLSL's own atan has no stated accuracy.
+float halfTurns(vec2 d) {
+  vec2 size = abs(d);
+  float t = min(size.x, size.y) / max(max(size.x, size.y), 1e-20);
+  float s = t * t;
+  float high = -0.042123029 + s * (0.025344989 + s * (-0.010696545 + s * 0.002168258));
+  float angle = t * (0.318308648 + s * (-0.106052476 + s * (0.063050233 + s * high)));
+  if (size.y > size.x) angle = 0.5 - angle;
+  if (d.x < 0.0) angle = 1.0 - angle;
+  return d.y < 0.0 ? 2.0 - angle : angle;
+}
+
+float binPosition(vec2 gradient) {
+  float turns = halfTurns(gradient) * (SIGNED_BINS != 0 ? 0.5 : 1.0);
+#if NORM_L2
+  // Axes and diagonals lie on the edges of bins. The nudge puts them in the upper one on every device.
+  return floor(fract(turns + 1.5e-6) * BINS);
+#elif NORM_L2_HYS
+  return fract(turns - 0.5 / BINS) * BINS;
+#else
+  return turns * BINS;
+#endif
+}
+
+// The number of neighbours that are clearly brighter if they form one arc, else 9. Rows of the grey image's intensity.
+int patternOf(vec3 above, vec3 level, vec3 below) {
+  float bar = level.y + 0.24;
+  int ring = (above.x > bar ? 1 : 0) | (above.y > bar ? 2 : 0) | (above.z > bar ? 4 : 0) | (level.z > bar ? 8 : 0) |
+             (below.z > bar ? 16 : 0) | (below.y > bar ? 32 : 0) | (below.x > bar ? 64 : 0) | (level.x > bar ? 128 : 0);
+  int arcStarts = ring & ~(ring << 1 | ring >> 7);
+  return (arcStarts & (arcStarts - 1)) == 0 ? bitCount(ring) : 9;
+}
+
+float tent(float offset) { return clamp(1.0 - abs(offset), 0.0, 1.0); }
+
+// Evaluating every vote, not indexing the few that gain, keeps a histogram in registers.
+float vote(Voter voter, float weight, int i) {
+  float share = tent(voter.position - i) + (i == 0 ? tent(voter.position - BINS) : 0.0);
+  float cue = i < BINS + PATTERNS ? float(voter.pattern == i - BINS) : voter.colour[clamp(i - BINS - PATTERNS, 0, 2)];
+  return i < BINS ? (weight * voter.magnitude) * share : weight * cue;
+}
+
+// The weight, along one axis, of a pixel of a site's support in one of the site's cells.
+float axisWeight(int pixel, int cell, int cellSize, int support) {
+#if NORM_L2
+  return 1.0;
+#else
+  float centre = NORM_PER_CELL != 0 ? 1.0 : cell + 0.5;
+  float fromMiddle = pixel - 0.5 * support;
+  return pixel < support ? tent((pixel + 0.5) / cellSize - centre) * exp(-FALLOFF * fromMiddle * fromMiddle) : 0.0;
+#endif
+}
+
+float weightAcross(int pixel, int cell) { return axisWeight(pixel, cell, CELL_X, SUPPORT_X); }
+float weightDown(int pixel, int cell) { return axisWeight(pixel, cell, CELL_Y, SUPPORT_Y); }
