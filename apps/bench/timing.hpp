@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+namespace fragsight::bench {
+
+inline double median(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+/// The wall time of each call in milliseconds: for `seconds` and at least five calls, after as long unmeasured.
+template <typename Work>
+std::vector<double> timeCalls(double seconds, Work work) {
+  using Clock = std::chrono::steady_clock;
+  const auto since = [](Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
+  work();  // Compiles and allocates.
+  for (const auto start = Clock::now(); since(start) < seconds;) work();
+  std::vector<double> times;
+  for (const auto start = Clock::now(); since(start) < seconds || times.size() < 5;) {
+    const auto before = Clock::now();
+    work();
+    times.push_back(1000 * since(before));
+  }
+  return times;
+}
+
+}  // namespace fragsight::bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <optional>
+
+#include <fragsight/context.hpp>
+
+namespace fragsight::cli {
+
+enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
+
+// Each adds subcommands that, when chosen, run during parsing and set `status`.
+void addInfoCommand(CLI::App& app);
+void addDetectCommands(CLI::App& app, ExitStatus& status);
+void addTrainCommand(CLI::App& app);
+
+struct EngineFlags {
+  std::optional<int> device;
+  Executor executor = Executor::Auto;
+};
+
+void addDeviceFlag(CLI::App& command, std::optional<int>& device);
+void addEngineFlags(CLI::App& command, EngineFlags& flags);
+
+}  // namespace fragsight::cli

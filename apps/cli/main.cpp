@@ -1,0 +1,55 @@
+#include <csignal>
+#include <iostream>
+#include <map>
+
+#include "apps/cli/commands.hpp"
+
+namespace fragsight::cli {
+
+void addDeviceFlag(CLI::App& command, std::optional<int>& device) {
+  command.add_option("--device", device, "As `fragsight info` lists them; by default a GPU before software");
+}
+
+void addEngineFlags(CLI::App& command, EngineFlags& flags) {
+  static const std::map<std::string, Executor> kExecutors{
+      {"auto", Executor::Auto}, {"fragment", Executor::Fragment}, {"compute", Executor::Compute}};
+  addDeviceFlag(command, flags.device);
+  command
+      .add_option_function<std::string>(
+          "--executor", [&flags](const std::string& name) { flags.executor = kExecutors.at(name); },
+          "How passes are run; by default the fastest")
+      ->transform(CLI::IsMember(kExecutors, CLI::ignore_case));
+}
+
+namespace {
+
+ExitStatus run(int argc, char** argv) {
+  ExitStatus status = ExitStatus::Success;
+  CLI::App app("Computer vision as multi-pass GLSL.", "fragsight");
+  app.set_version_flag("--version", FRAGSIGHT_VERSION);
+  app.require_subcommand(0, 1);
+  addDetectCommands(app, status);
+  addTrainCommand(app);
+  addInfoCommand(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::Success : ExitStatus::CouldNotStart;
+  }
+  if (!app.get_subcommands().empty()) return status;
+  std::cerr << app.help();
+  return ExitStatus::CouldNotStart;
+}
+
+}  // namespace
+}  // namespace fragsight::cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe is then a failed write, and videos are still finished.
+  try {
+    return static_cast<int>(fragsight::cli::run(argc, argv));
+  } catch (const std::exception& error) {
+    std::cerr << "fragsight: " << error.what() << '\n';
+    return static_cast<int>(fragsight::cli::ExitStatus::CouldNotStart);
+  }
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <opencv2/core/mat.hpp>
+
+// Two files implement this: codecs_opencv.cpp, and codecs_stb.cpp for the lean build. Every failure is an `Error`.
+namespace fragsight::media {
+
+/// One line for `fragsight info`.
+const char* codecSummary();
+
+/// 8-bit grey or BGR.
+cv::Mat readImage(const std::filesystem::path& path);
+/// Takes BGR. The extension chooses between PNG and JPEG.
+void writeImage(const std::filesystem::path& path, const cv::Mat& image);
+
+struct Video {
+  std::function<cv::Mat()> next;  ///< A new matrix each time, and an empty one at the end.
+  double framesPerSecond = 0;
+};
+Video openVideo(const std::filesystem::path& path);
+Video openCamera(int index);
+
+/// Takes BGR frames. The file is finished when the function is destroyed.
+using VideoSink = std::function<void(const cv::Mat&)>;
+VideoSink createMp4(const std::filesystem::path& path, cv::Size size, double framesPerSecond);
+
+}  // namespace fragsight::media

@@ -1,0 +1,32 @@
+#include "apps/media/drawing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+namespace fragsight::media {
+
+cv::Mat drawDetections(const cv::Mat& image, std::span<const Detection> detections) {
+  cv::Mat picture = image.clone();
+  if (image.channels() == 1) cv::cvtColor(image, picture, cv::COLOR_GRAY2BGR);
+  const cv::Scalar green(80, 230, 40);
+  const int unit = std::max(1, std::min(image.cols, image.rows) / 600);
+  const double fontScale = 0.4 * unit;
+  // Worst first, so that the best lie on top.
+  for (auto detection = detections.rbegin(); detection != detections.rend(); ++detection) {
+    const cv::Rect box = detection->box;
+    const std::string label = fmt::format("{:.2f}", detection->score);
+    const cv::Size tag =
+        cv::getTextSize(label, cv::FONT_HERSHEY_SIMPLEX, fontScale, unit, nullptr) + cv::Size(4, 5) * unit;
+    const cv::Point corner(std::max(0, std::min(box.x - unit, image.cols - tag.width)),
+                           std::max(0, box.y - tag.height));
+    cv::rectangle(picture, box, green, 2 * unit);
+    cv::rectangle(picture, cv::Rect(corner, tag), green, cv::FILLED);
+    cv::putText(picture, label, corner + cv::Point(2 * unit, tag.height - 3 * unit), cv::FONT_HERSHEY_SIMPLEX,
+                fontScale, cv::Scalar(0, 0, 0), unit, cv::LINE_AA);
+  }
+  return picture;
+}
+
+}  // namespace fragsight::media

@@ -1,0 +1,83 @@
+#include "apps/training/samples.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/arithmetic.hpp"
+
+namespace fragsight::training {
+namespace {
+
+using Scope = engine::Device::Scope;
+
+constexpr float kNothingPasses = std::numeric_limits<float>::max();
+
+cv::Size marginFor(const HogGeometry& geometry) {
+  const cv::Size context = HogLayout(geometry).context;
+  return {roundUp(context.width + 1, geometry.stride.width), roundUp(context.height + 1, geometry.stride.height)};
+}
+
+ScanRange oneLevel(const HogModel& model) { return {model, {.maxSize = model.object.height, .padding = cv::Size()}}; }
+
+/// From twice the image's size, which cuts the miss rate by half; a finer step finds only the same mistakes again.
+ScanRange miningLevels(const HogModel& model) {
+  return {model, {.minSize = model.object.height / 2, .scaleStep = 1.2}};
+}
+
+}  // namespace
+
+Sampler::Sampler(const Context& context, Executor executor, const HogModel& model)
+    : geometry_(model.geometry),
+      margin_(marginFor(geometry_)),
+      workspace_(context, {.executor = executor}),
+      uploader_(workspace_, 1),
+      list_(context.device()),
+      oneLevel_(workspace_, model, oneLevel(model), true),
+      allLevels_(workspace_, model, miningLevels(model), true) {}
+
+void Sampler::setWeights(std::span<const float> weights, float bias) { allLevels_.setWeights(weights, bias); }
+
+std::vector<ScoredWindow> Sampler::scan(HogScanner& scanner, const cv::Mat& image, float threshold) {
+  checkImage(image);
+  scanner.scan(uploader_.upload(image, geometry_.colour), threshold, list_);
+  return readRanked(list_);
+}
+
+cv::Mat_<float> Sampler::describeTiles(std::span<const cv::Mat> tiles) {
+  const Scope scope(workspace_.device());
+  const cv::Size stride = geometry_.stride;
+  const cv::Size pitch(roundUp(tileSize().width, stride.width), roundUp(tileSize().height, stride.height));
+  cv::Mat mosaic(pitch.height, pitch.width * static_cast<int>(tiles.size()), CV_8UC3, cv::Scalar());
+  const int windowsInRow = oneLevel_.prepare(mosaic.size())->levels().front().windows.width;
+  std::vector<std::uint32_t> windows;
+  for (int left = 0; const cv::Mat& tile : tiles) {
+    tile.copyTo(mosaic(cv::Rect({left, 0}, tileSize())));
+    windows.push_back(margin_.height / stride.height * windowsInRow + (left + margin_.width) / stride.width);
+    left += pitch.width;
+  }
+  scan(oneLevel_, mosaic, kNothingPasses);
+  return oneLevel_.describe(windows);
+}
+
+cv::Mat_<float> Sampler::randomWindows(const cv::Mat& image, int count, cv::RNG& random) {
+  const Scope scope(workspace_.device());
+  scan(allLevels_, image, kNothingPasses);
+  const int choices = allLevels_.prepare(image.size())->windowCount();
+  std::vector<std::uint32_t> windows(std::min(count, choices));
+  std::ranges::generate(windows, [&] { return random.uniform(0, choices); });
+  return allLevels_.describe(windows);
+}
+
+cv::Mat_<float> Sampler::hardWindows(const cv::Mat& image, Pick pick, std::vector<float>& scores) {
+  const Scope scope(workspace_.device());
+  std::vector<std::uint32_t> windows;
+  scores.clear();
+  for (const auto& [window, score] : scan(allLevels_, image, pick.threshold)) {
+    if (windows.size() == pick.most) break;
+    windows.push_back(window);
+    scores.push_back(score);
+  }
+  return allLevels_.describe(windows);
+}
+
+}  // namespace fragsight::training
