@@ -1,0 +1,24 @@
+set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FILEPATH "OpenCV's sample street video")
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fragsight-tests ${test_sources})
+target_link_libraries(fragsight-tests PRIVATE fragsight_media fragsight_training doctest::doctest cv::objdetect
+                                              GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
+target_compile_definitions(fragsight-tests PRIVATE FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)
+target_compile_options(fragsight-tests PRIVATE -O1)
+add_dependencies(fragsight-tests fragsight_cli)
+
+# One CTest test for each file.
+list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
+foreach(source IN LISTS test_sources)
+  file(RELATIVE_PATH file ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  string(REPLACE "_test.cpp" "" name ${file})
+  add_test(NAME ${name} COMMAND fragsight-tests --source-file=*tests/${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}
+                                          FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+if(NOT FRAGSIGHT_LEAN)
+  add_test(NAME apps/bench COMMAND fragsight-bench ${FRAGSIGHT_SAMPLE} --size 384x288 --model opencv --executor fragment
+                                   --seconds 0)
+  set_tests_properties(apps/bench PROPERTIES PASS_REGULAR_EXPRESSION "5117 windows.*histograms.*HOGDescriptor")
+endif()

@@ -1,0 +1,216 @@
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include <fragsight/detector.hpp>
+
+#include "apps/media/codecs.hpp"
+#include "tests/support/support.hpp"
+
+using namespace fragsight;
+using namespace fragsight::test;
+using nlohmann::json;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] std::vector<json> lines() const {
+    std::vector<json> records;
+    std::istringstream stream(out);
+    for (std::string line; std::getline(stream, line);) records.push_back(json::parse(line));
+    return records;
+  }
+  [[nodiscard]] std::vector<std::string> sources() const {
+    std::vector<std::string> names;
+    for (const json& line : lines()) names.push_back(line.at("source"));
+    return names;
+  }
+};
+
+bool holds(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+
+/// A folder to run the program in, with a model `m` and a picture `a.png`.
+struct Shell {
+  Shell() {
+    smallModel().save(folder / "m");
+    addPicture("a.png");
+  }
+  void addPicture(const std::string& name) const { media::writeImage(folder / name, picture({97, 75}, 3)); }
+
+  [[nodiscard]] Outcome run(const std::string& arguments, const std::string& environment = "") const {
+    const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("fragsight");
+    const int status = std::system(
+        fmt::format("cd '{}' && {} '{}' >.out 2>.err {}", folder.path(), environment, program.string(), arguments)
+            .c_str());
+    REQUIRE(WIFEXITED(status));
+    return {WEXITSTATUS(status), readText(folder / ".out"), readText(folder / ".err")};
+  }
+
+  void checkRefused(const std::string& arguments, const std::string& reason,
+                    const std::string& environment = "") const {
+    const Outcome outcome = run(arguments, environment);
+    INFO(arguments, ": ", outcome.err);
+    CHECK(outcome.status == 2);
+    CHECK(holds(outcome.err, reason));
+    CHECK(outcome.out.empty());
+  }
+
+  TemporaryFolder folder;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Shell, "info names the device, and says if it is software") {
+  const Outcome outcome = run("info");
+  CHECK(outcome.status == 0);
+  CHECK(holds(outcome.out, fmt::format("Chosen: device {}, {}", context().info().index, context().info().name)));
+  CHECK(holds(outcome.out, std::to_string(context().limits().textureSize)));
+  CHECK(holds(outcome.out, "SOFTWARE") == context().info().software);
+}
+
+TEST_CASE_FIXTURE(Shell, "a missing driver names the cure") {
+  checkRefused("info", "libegl-mesa0", "__EGL_VENDOR_LIBRARY_FILENAMES=absent.json");
+}
+
+TEST_CASE_FIXTURE(Shell, "so does an old one") {
+  if (!context().info().software) {
+    fmt::print("SKIPPED: a test of an old driver, which only Mesa can pretend to be\n");
+    return;
+  }
+  checkRefused("people a.png", "OpenGL 4.5", "MESA_GL_VERSION_OVERRIDE=3.3");
+}
+
+TEST_CASE_FIXTURE(Shell, "a line has the documented fields, and the library's result") {
+  const auto expected = Detector(context(), smallModel(), {.threshold = -0.5F, .minSize = 24, .maxDetections = 4})
+                            .detect(picture({97, 75}, 3));
+  const Outcome outcome = run("detect a.png --model m --threshold -0.5 --min-size 24 --max 4");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out.starts_with(R"({"source":"a.png","frame":0,"width":97,"height":75,"detections":[{"box":[)"));
+  const json found = outcome.lines().at(0).at("detections");
+  REQUIRE(found.size() == 4);
+  for (int i = 0; i < 4; ++i) {
+    const auto& [box, score] = expected[i];
+    checkClose(cv::Mat(found[i]["box"].get<std::vector<float>>(), true),
+               cv::Mat(cv::Vec4f(box.x, box.y, box.width, box.height)), 0.0051);
+    CHECK(std::abs(found[i]["score"].get<float>() - score) < 6e-5);
+  }
+  CHECK(run("detect a.png --model m --threshold -0.5 --min-size 24 --max 4 -o r.jsonl").out.empty());
+  CHECK(readText(folder / "r.jsonl") == outcome.out);
+  CHECK(run("detect a.png --model m --threshold 99 --executor Compute").lines().at(0).at("detections") ==
+        json::array());
+}
+
+TEST_CASE_FIXTURE(Shell, "a folder is read in natural order, at any depth, past other files and link loops") {
+  const std::vector<std::string> names{
+      "in/caf\xC3\xA9 \"x\".png", "in/f2.png", "in/f002b.png", "in/F10.PNG", "in/sub/1.jpg", "in/z.png"};
+  for (const std::string& name : names) addPicture(name);
+  for (const char* name : {"in/notes.txt", "in/._f2.png", "in/.DS_Store"}) writeText(folder / name, "text");
+  fs::create_directory_symlink("..", folder / "in/sub/loop");
+  const Outcome outcome = run("detect in --model m");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.sources() == names);
+}
+
+TEST_CASE_FIXTURE(Shell, "an unreadable input gives an error line in its place, and the run goes on") {
+  writeText(folder / "empty.png", "");
+  writeText(folder / "text.jpg", "text");
+  writeText(folder / "text.mp4", "text");
+  writeText(folder / "bare/notes.txt", "text");
+  addPicture("latin\xE9.png");
+  const Outcome outcome = run("detect a.png gone.png empty.png text.jpg text.mp4 bare camera:x latin*.png --model m");
+  CHECK(outcome.status == 1);
+  const std::vector<json> lines = outcome.lines();
+  REQUIRE(lines.size() == 8);
+  for (int i = 1; const char* cause : {"No such file", "empty", "not an image", "video", "no images", "by number"}) {
+    CHECK_MESSAGE(holds(lines[i++].at("error"), cause), cause);
+  }
+  CHECK(lines[7].at("detections") == lines[0].at("detections"));
+}
+
+TEST_CASE_FIXTURE(Shell, "drawings mirror the folders, keep equal names apart, and show the boxes") {
+  addPicture("in/sub/a.png");
+  addPicture("in/a.png");
+  const Outcome outcome = run("detect in a.png --model m --max 1 --draw in/out");
+  REQUIRE(outcome.status == 0);
+  const std::vector<float> box = outcome.lines()[0]["detections"][0]["box"];
+  for (const char* name : {"in/out/a.png", "in/out/sub/a.png", "in/out/a-2.png"}) {
+    const cv::Mat drawn = media::readImage(folder / name);
+    CHECK(drawn.at<cv::Vec3b>(cvRound(box[1] + box[3]) - 1, cvRound(box[0] + box[2] / 2)) == cv::Vec3b(80, 230, 40));
+  }
+  CHECK(run("detect in a.png --model m --max 1 --draw in/out").out == outcome.out);
+}
+
+TEST_CASE_FIXTURE(Shell, "no input is ever overwritten") {
+  const std::string before = readText(folder / "a.png");
+  fs::create_symlink("a.png", folder / "link");
+  checkRefused("detect a.png --model m --draw .", "overwrite");
+  checkRefused("detect a.png --model m -o link", "is an input");
+  checkRefused("detect a.png --model m -o ./m", "is an input");
+  CHECK(readText(folder / "a.png") == before);
+  CHECK(HogModel::load(folder / "m") == smallModel());
+}
+
+TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
+  checkRefused("", "Subcommands");
+  checkRefused("people", "input");
+  checkRefused("detect a.png", "--model");
+  checkRefused("people a.png --model gone", "No such file");
+  checkRefused("people a.png --model a.png", "a.png cannot be used");
+  checkRefused("people a.png --executor vulkan", "fragment");
+  checkRefused("people a.png --device 99", "no device 99");
+  checkRefused("people a.png --min-size 1", "must be from 6");
+  checkRefused("people a.png --threshold nan", "threshold");
+  checkRefused("people a.png --frames 0", "--frames");
+  checkRefused("people a.png -o no/such/file", "cannot write");
+  checkRefused("people a.png --draw m/out", "cannot make");
+}
+
+TEST_CASE_FIXTURE(Shell, "a full disk is reported") {
+  const Outcome outcome = run("detect a.png --model m -o /dev/full");
+  CHECK(outcome.status == 1);
+  CHECK(holds(outcome.err, "No space"));
+}
+
+TEST_CASE_FIXTURE(Shell, "a video gives a line for each frame, and an annotated video") {
+  if (FRAGSIGHT_LEAN != 0) {
+    writeText(folder / "v.avi", "video");
+    CHECK(holds(run("people v.avi").out, "folder of frames"));
+    return;
+  }
+  fs::create_symlink(samplePath(), folder / "v.avi");
+  const Outcome outcome = run("people v.avi --model paper --frames 4 --draw out");
+  CHECK(outcome.status == 0);
+  REQUIRE(outcome.lines().size() == 4);
+  const media::Video drawn = media::openVideo(folder / "out/v.avi.mp4");
+  CHECK(drawn.framesPerSecond == 10);
+  for (int frame = 0; frame < 4; ++frame) {
+    CHECK(outcome.lines()[frame].at("frame") == frame);
+    CHECK(drawn.next().size() == cv::Size(768, 576));
+  }
+  CHECK(drawn.next().empty());
+}
+
+TEST_CASE_FIXTURE(Shell, "training writes a model of the window asked for, or says what is wrong") {
+  addPicture("pos/1.png");
+  media::writeImage(folder / "neg/1.png", picture({90, 90}, 3, 2));
+  const std::string train = "train detector --positives pos --negatives neg ";
+  const Outcome outcome = run(train + "--preset paper --window 32x24 --object 20x10 --rounds 1 -o new");
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  const HogModel model = HogModel::load(folder / "new");
+  CHECK(model.geometry.window == cv::Size(32, 24));
+  CHECK(model.object == cv::Rect2f(6, 7, 20, 10));
+
+  checkRefused(train + "-o new", "pos/1.png: it is 97x75");
+  checkRefused(train + "--window 30x24 -o new", "whole number of strides");
+  checkRefused(train + "--window 32x24 -o no/such", "cannot write");
+  checkRefused(train + "--window 32x24 -o neg/1.png", "is an input");
+  CHECK(HogModel::load(folder / "new") == model);
+}

@@ -1,0 +1,252 @@
+#include <map>
+#include <opencv2/imgproc.hpp>
+
+#include "passes/hog/scanner.hpp"
+#include "tests/reference/hog.hpp"
+#include "tests/support/atlas.hpp"
+
+using namespace fragsight;
+using namespace fragsight::test;
+
+namespace {
+
+struct Schedule {
+  const char* name;
+  Executor executor;
+  bool kernels;
+};
+
+constexpr std::array<Schedule, 3> kSchedules{{{"fragment passes", Executor::Fragment, false},
+                                              {"compute passes", Executor::Compute, false},
+                                              {"kernels", Executor::Compute, true}}};
+
+/// One frame through the scanner, with every texture left to look at.
+struct Scan {
+  Scan(const Schedule& schedule, const HogModel& model, const cv::Mat& image, const ScanRange& range, bool peaks,
+       float threshold)
+      : workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels}),
+        scanner(workspace, model, range, peaks),
+        plan(scanner.prepare(image.size())) {
+    engine::AppendList list(context().device());
+    scanner.scan(FrameUploader(workspace, 1).upload(image, model.geometry.colour), threshold, list);
+    for (const auto& [window, score] : readRanked(list)) CHECK(listed.emplace(window, score).second);
+  }
+
+  [[nodiscard]] cv::Mat_<double> levelScores(int index) const {
+    const ScanPlan::Level& level = plan->levels()[index];
+    cv::Mat_<double> scores(level.windows);
+    for (int i = 0; i < level.windows.area(); ++i)
+      scores(i / scores.cols, i % scores.cols) = listed.at(level.firstWindow + i);
+    return scores;
+  }
+
+  engine::Device::Scope scope{context().device()};
+  engine::Workspace workspace;
+  HogScanner scanner;
+  std::shared_ptr<const ScanPlan> plan;
+  std::map<std::uint32_t, float> listed;
+};
+
+cv::Mat asDoubles(const cv::Mat& values, double scale = 1) {
+  cv::Mat result;
+  values.convertTo(result, CV_64F, scale);
+  return result;
+}
+
+cv::Mat channelOf(const cv::Mat& values, int channel) {
+  cv::Mat plane;
+  cv::extractChannel(values, plane, channel);
+  return plane;
+}
+
+/// "gradients" in the reference's form. Without cues, the reference's own are filled in.
+cv::Mat readGradients(const engine::Workspace& workspace, const HogGeometry& geometry, const cv::Mat& expected) {
+  const int stride = geometry.stride.width;
+  const int slots = (stride + 3) / 4 * 4;
+  const bool cues = geometry.norm == HogNorm::PerCell;
+  const cv::Mat words = readChannels(workspace, "gradients", CV_32S, cues ? 2 * slots : slots);
+  cv::Mat_<cv::Vec6d> gradients = expected.colRange(0, words.rows * stride).clone();
+  const int positionSteps = 65536 / (geometry.bins + 1);
+  const double rootSteps = 65535 / std::pow(geometry.gamma ? 2 * 255 : 2 * 255 * 255, 0.25);
+  gradients.forEach([&](cv::Vec6d& pixel, const int* at) {
+    const std::uint32_t* word = words.ptr<std::uint32_t>(at[1] / stride, at[0]) + at[1] % stride;
+    pixel[0] = std::pow((*word >> 16) / rootSteps, 2);
+    // Of the positions that are the same angle, the one nearest to the reference's.
+    pixel[1] += std::remainder((*word & 65535) / static_cast<double>(positionSteps) - pixel[1], geometry.bins);
+    for (int i = 0; cues && i < 4; ++i) pixel[2 + (i + 1) % 4] = word[slots] >> 8 * i & 255;
+  });
+  return {gradients};
+}
+
+/// Each texture against the reference applied to the texture before it.
+void checkEachPass(const engine::Workspace& workspace, const HogModel& model) {
+  const HogGeometry& geometry = model.geometry;
+  const std::vector<std::string> names = workspace.textureNames();
+  const auto has = [&](const char* name) { return std::ranges::count(names, name) == 1; };
+
+  const cv::Mat gradients = reference::gradients(readAtlas(workspace), geometry);
+  if (has("gradients")) {
+    INFO("gradients");
+    const cv::Mat actual = readGradients(workspace, geometry, gradients);
+    // Half a step of the packed word: 1.6e-5 of the largest magnitude, and with up to 18 bins 1.5e-4 in position.
+    // To that add float's error in a difference of two roots, which turns the faintest gradients by 1e-4 of a bin.
+    const cv::Scalar bound((geometry.gamma ? 22.6 : 361) * 1.6e-5, 1.5e-4 + 1e-4);
+    for (int channel = 0; channel < 6; ++channel) {
+      CAPTURE(channel);
+      checkClose(channelOf(actual, channel), channelOf(gradients.colRange(0, actual.cols), channel),
+                 channel < 2 ? bound[channel] : 0);
+    }
+  }
+  const cv::Mat expected = reference::histograms(gradients, geometry);
+  const cv::Mat histograms = asDoubles(readChannels(workspace, "histograms", CV_32F, expected.channels()));
+  {
+    INFO("histograms");
+    // Packed, a position is off by up to 1.5e-4 of a bin; the kernel has only float's rounding.
+    const double largest = cv::norm(expected.reshape(1).t(), cv::NORM_INF);
+    checkClose(histograms, expected.colRange(0, histograms.cols), largest * (has("gradients") ? 2e-4 : 2e-5));
+  }
+  const cv::Mat features = asDoubles(readChannels(workspace, "features", CV_16U, geometry.depth()), 1 / 65535.0);
+  {
+    INFO("features");
+    // Half a 16-bit step; but the root of 1 - cosine turns float's 2e-7 into 2e-4.
+    checkClose(features, reference::features(histograms, geometry), geometry.norm == HogNorm::PerCell ? 3e-4 : 1e-5);
+  }
+  if (!has("partial_scores")) {
+    INFO("row_sums");
+    checkClose(readChannels(workspace, "row_sums", CV_32F, geometry.grid().height), reference::rowSums(features, model),
+               1e-5);
+  }
+  INFO("scores");
+  checkClose(readChannels(workspace, "scores", CV_32F, 1), reference::scores(features, model), 1e-5);
+}
+
+void checkGeometry(const HogGeometry& geometry, int channels, bool expectKernel = true) {
+  const HogModel model = randomModel(geometry);
+  const cv::Mat image = picture(geometry.window + cv::Size(113, 29), channels);
+  const ScanRange range(model, {.scaleStep = 1.45, .padding = cv::Size(7, 10)});
+  for (const Schedule& schedule : kSchedules) {
+    INFO(std::string(schedule.name), ", channels: ", channels);
+    const Scan scan(schedule, model, image, range, false, -1e9);
+    CHECK((std::ranges::count(scan.workspace.textureNames(), "gradients") == 0) == (schedule.kernels && expectKernel));
+    checkEachPass(scan.workspace, model);
+
+    INFO("from the image to the list");
+    REQUIRE(std::ssize(scan.listed) == scan.plan->windowCount());
+    cv::Mat source = image;
+    if (!geometry.colour && channels == 3) cv::cvtColor(image, source, cv::COLOR_BGR2GRAY);
+    for (int index = 0; index < std::ssize(scan.plan->levels()); ++index) {
+      cv::Mat level;
+      cv::resize(source, level, scan.plan->levels()[index].size, 0, 0, cv::INTER_LINEAR_EXACT);
+      checkClose(scan.levelScores(index), reference::scoreLevel(level, model, range.padding), 5e-3);
+    }
+  }
+}
+
+HogGeometry perCell(cv::Size window, cv::Size cell, int bins) {
+  return {.window = window,
+          .cell = cell,
+          .block = cell * 2,
+          .stride = cell,
+          .bins = bins,
+          .signedBins = true,
+          .norm = HogNorm::PerCell,
+          .epsilon = 10,
+          .border = Border::Replicate};
+}
+
+}  // namespace
+
+TEST_CASE("the paper's features") {
+  checkGeometry({.window = {32, 40}, .bins = 8, .norm = HogNorm::L2, .epsilon = 32, .gamma = false, .colour = false},
+                3);
+}
+
+TEST_CASE("OpenCV's features, grey") { checkGeometry({.window = {32, 40}}, 1); }
+TEST_CASE("OpenCV's features, colour") { checkGeometry({.window = {32, 40}}, 3); }
+TEST_CASE("per-cell features, grey") { checkGeometry(perCell({24, 32}, {8, 8}, 18), 1); }
+TEST_CASE("per-cell features, colour") { checkGeometry(perCell({24, 32}, {8, 8}, 18), 3); }
+TEST_CASE("per-cell features of uneven cells") { checkGeometry(perCell({18, 16}, {6, 4}, 8), 3); }
+
+TEST_CASE("an odd stride that does not divide the block, signed bins and no gamma") {
+  checkGeometry({.window = {22, 16},
+                 .cell = {4, 5},
+                 .block = {12, 10},
+                 .stride = {5, 3},
+                 .bins = 5,
+                 .signedBins = true,
+                 .clip = 0.3F,
+                 .sigma = 3,
+                 .gamma = false},
+                1);
+}
+
+TEST_CASE("blocks too large for the kernel") {
+  checkGeometry({.window = {18, 20}, .cell = {4, 4}, .block = {16, 16}, .stride = {2, 2}, .bins = 4}, 1, false);
+}
+
+TEST_CASE("a window whose weights take several chunks each way") {
+  checkGeometry(
+      {.window = {160, 76}, .cell = {4, 4}, .block = {8, 8}, .stride = {4, 4}, .bins = 3, .norm = HogNorm::L2}, 1);
+}
+
+TEST_CASE("the two executors give the same scores") {
+  for (const HogGeometry& geometry : {HogGeometry{.window = {32, 40}}, perCell({24, 32}, {8, 8}, 18)}) {
+    const HogModel model = randomModel(geometry);
+    const cv::Mat image = picture({97, 83}, 3);
+    const Scan fragment(kSchedules[0], model, image, {model, {}}, false, -1e9);
+    const Scan compute(kSchedules[1], model, image, {model, {}}, false, -1e9);
+    CHECK(fragment.listed == compute.listed);
+  }
+}
+
+TEST_CASE("the list holds the peaks at or above the threshold, and one of each plateau") {
+  const HogModel model = smallModel();
+  cv::Mat image = picture({171, 133}, 1);
+  image(cv::Rect(0, 0, 90, 80)) = 100;
+  for (const Schedule& schedule : kSchedules) {
+    const Scan all(schedule, model, image, {model, {}}, false, -1e9);
+    const float threshold = model.bias;  // The very score of a flat window.
+    std::map<std::uint32_t, float> expected;
+    for (const auto& [window, score] : all.listed) {
+      const auto [level, at] = all.plan->locate(window);
+      if (score >= threshold && reference::isPeak(all.levelScores(level), at)) expected[window] = score;
+    }
+    const Scan peaks(schedule, model, image, {model, {}}, true, threshold);
+    CHECK(expected.size() > 10);
+    CHECK(expected.contains(0));
+    CHECK(peaks.listed == expected);
+    CHECK(cv::sum(readChannels(peaks.workspace, "peaks", CV_32F, 1))[0] == expected.size());
+  }
+}
+
+TEST_CASE("cutting the pyramid into tiles and sheets changes nothing") {
+  for (const HogModel& model : {smallModel(), randomModel(perCell({24, 32}, {8, 8}, 18))}) {
+    const cv::Mat image = picture({333, 291}, 1);
+    ScanRange small(model, {});
+    small.sheetSide = 256;
+    for (const Schedule& schedule : {kSchedules[0], kSchedules[2]}) {
+      for (const bool peaks : {false, true}) {
+        Scan whole(schedule, model, image, {model, {}}, peaks, -1e9);
+        Scan tiled(schedule, model, image, small, peaks, -1e9);
+        REQUIRE(whole.plan->sheets().size() == 1);
+        REQUIRE(tiled.plan->sheets().size() > 3);
+        CHECK(whole.listed == tiled.listed);
+      }
+    }
+  }
+}
+
+TEST_CASE("a window's feature vector gives its score") {
+  const HogModel model = randomModel(perCell({24, 32}, {8, 8}, 18));
+  ScanRange range(model, {});
+  range.sheetSide = 256;
+  Scan scan(kSchedules[0], model, picture({260, 190}, 1), range, false, -1e9);
+  REQUIRE(scan.plan->sheets().size() > 1);
+  std::vector<std::uint32_t> windows;
+  for (int window = scan.plan->windowCount() - 1; window >= 0; window -= 37) windows.push_back(window);
+  const cv::Mat_<float> vectors = scan.scanner.describe(windows);
+  for (int row = 0; row < vectors.rows; ++row) {
+    const double score = vectors.row(row).dot(cv::Mat(model.weights).t()) + model.bias;
+    CHECK(score == doctest::Approx(scan.listed.at(windows[row])).epsilon(1e-5));
+  }
+}

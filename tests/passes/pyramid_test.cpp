@@ -1,0 +1,126 @@
+#include "passes/pyramid/pyramid.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "tests/reference/pyramid.hpp"
+#include "tests/support/atlas.hpp"
+
+using namespace fragsight;
+using namespace fragsight::test;
+
+namespace {
+
+constexpr int kMargin = 11;
+
+/// The levels, each with a margin, as cut from the atlas.
+std::vector<cv::Mat> render(Executor executor, const cv::Mat& image, const std::vector<cv::Size>& levels,
+                            PyramidStyle style) {
+  std::vector<Patch> patches;
+  for (const cv::Size level : levels) {
+    const cv::Size size((level.width + 2 * kMargin + 7) / 8 * 8, (level.height + 2 * kMargin + 3) / 4 * 4);
+    patches.push_back({level, {{-kMargin, -kMargin}, size}, static_cast<int>(patches.size())});
+  }
+  const std::vector<Sheet> sheets = packSheets(patches, 2048);
+  const engine::Device::Scope scope(context().device());
+  engine::Workspace workspace(context(), {.executor = executor});
+  style.grain = {8, 4};
+  Pyramid pyramid(workspace, style);
+  pyramid.plan(image.size(), sheets);
+  pyramid.load(FrameUploader(workspace, 1).upload(image, true));
+  pyramid.render(0);
+  const cv::Mat atlas = readAtlas(workspace);
+  std::vector<cv::Mat> cut(levels.size());
+  for (const Patch& patch : sheets[0].patches) {
+    cut[patch.tag] = atlas(cv::Rect(patch.origin, patch.level + cv::Size(2 * kMargin, 2 * kMargin)));
+  }
+  return cut;
+}
+
+cv::Mat withMargin(const cv::Mat& level, int border) {
+  cv::Mat padded;
+  cv::copyMakeBorder(level, padded, kMargin, kMargin, kMargin, kMargin, border);
+  return padded;
+}
+
+}  // namespace
+
+TEST_CASE("levels are exactly OpenCV's, margins included") {
+  const std::vector<cv::Size> levels{{131, 77}, {125, 73}, {300, 181}, {64, 38}, {9, 5}, {1, 1}};
+  for (const Executor executor : kExecutors) {
+    for (const int channels : {1, 3}) {
+      const cv::Mat image = picture({131, 77}, channels);
+      const auto actual = render(executor, image, levels, {.grain = {}, .colour = true});
+      for (std::size_t i = 0; i < levels.size(); ++i) {
+        INFO(executor, " ", channels, " ", levels[i]);
+        cv::Mat expected;
+        cv::resize(image, expected, levels[i], 0, 0, cv::INTER_LINEAR_EXACT);
+        checkClose(actual[i], withMargin(expected, cv::BORDER_REFLECT_101), 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("antialiased levels come from the nearest larger octave") {
+  const cv::Mat image = picture({203, 157}, 3);
+  const std::vector<cv::Size> levels{{203, 157}, {102, 79}, {101, 78}, {43, 33}, {25, 19}, {7, 5}};
+  const std::vector<int> sides{1, 1, 2, 4, 8, 8};
+  for (const Executor executor : kExecutors) {
+    const auto actual =
+        render(executor, image, levels, {.grain = {}, .border = Border::Replicate, .antialias = true, .colour = true});
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      INFO(executor, " ", levels[i]);
+      std::vector<cv::Mat> planes;
+      cv::split(image, planes);
+      for (cv::Mat& plane : planes) plane = reference::resample(plane, levels[i], sides[i]);
+      cv::Mat expected;
+      cv::merge(planes, expected);
+      // Half a level from rounding, and half more for each of two weights in 256ths.
+      checkClose(actual[i], withMargin(expected, cv::BORDER_REPLICATE), 1.5);
+      const cv::Mat ours = actual[i].clone().reshape(1);
+      CHECK(std::abs(cv::mean(ours)[0] - cv::mean(withMargin(expected, cv::BORDER_REPLICATE).reshape(1))[0]) < 0.1);
+    }
+  }
+}
+
+TEST_CASE("a grey pyramid makes a colour texture grey as OpenCV does") {
+  const cv::Mat image = picture({67, 45}, 3);
+  cv::Mat grey;
+  cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
+  for (const Executor executor : kExecutors) {
+    checkClose(render(executor, image, {image.size()}, {})[0], withMargin(grey, cv::BORDER_REFLECT_101), 0);
+  }
+}
+
+TEST_CASE("a frame longer than the device's textures is resampled all the same") {
+  const int length = context().limits().textureSize + 777;
+  for (const Executor executor : kExecutors) {
+    for (const bool wide : {true, false}) {
+      const cv::Mat image = picture(wide ? cv::Size(length, 13) : cv::Size(13, length), 1);
+      const cv::Size level = wide ? cv::Size(1501, 11) : cv::Size(11, 1501);
+      cv::Mat expected;
+      cv::resize(image, expected, level, 0, 0, cv::INTER_LINEAR_EXACT);
+      checkClose(render(executor, image, {level}, {})[0], withMargin(expected, cv::BORDER_REFLECT_101), 0);
+    }
+  }
+}
+
+TEST_CASE("packed patches keep their grain, stay on their sheet and never overlap") {
+  for (int seed = 1; seed <= 40; ++seed) {
+    CAPTURE(seed);
+    cv::RNG random(seed);
+    std::vector<Patch> patches(random.uniform(1, 60));
+    for (Patch& patch : patches) patch.area = {0, 0, 8 * random.uniform(1, 33), 5 * random.uniform(1, 52)};
+    std::size_t placed = 0;
+    for (const Sheet& sheet : packSheets(patches, 256)) {
+      REQUIRE(std::max(sheet.size.width, sheet.size.height) <= 256);
+      cv::Mat_<uchar> taken(sheet.size, 0);
+      for (const Patch& patch : sheet.patches) {
+        CHECK((patch.origin.x % 8 == 0 && patch.origin.y % 5 == 0));
+        taken(cv::Rect(patch.origin, patch.area.size())) += 1;
+      }
+      CHECK(cv::countNonZero(taken > 1) == 0);
+      placed += sheet.patches.size();
+    }
+    CHECK(placed == patches.size());
+  }
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <opencv2/core.hpp>
+#include <string>
+
+#include <fragsight/context.hpp>
+#include <fragsight/hog_model.hpp>
+
+namespace fragsight::test {
+
+inline constexpr std::array<Executor, 2> kExecutors{Executor::Fragment, Executor::Compute};
+
+/// Shared by the tests that need none of their own.
+const Context& context();
+
+/// Seeded shapes, shading and noise, with flat and saturated parts. Grey or BGR.
+cv::Mat picture(cv::Size size, int channels, int seed = 1);
+
+/// Seeded weights, which give scores of about ±1. The object is the whole window.
+HogModel randomModel(const HogGeometry& geometry, int seed = 1);
+
+/// A small window of OpenCV's kind, which compiles quickly.
+constexpr int kSmallWidth = 24;
+constexpr int kSmallHeight = 32;
+HogModel smallModel(int seed = 1);
+
+/// OpenCV's vtest.avi, or a picture of its first frame, as FRAGSIGHT_SAMPLE names it.
+std::string samplePath();
+/// True, with a message, if this build cannot read the sample.
+bool skipWithoutSample();
+cv::Mat sampleFrame();
+
+/// Fails, naming the worst element, if any differs by more than the tolerance or is NaN.
+void checkClose(const cv::Mat& actual, const cv::Mat& expected, double tolerance);
+
+/// Fails unless the call throws an `Error` of that kind whose message holds every one of the words.
+void checkError(const std::function<void()>& call, ErrorKind kind, std::initializer_list<std::string> words);
+
+/// Removed with all in it when destroyed.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  /// Makes the folders on the way.
+  std::string operator/(const std::string& name) const;
+  [[nodiscard]] std::string path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string readText(const std::string& path);
+void writeText(const std::string& path, const std::string& text);
+
+}  // namespace fragsight::test
