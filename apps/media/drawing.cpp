@@ -14,9 +14,9 @@ cv::Mat drawDetections(const cv::Mat& image, std::span<const Detection> detectio
   const int unit = std::max(1, std::min(image.cols, image.rows) / 600);
   const double fontScale = 0.4 * unit;
   // Worst first, so that the best lie on top.
-  for (auto detection = detections.rbegin(); detection != detections.rend(); ++detection) {
-    const cv::Rect box = detection->box;
-    const std::string label = fmt::format("{:.2f}", detection->score);
+  for (std::size_t rank = detections.size(); rank-- > 0;) {
+    const cv::Rect box = detections[rank].box;
+    const std::string label = fmt::format("{:.2f}", detections[rank].score);
     const cv::Size tag =
         cv::getTextSize(label, cv::FONT_HERSHEY_SIMPLEX, fontScale, unit, nullptr) + cv::Size(4, 5) * unit;
     const cv::Point corner(std::max(0, std::min(box.x - unit, image.cols - tag.width)),
