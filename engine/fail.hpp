@@ -19,4 +19,8 @@ inline void requireRange(const char* name, double value, double low, double high
   if (!inside) fail(ErrorKind::Argument, "{} is {:g}; it must be from {:g} to {:g}", name, value, low, high);
 }
 
+inline void requireAtLeast(const char* name, int value, int low) {
+  if (value < low) fail(ErrorKind::Argument, "{} is {}; it must be at least {}", name, value, low);
+}
+
 }  // namespace fragsight

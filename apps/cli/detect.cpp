@@ -1,21 +1,16 @@
-#include <limits>
 #include <memory>
+#include <nlohmann/json.hpp>
 
-#include "apps/cli/commands.hpp"
 #include "apps/cli/runner.hpp"
-#include "engine/fail.hpp"
+#include "apps/media/drawing.hpp"
 
 namespace fragsight::cli {
 namespace {
 
 struct DetectFlags {
-  EngineFlags engine;
+  RunFlags run;
   DetectorOptions detector;
-  std::vector<std::string> inputs;
   std::string model = "default";
-  std::string output;
-  std::optional<std::string> drawFolder;
-  int frames = std::numeric_limits<int>::max();
 };
 
 HogModel modelNamed(const std::string& name) {
@@ -24,37 +19,24 @@ HogModel modelNamed(const std::string& name) {
 }
 
 ExitStatus detect(DetectFlags flags) {
-  requireRange("--frames", flags.frames, 1, std::numeric_limits<int>::max());
-  flags.detector.executor = flags.engine.executor;
+  flags.detector.executor = flags.run.engine.executor;
   const HogModel model = modelNamed(flags.model);
-  Detector detector(Context::headless(flags.engine.device), model, flags.detector);
-
-  std::vector<media::Source> sources;
-  FileSet inputs;
-  inputs.add(flags.model);
-  for (const std::string& input : flags.inputs) {
-    for (media::Source& source : media::findSources(input, flags.drawFolder.value_or(""))) {
-      inputs.add(source.path);
-      sources.push_back(std::move(source));
+  Detector detector(Context::headless(flags.run.engine.device), model, flags.detector);
+  const auto collect = [&](Json& record, cv::Mat& picture) {
+    const std::vector<Detection> detections = detector.collect();
+    Json& list = record["detections"] = Json::array();
+    for (const auto& [box, score] : detections) {
+      list.push_back({{"box", {hundredths(box.x), hundredths(box.y), hundredths(box.width), hundredths(box.height)}},
+                      {"score", tenThousandths(score)}});
     }
-  }
-  std::optional<DrawingWriter> drawings;
-  if (flags.drawFolder) drawings.emplace(*flags.drawFolder, sources, inputs);
-  ResultWriter results(flags.output, inputs);
-
-  try {
-    const bool allRead = Runner(detector, results, drawings ? &*drawings : nullptr, flags.frames).run(sources);
-    return allRead ? ExitStatus::Success : ExitStatus::InputFailed;
-  } catch (const Error& error) {
-    fmt::print(stderr, "fragsight: the run broke off: {}\n", error.what());
-    return ExitStatus::InputFailed;
-  }
+    if (!picture.empty()) media::drawDetections(picture, detections);
+  };
+  return runPipeline(flags.run, {[&](const cv::Mat& image) { detector.submit(image); }, collect}, flags.model);
 }
 
 CLI::Option* addCommand(CLI::App& command, const char* modelHelp, ExitStatus& status) {
   const auto flags = std::make_shared<DetectFlags>();
   DetectorOptions& detector = flags->detector;
-  command.add_option("input", flags->inputs, "Images, folders, videos or camera:N")->required();
   CLI::Option* model = command.add_option("--model", flags->model, modelHelp);
   command.add_option("--threshold", detector.threshold, "The lowest score to report; by default the model's");
   command.add_option("--min-size", detector.minSize, "The smallest object's height in pixels; by default the model's");
@@ -63,10 +45,7 @@ CLI::Option* addCommand(CLI::App& command, const char* modelHelp, ExitStatus& st
   command.add_option("--overlap", detector.overlap, "The most that two boxes may share, as a part of the smaller")
       ->capture_default_str();
   command.add_option("--max", detector.maxDetections, "Report only this many of the best in each frame");
-  command.add_option("--frames", flags->frames, "Stop each video or camera after this many frames");
-  command.add_option("-o,--output", flags->output, "Write the JSON Lines to this file, not to standard output");
-  command.add_option("--draw", flags->drawFolder, "Write annotated images and videos into this folder");
-  addEngineFlags(command, flags->engine);
+  addRunFlags(command, flags->run);
   command.callback([flags, &status] { status = detect(*flags); });
   return model;
 }

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
-#include <optional>
+#include <utility>
 
 #include "engine/fail.hpp"
 
@@ -13,17 +13,14 @@ namespace fragsight::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+
+constexpr const char* kMarker = ".fragsight-drawings";
 
 std::optional<std::pair<std::uint64_t, std::uint64_t>> identity(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
   return std::pair(status.st_dev, status.st_ino);
 }
-
-double rounded(float value, double steps) { return std::round(value * steps) / steps; }
-
-std::string toLine(const Json& record) { return record.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 /// The source's own name if its format can be written, else with an extension added.
 fs::path drawingName(const media::Source& source) {
@@ -53,30 +50,15 @@ bool FileSet::contains(const fs::path& path) const {
 ResultWriter::ResultWriter(const fs::path& path, const FileSet& inputs) : file_(stdout, std::fflush) {
   if (path.empty()) return;
   if (inputs.contains(path)) fail(ErrorKind::File, "-o {} is an input; name another file", path.string());
+  if (media::namesImageOrVideo(path)) {
+    fail(ErrorKind::File, "-o {} names a picture, but results are JSON Lines; for pictures use --draw", path.string());
+  }
   file_ = {std::fopen(path.c_str(), "w"), std::fclose};
   if (!file_) fail(ErrorKind::File, "cannot write {}: {}", path.string(), std::generic_category().message(errno));
 }
 
-void ResultWriter::writeFrame(const media::Source& source, int frame, cv::Size size,
-                              std::span<const Detection> detections) {
-  Json list = Json::array();
-  for (const auto& [box, score] : detections) {
-    list.push_back(
-        {{"box", {rounded(box.x, 100), rounded(box.y, 100), rounded(box.width, 100), rounded(box.height, 100)}},
-         {"score", rounded(score, 10000)}});
-  }
-  writeLine(toLine({{"source", source.path.string()},
-                    {"frame", frame},
-                    {"width", size.width},
-                    {"height", size.height},
-                    {"detections", list}}));
-}
-
-void ResultWriter::writeError(const media::Source& source, const std::string& cause) {
-  writeLine(toLine({{"source", source.path.string()}, {"error", cause}}));
-}
-
-void ResultWriter::writeLine(const std::string& line) {
+void ResultWriter::write(const Json& record) {
+  const std::string line = record.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   if (std::fputs(line.c_str(), file_.get()) == EOF || std::fflush(file_.get()) != 0) {
     fail(ErrorKind::File, "cannot write the results: {}", std::generic_category().message(errno));
   }
@@ -97,12 +79,16 @@ DrawingWriter::DrawingWriter(const fs::path& folder, std::span<const media::Sour
     targets_.push_back(target);
   }
   makeFolder(folder);
+  std::error_code ignored;
+  if (fs::is_empty(folder, ignored)) std::ofstream(folder / kMarker).close();
 }
 
-void DrawingWriter::write(const media::Source& source, int frame, double framesPerSecond, const cv::Mat& picture) {
+bool DrawingWriter::owns(const fs::path& folder) { return identity(folder / kMarker).has_value(); }
+
+void DrawingWriter::write(const media::Source& source, double framesPerSecond, const cv::Mat& picture) {
   const fs::path& target = targets_[&source - sources_.data()];
-  if (frame == 0) {
-    video_ = nullptr;
+  if (std::exchange(current_, &source) != &source) {
+    finish();
     makeFolder(target.parent_path());
   }
   if (source.kind == media::Source::Kind::Image) {
@@ -110,7 +96,11 @@ void DrawingWriter::write(const media::Source& source, int frame, double framesP
     return;
   }
   if (!video_) video_ = media::createMp4(target, picture.size(), framesPerSecond);
-  video_(picture);
+  video_->write(picture);
+}
+
+void DrawingWriter::finish() {
+  if (const auto video = std::exchange(video_, std::nullopt)) video->finish();
 }
 
 }  // namespace fragsight::cli

@@ -1,18 +1,25 @@
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
-
-#include <fragsight/detector.hpp>
 
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
 
 namespace fragsight::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// How pixels and angles are written, and how scores are.
+inline double hundredths(double value) { return std::round(value * 100) / 100; }
+inline double tenThousandths(double value) { return std::round(value * 10000) / 10000; }
 
 /// Files by identity, so that no link or other spelling gets one of them overwritten.
 class FileSet {
@@ -30,11 +37,9 @@ class ResultWriter {
   /// To standard output if `path` is empty.
   ResultWriter(const std::filesystem::path& path, const FileSet& inputs);
 
-  void writeFrame(const media::Source& source, int frame, cv::Size size, std::span<const Detection> detections);
-  void writeError(const media::Source& source, const std::string& cause);
+  void write(const Json& record);
 
  private:
-  void writeLine(const std::string& line);
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
@@ -44,13 +49,18 @@ class DrawingWriter {
   /// Throws if a drawing would replace one of `inputs`. `sources` must outlive this.
   DrawingWriter(const std::filesystem::path& folder, std::span<const media::Source> sources, const FileSet& inputs);
 
-  /// `source` is one of those given. A video's frames come in order, from 0.
-  void write(const media::Source& source, int frame, double framesPerSecond, const cv::Mat& picture);
+  /// Whether an earlier run made the folder, so that what is in it is drawings and not the user's own.
+  static bool owns(const std::filesystem::path& folder);
+
+  /// `source` is one of those given. A video's frames come together, in order.
+  void write(const media::Source& source, double framesPerSecond, const cv::Mat& picture);
+  void finish();
 
  private:
   std::span<const media::Source> sources_;
   std::vector<std::filesystem::path> targets_;
-  media::VideoSink video_;
+  const media::Source* current_ = nullptr;
+  std::optional<media::VideoSink> video_;
 };
 
 }  // namespace fragsight::cli

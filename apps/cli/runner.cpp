@@ -1,11 +1,12 @@
 #include "apps/cli/runner.hpp"
 
-#include <fmt/core.h>
-
 #include <csignal>
+#include <deque>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "apps/media/drawing.hpp"
+#include "engine/fail.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -20,62 +21,115 @@ void onInterrupt(int signal) {
 }
 
 media::Video open(const media::Source& source) {
+  if (!source.problem.empty()) fail(ErrorKind::File, "{}", source.problem);
   if (source.kind == Kind::Camera) return media::openCamera(source.camera);
   if (source.kind == Kind::Video) return media::openVideo(source.path);
   return {[image = media::readImage(source.path)]() mutable { return std::exchange(image, {}); }};
 }
 
-/// Runs a step, and gives the cause if it fails through the input's fault. A fault of the device ends the run.
-template <typename Step>
-std::string inputProblem(Step step) {
-  try {
-    step();
-    return {};
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Device || error.kind() == ErrorKind::Shader) throw;
-    return error.what();
+class Runner {
+ public:
+  Runner(const Pipeline& pipeline, ResultWriter& results, DrawingWriter* drawings, int mostFrames)
+      : pipeline_(pipeline), results_(results), drawings_(drawings), mostFrames_(mostFrames) {}
+
+  /// True if every source was read to its end. SIGINT and SIGTERM end the run after the frames under way.
+  bool run(std::span<const media::Source> sources) {
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, onInterrupt);
+    for (const media::Source& source : sources) {
+      if (interrupted == 0) feed(source);
+    }
+    finishUntil(0);
+    if (drawings_ != nullptr) drawings_->finish();
+    return allRead_ && interrupted == 0;
   }
-}
+
+ private:
+  struct Frame {
+    const media::Source* source;
+    int index;
+    double framesPerSecond;
+    cv::Mat image;
+  };
+
+  /// False, with an error line, if the step fails through the input's fault. A fault of the device ends the run.
+  template <typename Step>
+  bool attempt(const media::Source& source, Step step) {
+    try {
+      step();
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Device || error.kind() == ErrorKind::Shader) throw;
+      finishUntil(0);
+      results_.write({{"source", source.path.string()}, {"error", error.what()}});
+      fmt::print(stderr, "fragsight: {}: {}\n", source.path.string(), error.what());
+      allRead_ = false;
+      return false;
+    }
+  }
+
+  void feed(const media::Source& source) {
+    media::Video video;
+    if (!attempt(source, [&] { video = open(source); })) return;
+    for (int index = 0; index < mostFrames_ && interrupted == 0; ++index) {
+      cv::Mat image;
+      if (!attempt(source, [&] { image = video.next(); })) continue;
+      if (image.empty() || !attempt(source, [&] { pipeline_.submit(image); })) return;
+      inFlight_.push_back({&source, index, video.framesPerSecond, image});
+      finishUntil(source.kind == Kind::Camera ? 0 : 1);  // A live result should not wait for the next frame.
+    }
+  }
+
+  void finishUntil(std::size_t inFlight) {
+    for (; inFlight_.size() > inFlight; inFlight_.pop_front()) {
+      const auto& [source, index, framesPerSecond, image] = inFlight_.front();
+      Json record{{"source", source->path.string()}, {"frame", index}, {"width", image.cols}, {"height", image.rows}};
+      cv::Mat picture = drawings_ != nullptr ? media::colourCopy(image) : cv::Mat();
+      pipeline_.collect(record, picture);
+      results_.write(record);
+      if (drawings_ != nullptr) drawings_->write(*source, framesPerSecond, picture);
+    }
+  }
+
+  const Pipeline& pipeline_;
+  ResultWriter& results_;
+  DrawingWriter* drawings_;
+  int mostFrames_;
+  std::deque<Frame> inFlight_;
+  bool allRead_ = true;
+};
 
 }  // namespace
 
-bool Runner::run(std::span<const media::Source> sources) {
-  std::signal(SIGINT, onInterrupt);
-  bool allRead = true;
-  for (const media::Source& source : sources) {
-    if (interrupted != 0) break;
-    const std::string problem = source.problem.empty() ? feed(source) : source.problem;
-    if (problem.empty()) continue;
-    finishUntil(0);
-    results_.writeError(source, problem);
-    fmt::print(stderr, "fragsight: {}: {}\n", source.path.string(), problem);
-    allRead = false;
-  }
-  finishUntil(0);
-  return allRead && interrupted == 0;
+void addRunFlags(CLI::App& command, RunFlags& flags) {
+  command.add_option("input", flags.inputs, "Images, folders, videos or camera:N")->required();
+  command.add_option("--frames", flags.frames, "Stop each video or camera after this many frames");
+  command.add_option("-o,--output", flags.output, "Write the JSON Lines to this file, not to standard output");
+  command.add_option("--draw", flags.drawFolder, "Write annotated images and videos into this folder");
+  addEngineFlags(command, flags.engine);
 }
 
-std::string Runner::feed(const media::Source& source) {
-  media::Video video;
-  std::string problem = inputProblem([&] { video = open(source); });
-  for (int index = 0; problem.empty() && index < mostFrames_ && interrupted == 0; ++index) {
-    const cv::Mat image = video.next();
-    if (image.empty() && source.kind == Kind::Camera) return "the camera stopped giving frames";
-    if (image.empty()) return index == 0 ? "the video has no frame that can be decoded" : "";
-    problem = inputProblem([&] { detector_.submit(image); });
-    if (problem.empty()) inFlight_.push_back({&source, index, video.framesPerSecond, image});
-    finishUntil(source.kind == Kind::Camera ? 0 : 1);  // A live result should not wait for the next frame.
+ExitStatus runPipeline(const RunFlags& flags, const Pipeline& pipeline, const std::string& model) {
+  requireAtLeast("--frames", flags.frames, 1);
+  const std::string skipped = flags.drawFolder && DrawingWriter::owns(*flags.drawFolder) ? *flags.drawFolder : "";
+  std::vector<media::Source> sources;
+  FileSet inputs;
+  inputs.add(model);
+  for (const std::string& input : flags.inputs) {
+    for (media::Source& source : media::findSources(input, skipped)) {
+      inputs.add(source.path);
+      sources.push_back(std::move(source));
+    }
   }
-  return problem;
-}
+  std::optional<DrawingWriter> drawings;
+  if (flags.drawFolder) drawings.emplace(*flags.drawFolder, sources, inputs);
+  ResultWriter results(flags.output, inputs);
 
-void Runner::finishUntil(std::size_t inFlight) {
-  for (; inFlight_.size() > inFlight; inFlight_.pop_front()) {
-    const auto& [source, index, framesPerSecond, image] = inFlight_.front();
-    const std::vector<Detection> detections = detector_.collect();
-    results_.writeFrame(*source, index, image.size(), detections);
-    if (drawings_ != nullptr)
-      drawings_->write(*source, index, framesPerSecond, media::drawDetections(image, detections));
+  try {
+    const bool allRead = Runner(pipeline, results, drawings ? &*drawings : nullptr, flags.frames).run(sources);
+    return allRead ? ExitStatus::Success : ExitStatus::InputFailed;
+  } catch (const Error& error) {
+    fmt::print(stderr, "fragsight: the run broke off: {}\n", error.what());
+    return ExitStatus::InputFailed;
   }
 }
 

@@ -1,38 +1,36 @@
 #pragma once
 
-#include <deque>
+#include <functional>
+#include <limits>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "apps/cli/commands.hpp"
 #include "apps/cli/outputs.hpp"
 
 namespace fragsight::cli {
 
-/// Takes sources through a detector to the outputs, in order, reading the next frame while the GPU works.
-class Runner {
- public:
-  /// `drawings` may be null. A video or camera stops after `mostFrames`.
-  Runner(Detector& detector, ResultWriter& results, DrawingWriter* drawings, int mostFrames)
-      : detector_(detector), results_(results), drawings_(drawings), mostFrames_(mostFrames) {}
-
-  /// True if every source was read to its end. Ctrl-C ends the run after the frames under way.
-  bool run(std::span<const media::Source> sources);
-
- private:
-  struct Frame {
-    const media::Source* source;
-    int index;
-    double framesPerSecond;
-    cv::Mat image;
-  };
-  /// What was wrong with the source, or nothing.
-  std::string feed(const media::Source& source);
-  void finishUntil(std::size_t inFlight);
-
-  Detector& detector_;
-  ResultWriter& results_;
-  DrawingWriter* drawings_;
-  int mostFrames_;
-  std::deque<Frame> inFlight_;
+/// What every command that works through images and video takes.
+struct RunFlags {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::optional<std::string> drawFolder;
+  int frames = std::numeric_limits<int>::max();
+  EngineFlags engine;
 };
+
+void addRunFlags(CLI::App& command, RunFlags& flags);
+
+struct Pipeline {
+  /// Must take a second frame before the first is collected.
+  std::function<void(const cv::Mat& image)> submit;
+  /// Waits for the oldest frame, adds its findings to `record`, and draws them on the BGR `picture` unless it is empty.
+  std::function<void(Json& record, cv::Mat& picture)> collect;
+};
+
+/// Takes the inputs through the pipeline to the outputs, in order, reading the next frame while the GPU works.
+/// Throws if the run cannot start. `model`, if it names a file, is never overwritten.
+ExitStatus runPipeline(const RunFlags& flags, const Pipeline& pipeline, const std::string& model = {});
 
 }  // namespace fragsight::cli

@@ -55,6 +55,8 @@ training::Pictures picturesIn(const std::string& folder, cv::Size least, const f
 HogModel designFrom(const TrainFlags& flags) {
   HogModel design = flags.preset == "paper" ? training::paperDesign() : training::defaultDesign();
   if (!flags.window.empty()) design.geometry.window = {flags.window.at(0), flags.window.at(1)};
+  if (std::ranges::any_of(flags.window, [](int side) { return side < 16 || side % 8 != 0; }))
+    fail(ErrorKind::Argument, "the sides of --window must be multiples of 8, from 16");
   const cv::Size2f window = design.geometry.window;
   if (!flags.window.empty() || !flags.object.empty()) {
     const cv::Size2f object =

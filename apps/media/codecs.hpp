@@ -16,14 +16,18 @@ cv::Mat readImage(const std::filesystem::path& path);
 void writeImage(const std::filesystem::path& path, const cv::Mat& image);
 
 struct Video {
-  std::function<cv::Mat()> next;  ///< A new matrix each time, and an empty one at the end.
+  /// A new matrix each time, and an empty one at the end. Throws in place of a frame that cannot be had, and may then
+  /// be called again.
+  std::function<cv::Mat()> next;
   double framesPerSecond = 0;
 };
 Video openVideo(const std::filesystem::path& path);
 Video openCamera(int index);
 
-/// Takes BGR frames. The file is finished when the function is destroyed.
-using VideoSink = std::function<void(const cv::Mat&)>;
+struct VideoSink {
+  std::function<void(const cv::Mat&)> write;  ///< Takes BGR.
+  std::function<void()> finish;               ///< Destroying the sink closes the file too, but unchecked.
+};
 VideoSink createMp4(const std::filesystem::path& path, cv::Size size, double framesPerSecond);
 
 }  // namespace fragsight::media

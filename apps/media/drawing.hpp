@@ -6,7 +6,10 @@
 
 namespace fragsight::media {
 
-/// A BGR copy of a grey or BGR image, with each box and its score.
-cv::Mat drawDetections(const cv::Mat& image, std::span<const Detection> detections);
+/// A BGR copy of a grey or BGR image, to draw on.
+cv::Mat colourCopy(const cv::Mat& image);
+
+/// Each box with its score.
+void drawDetections(cv::Mat& picture, std::span<const Detection> detections);
 
 }  // namespace fragsight::media

@@ -18,9 +18,9 @@ namespace fs = std::filesystem;
 
 constexpr std::array<std::string_view, 14> kImageTypes{".jpg",  ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif",
                                                        ".tiff", ".webp", ".jp2", ".pbm",  ".pgm", ".ppm", ".pnm"};
-constexpr std::array<std::string_view, 17> kVideoTypes{".avi", ".mp4",  ".m4v", ".mov",  ".mkv",  ".webm",
-                                                       ".mpg", ".mpeg", ".ts",  ".mts",  ".m2ts", ".wmv",
-                                                       ".flv", ".ogv",  ".3gp", ".h264", ".y4m"};
+constexpr std::array<std::string_view, 20> kVideoTypes{".avi",  ".mp4",  ".m4v", ".mov",   ".mkv",  ".webm", ".mpg",
+                                                       ".mpeg", ".ts",   ".mts", ".m2ts",  ".wmv",  ".flv",  ".ogv",
+                                                       ".3gp",  ".h264", ".y4m", ".mjpeg", ".mjpg", ".mxf"};
 constexpr std::string_view kCameraPrefix = "camera:";
 
 char lowerCase(char letter) { return static_cast<char>(std::tolower(static_cast<unsigned char>(letter))); }
@@ -77,7 +77,7 @@ void walk(const fs::path& folder, const fs::path& relative, std::set<fs::path> c
     if (name.starts_with('.')) continue;
     if (fs::is_directory(path, error)) {
       if (!closed.contains(fs::canonical(path, error))) walk(path, relative / name, closed, sources);
-    } else if (hasType(path, kImageTypes) || hasType(path, kVideoTypes)) {
+    } else if (namesImageOrVideo(path)) {
       sources.push_back(fileSource(path, relative / name));
     }
   }
@@ -100,6 +100,8 @@ std::vector<Source> findSources(const std::string& input, const fs::path& skippe
 bool naturallyBefore(std::string_view left, std::string_view right) {
   return std::pair(sortKey(left), left) < std::pair(sortKey(right), right);
 }
+
+bool namesImageOrVideo(const fs::path& path) { return hasType(path, kImageTypes) || hasType(path, kVideoTypes); }
 
 std::string lowerCaseExtension(const fs::path& path) {
   std::string extension = path.extension();

@@ -24,6 +24,7 @@ std::vector<Source> findSources(const std::string& input, const std::filesystem:
 /// Runs of digits compare as numbers, so "frame2" comes before "frame10". Letter case only breaks ties.
 bool naturallyBefore(std::string_view left, std::string_view right);
 
+bool namesImageOrVideo(const std::filesystem::path& path);
 std::string lowerCaseExtension(const std::filesystem::path& path);
 
 /// Throws the system's reason if the file cannot be opened or is empty; decoders do not give it.

@@ -59,7 +59,7 @@ struct HogModel {
   static HogModel people();
   /// The pedestrian model of Zhang and Nevatia's paper.
   static HogModel paper();
-  /// Reads a file written by `save`, or by `cv::HOGDescriptor::save` (XML, YAML or JSON, gzipped or not).
+  /// Reads a file written by `save`, or by `cv::HOGDescriptor::save` (XML, YAML or JSON, plain or as .gz).
   static HogModel load(const std::filesystem::path& path);
   /// From what `cv::HOGDescriptor::setSVMDetector` takes, with or without the bias at its end. `object` is the whole
   /// window, except in the 64x128 and 48x96 windows of OpenCV's people detectors, where it is the person.

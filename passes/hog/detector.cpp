@@ -117,7 +117,7 @@ Detector::Detector(const Context& context, const HogModel& model, const Detector
   model.check();
   requireRange("the overlap", options.overlap, 0, 1);
   requireRange("the number of frames in flight", options.framesInFlight, 1, 64);
-  requireRange("the most detections", options.maxDetections.value_or(1), 1, std::numeric_limits<int>::max());
+  requireAtLeast("the most detections", options.maxDetections.value_or(1), 1);
   const Scope scope(context.device());
   impl_ = std::make_unique<Impl>(context, model, options);
 }

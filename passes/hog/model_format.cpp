@@ -105,7 +105,7 @@ HogModel HogModel::load(const std::filesystem::path& path) {
   const std::string bytes = readModelFile(path);
   try {
     if (bytes.empty()) fail(ErrorKind::Model, "the file is empty");
-    return TensorFile::recognises(bytes) ? decode(bytes) : readOpenCvModel(path);
+    return TensorFile::recognises(bytes) ? decode(bytes) : readOpenCvModel(path, bytes);
   } catch (const Error& error) {
     fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
   }

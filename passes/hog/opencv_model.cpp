@@ -86,9 +86,11 @@ HogModel HogModel::fromOpenCv(std::span<const float> coefficients, const HogGeom
   return model;
 }
 
-HogModel readOpenCvModel(const std::filesystem::path& path) {
+HogModel readOpenCvModel(const std::filesystem::path& path, const std::string& bytes) {
   try {
-    const cv::FileStorage file(path.string(), cv::FileStorage::READ);
+    // OpenCV reads a '?' in a name as the start of options, but inflates only what it opens itself.
+    const cv::FileStorage file = path.extension() == ".gz" ? cv::FileStorage(path.string(), cv::FileStorage::READ)
+                                                           : cv::FileStorage(bytes, cv::FileStorage::MEMORY);
     return readDetector(file.getFirstTopLevelNode());
   } catch (const cv::Exception& error) {
     const bool located = error.code == cv::Error::StsParseError;  // Then `func` holds the line and the fault.

@@ -42,7 +42,11 @@ ScanRange::ScanRange(const HogModel& model, const DetectorOptions& options)
   constexpr double kTallest = 1e6;
   const double smallest = options.minSize.value_or(object.height);
   requireRange("the minimum size", smallest, object.height / 16, kTallest);
-  if (options.maxSize) requireRange("the maximum size", *options.maxSize, smallest, kTallest);
+  if (options.maxSize && *options.maxSize < smallest) {
+    fail(ErrorKind::Argument, "the maximum size is {:g}; it must be at least the minimum size, {:g}", *options.maxSize,
+         smallest);
+  }
+  requireRange("the maximum size", options.maxSize.value_or(smallest), 0, kTallest);
   requireRange("the scale step", step, 1.01, 4);
   requireRange("the padding's width", padding.width, 0, 1024);
   requireRange("the padding's height", padding.height, 0, 1024);

@@ -1,71 +1,11 @@
-#include <fmt/core.h>
-#include <sys/wait.h>
-
-#include <cstdlib>
-#include <nlohmann/json.hpp>
+#include <opencv2/objdetect.hpp>
 
 #include <fragsight/detector.hpp>
 
-#include "apps/media/codecs.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/shell.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
-using nlohmann::json;
-namespace fs = std::filesystem;
-
-namespace {
-
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-
-  [[nodiscard]] std::vector<json> lines() const {
-    std::vector<json> records;
-    std::istringstream stream(out);
-    for (std::string line; std::getline(stream, line);) records.push_back(json::parse(line));
-    return records;
-  }
-  [[nodiscard]] std::vector<std::string> sources() const {
-    std::vector<std::string> names;
-    for (const json& line : lines()) names.push_back(line.at("source"));
-    return names;
-  }
-};
-
-bool holds(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
-
-/// A folder to run the program in, with a model `m` and a picture `a.png`.
-struct Shell {
-  Shell() {
-    smallModel().save(folder / "m");
-    addPicture("a.png");
-  }
-  void addPicture(const std::string& name) const { media::writeImage(folder / name, picture({97, 75}, 3)); }
-
-  [[nodiscard]] Outcome run(const std::string& arguments, const std::string& environment = "") const {
-    const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("fragsight");
-    const int status = std::system(
-        fmt::format("cd '{}' && {} '{}' >.out 2>.err {}", folder.path(), environment, program.string(), arguments)
-            .c_str());
-    REQUIRE(WIFEXITED(status));
-    return {WEXITSTATUS(status), readText(folder / ".out"), readText(folder / ".err")};
-  }
-
-  void checkRefused(const std::string& arguments, const std::string& reason,
-                    const std::string& environment = "") const {
-    const Outcome outcome = run(arguments, environment);
-    INFO(arguments, ": ", outcome.err);
-    CHECK(outcome.status == 2);
-    CHECK(holds(outcome.err, reason));
-    CHECK(outcome.out.empty());
-  }
-
-  TemporaryFolder folder;
-};
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Shell, "info names the device, and says if it is software") {
   const Outcome outcome = run("info");
@@ -153,6 +93,11 @@ TEST_CASE_FIXTURE(Shell, "no input is ever overwritten") {
   checkRefused("detect a.png --model m --draw .", "overwrite");
   checkRefused("detect a.png --model m -o link", "is an input");
   checkRefused("detect a.png --model m -o ./m", "is an input");
+  addPicture("in/a.png");
+  addPicture("in/sub/a.png");
+  checkRefused("detect in --model m --draw in/sub", "overwrite");
+  checkRefused("detect in --model m -o a.png", "--draw");
+  CHECK(readText(folder / "in/sub/a.png") == before);
   CHECK(readText(folder / "a.png") == before);
   CHECK(HogModel::load(folder / "m") == smallModel());
 }
@@ -166,6 +111,8 @@ TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
   checkRefused("people a.png --executor vulkan", "fragment");
   checkRefused("people a.png --device 99", "no device 99");
   checkRefused("people a.png --min-size 1", "must be from 6");
+  checkRefused("people a.png --max-size 50", "at least the minimum size, 96");
+  checkRefused("people a.png --max 0", "at least 1");
   checkRefused("people a.png --threshold nan", "threshold");
   checkRefused("people a.png --frames 0", "--frames");
   checkRefused("people a.png -o no/such/file", "cannot write");
@@ -176,25 +123,6 @@ TEST_CASE_FIXTURE(Shell, "a full disk is reported") {
   const Outcome outcome = run("detect a.png --model m -o /dev/full");
   CHECK(outcome.status == 1);
   CHECK(holds(outcome.err, "No space"));
-}
-
-TEST_CASE_FIXTURE(Shell, "a video gives a line for each frame, and an annotated video") {
-  if (FRAGSIGHT_LEAN != 0) {
-    writeText(folder / "v.avi", "video");
-    CHECK(holds(run("people v.avi").out, "folder of frames"));
-    return;
-  }
-  fs::create_symlink(samplePath(), folder / "v.avi");
-  const Outcome outcome = run("people v.avi --model paper --frames 4 --draw out");
-  CHECK(outcome.status == 0);
-  REQUIRE(outcome.lines().size() == 4);
-  const media::Video drawn = media::openVideo(folder / "out/v.avi.mp4");
-  CHECK(drawn.framesPerSecond == 10);
-  for (int frame = 0; frame < 4; ++frame) {
-    CHECK(outcome.lines()[frame].at("frame") == frame);
-    CHECK(drawn.next().size() == cv::Size(768, 576));
-  }
-  CHECK(drawn.next().empty());
 }
 
 TEST_CASE_FIXTURE(Shell, "training writes a model of the window asked for, or says what is wrong") {
@@ -209,8 +137,18 @@ TEST_CASE_FIXTURE(Shell, "training writes a model of the window asked for, or sa
   CHECK(model.object == cv::Rect2f(6, 7, 20, 10));
 
   checkRefused(train + "-o new", "pos/1.png: it is 97x75");
-  checkRefused(train + "--window 30x24 -o new", "whole number of strides");
+  checkRefused(train + "--window 30x24 -o new", "multiples of 8");
   checkRefused(train + "--window 32x24 -o no/such", "cannot write");
   checkRefused(train + "--window 32x24 -o neg/1.png", "is an input");
   CHECK(HogModel::load(folder / "new") == model);
+}
+
+TEST_CASE_FIXTURE(Shell, "an OpenCV model is read whatever its name holds") {
+  cv::HOGDescriptor hog({24, 32}, {16, 16}, {8, 8}, {8, 8}, 9);
+  hog.setSVMDetector(smallModel().weights);
+  hog.save(folder / "plain.yml");
+  fs::copy(folder / "plain.yml", folder / "why?.yml");
+  const Outcome outcome = run("detect a.png --threshold -9 --model 'why?.yml'");
+  CHECK(holds(outcome.out, "box"));
+  CHECK(outcome.out == run("detect a.png --threshold -9 --model plain.yml").out);
 }

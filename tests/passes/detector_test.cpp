@@ -145,7 +145,7 @@ TEST_CASE("textures and times go by the stages' names") {
 TEST_CASE("bad images and options are refused by name, and the detector works on") {
   const auto refused = [](const DetectorOptions& options, const char* word) {
     checkError([&] { const Detector detector(context(), smallModel(), options); }, ErrorKind::Argument,
-               {word, "must be from"});
+               {word, "must be"});
   };
   refused({.threshold = NAN}, "threshold");
   refused({.minSize = 0}, "minimum size");
