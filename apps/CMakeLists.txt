@@ -12,12 +12,14 @@ add_library(fragsight_training STATIC training/augment.cpp training/detector_tra
                                       training/samples.cpp)
 target_link_libraries(fragsight_training PUBLIC fragsight fragsight_private PRIVATE liblinear::linear)
 
-add_executable(fragsight_cli cli/detect.cpp cli/info.cpp cli/main.cpp cli/outputs.cpp cli/runner.cpp cli/train.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(fragsight_cli ${cli_sources})
 set_target_properties(fragsight_cli PROPERTIES OUTPUT_NAME fragsight)
 target_compile_definitions(fragsight_cli PRIVATE FRAGSIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fragsight_cli PRIVATE fragsight_media fragsight_training CLI11::CLI11)
 
 if(FRAGSIGHT_TESTS)
-  add_executable(fragsight-bench bench/main.cpp bench/people.cpp)
+  file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+  add_executable(fragsight-bench ${bench_sources})
   target_link_libraries(fragsight-bench PRIVATE fragsight_media cv::objdetect CLI11::CLI11)
 endif()

@@ -71,7 +71,8 @@ void AppendList::open(std::size_t capacity) {
   if (open_) close();  // An exception cut the last round short.
   done_.wait();
   for (Entry& entry : written()) entry.key = kEndKey;
-  if (reserve(*device_, entries_, Buffer::Kind::MappedForReading, std::max<std::size_t>(capacity, 1) * sizeof(Entry))) {
+  if (reserve(*device_, entries_, Buffer::Kind::MappedForReading,
+              std::clamp<std::size_t>(capacity, 1, kLongest) * sizeof(Entry))) {
     std::memset(entries_.mapped(), 0xFF, entries_.size());
   }
   counter_.zero();
@@ -88,7 +89,10 @@ void AppendList::close() {
 
 std::span<const AppendList::Entry> AppendList::read() {
   done_.wait();
-  return written();
+  const std::span<const Entry> entries = written();
+  if (entries.size() == kLongest)
+    fail(ErrorKind::Argument, "{} results or more pass the threshold; raise it", kLongest);
+  return entries;
 }
 
 std::span<AppendList::Entry> AppendList::written() const {

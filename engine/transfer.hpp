@@ -52,8 +52,10 @@ class AppendList {
  public:
   struct Entry {
     std::uint32_t key;  ///< Any value but 0xFFFFFFFF, which marks the end.
-    float value;
+    std::uint32_t payload;
   };
+  /// As many as fill the largest storage block that every device has.
+  static constexpr std::size_t kLongest = 1 << 24;
 
   explicit AppendList(Device& device);
 
@@ -64,6 +66,7 @@ class AppendList {
   /// Ends the appending, and sends the work so far to the GPU.
   void close();
   /// Waits for the entries, which come in no fixed order and stay valid until the next `open`.
+  /// Throws if there are `kLongest`, since then some may be missing.
   std::span<const Entry> read();
 
  private:

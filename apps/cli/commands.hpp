@@ -12,6 +12,7 @@ enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
 // Each adds subcommands that, when chosen, run during parsing and set `status`.
 void addInfoCommand(CLI::App& app);
 void addDetectCommands(CLI::App& app, ExitStatus& status);
+void addLimbsCommand(CLI::App& app, ExitStatus& status);
 void addTrainCommand(CLI::App& app);
 
 struct EngineFlags {

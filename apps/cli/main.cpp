@@ -29,6 +29,7 @@ ExitStatus run(int argc, char** argv) {
   app.set_version_flag("--version", FRAGSIGHT_VERSION);
   app.require_subcommand(0, 1);
   addDetectCommands(app, status);
+  addLimbsCommand(app, status);
   addTrainCommand(app);
   addInfoCommand(app);
   try {

@@ -32,4 +32,32 @@ void drawDetections(cv::Mat& picture, std::span<const Detection> detections) {
   }
 }
 
+void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs) {
+  constexpr int kFractionBits = 4;
+  const int unit = std::max(1, std::min(picture.cols, picture.rows) / 400);
+  for (std::size_t rank = limbs.size(); rank-- > 0;) {
+    const Limb& limb = limbs[rank];
+    const cv::Point2f axis = limb.to - limb.from;
+    const cv::Point2f side = cv::Point2f(-axis.y, axis.x) * (limb.width / 2 / cv::norm(axis));
+    std::vector<cv::Point> corners;
+    for (const cv::Point2f corner : {limb.from + side, limb.to + side, limb.to - side, limb.from - side})
+      corners.emplace_back((corner - cv::Point2f(0.5F, 0.5F)) * (1 << kFractionBits));
+    const double strength = limb.score / limbs.front().score;
+    const double warmth = std::clamp(2 * strength - 0.6, 0.0, 1.0);
+    const cv::Scalar colour(255 * (1 - 2 * warmth), 230 * std::min(1.0, 2.2 - 2 * warmth), 510 * warmth);
+
+    const cv::Point margin(2 * unit, 2 * unit);
+    const cv::Rect bounds = cv::boundingRect(corners);
+    const cv::Rect area =
+        cv::Rect(bounds.tl() / (1 << kFractionBits) - margin, bounds.br() / (1 << kFractionBits) + margin) &
+        cv::Rect({}, picture.size());
+    if (area.empty()) continue;
+    for (cv::Point& corner : corners) corner -= area.tl() * (1 << kFractionBits);
+    cv::Mat outlined = picture(area).clone();
+    cv::polylines(outlined, corners, true, colour, unit, cv::LINE_AA, kFractionBits);
+    const double opacity = std::clamp(2.5 * strength * strength, 0.25, 1.0);
+    cv::addWeighted(outlined, opacity, picture(area), 1 - opacity, 0, picture(area));
+  }
+}
+
 }  // namespace fragsight::media

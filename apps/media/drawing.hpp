@@ -3,6 +3,7 @@
 #include <span>
 
 #include <fragsight/detector.hpp>
+#include <fragsight/limb_finder.hpp>
 
 namespace fragsight::media {
 
@@ -11,5 +12,8 @@ cv::Mat colourCopy(const cv::Mat& image);
 
 /// Each box with its score.
 void drawDetections(cv::Mat& picture, std::span<const Detection> detections);
+
+/// Each limb as an oriented rectangle: the best bold and red, and weaker ones fainter, through yellow to blue.
+void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs);
 
 }  // namespace fragsight::media

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <fragsight/border.hpp>
 #include <fragsight/error.hpp>
 
 namespace fragsight {
@@ -16,9 +17,6 @@ enum class HogNorm {
   PerCell,  ///< Signed and unsigned bins normalised for each cell, with texture and colour cues beside them.
 };
 
-/// What lies beyond the edge of an image.
-enum class Border { Reflect, Replicate };
-
 /// The defaults are those of `cv::HOGDescriptor()`.
 struct HogGeometry {
   cv::Size window{64, 128};  ///< In pixels, as are `cell`, `block` and `stride`.
@@ -28,13 +26,13 @@ struct HogGeometry {
   int bins = 9;
   bool signedBins = false;  ///< The bins cover 360 degrees, not 180.
   HogNorm norm = HogNorm::L2Hys;
-  float clip = 0.2F;   ///< For `L2Hys` and `PerCell`.
-  float sigma = 4;     ///< The Gaussian's, in pixels, for `L2Hys`.
-  float epsilon = 1;   ///< Its square is added to a block's energy, for `L2` and `PerCell`.
-  bool gamma = true;   ///< Gradients are taken of the square root of each channel.
-  bool colour = true;  ///< A pixel's strongest channel votes. Otherwise the image is made grey first.
-  Border border = Border::Reflect;
-  bool antialias = false;  ///< Small levels are resampled from box-filtered halvings of the image.
+  float clip = 0.2F;                ///< For `L2Hys` and `PerCell`.
+  float sigma = 4;                  ///< The Gaussian's, in pixels, for `L2Hys`.
+  float epsilon = 1;                ///< Its square is added to a block's energy, for `L2` and `PerCell`.
+  bool gamma = true;                ///< Gradients are taken of the square root of each channel.
+  bool colour = true;               ///< A pixel's strongest channel votes. Otherwise the image is made grey first.
+  Border border = Border::Reflect;  ///< Not `Zero`.
+  bool antialias = false;           ///< Small levels are resampled from box-filtered halvings of the image.
 
   /// The places in a window that have features: its blocks, or for `PerCell` its cells.
   [[nodiscard]] cv::Size grid() const;

@@ -21,7 +21,9 @@ void checkSize(cv::Size size) {
 }
 
 void convert(const cv::Mat& image, cv::Mat& pixels) {
-  if (image.channels() == 1) {
+  if (image.channels() == 1 && pixels.channels() == 4) {
+    cv::cvtColor(image, pixels, cv::COLOR_GRAY2RGBA);
+  } else if (image.channels() == 1) {
     // One core's copy is a quarter of a 1080p frame's whole time. cv::cvtColor splits its work itself.
     constexpr std::size_t kBandBytes = 250'000;
     const auto copyRows = [&](const cv::Range& rows) { image.rowRange(rows).copyTo(pixels.rowRange(rows)); };
@@ -36,13 +38,17 @@ void convert(const cv::Mat& image, cv::Mat& pixels) {
 
 }  // namespace
 
-void checkImage(const cv::Mat& image) {
+void checkShape(const cv::Mat& image) {
   if (image.empty()) fail(ErrorKind::Argument, "the image is empty; check that it was read");
   if (image.dims != 2) fail(ErrorKind::Argument, "the image has {} dimensions; give it rows and columns", image.dims);
+  checkSize(image.size());
+}
+
+void checkImage(const cv::Mat& image) {
+  checkShape(image);
   if (image.type() != CV_8UC1 && image.type() != CV_8UC3 && image.type() != CV_8UC4) {
     fail(ErrorKind::Argument, "the image is {}; convert it to 8-bit grey, BGR or BGRA", cv::typeToString(image.type()));
   }
-  checkSize(image.size());
 }
 
 Frame frameOf(const TextureView& texture) {
@@ -57,18 +63,37 @@ Frame frameOf(const TextureView& texture) {
 }
 
 Frame FrameUploader::upload(const cv::Mat& image, bool keepColour) {
+  return {upload(std::span(&image, 1), keepColour), image.size()};
+}
+
+TextureView FrameUploader::upload(std::span<const cv::Mat> images, bool keepColour) {
+  const bool colour = std::ranges::any_of(images, [](const cv::Mat& image) { return image.channels() > 1; });
+  return upload(images, keepColour && colour ? Format::RGBA8 : Format::R8, convert);
+}
+
+TextureView FrameUploader::upload(std::span<const cv::Mat> images, Format format,
+                                  const std::function<void(const cv::Mat&, cv::Mat&)>& fill) {
+  double total = 0;
+  for (const cv::Mat& image : images) total += static_cast<double>(image.total());
+  if (total > kMaxPixels) {
+    fail(ErrorKind::Argument, "the images have {:.0f} megapixels together; the limit is {:g}, so give fewer at a time",
+         total / 1e6, kMaxPixels / 1e6);
+  }
   const int limit = workspace_->device().limits().textureSize;
-  const bool fits = std::max(image.cols, image.rows) <= limit;
-  const cv::Size size = fits ? image.size() : cv::Size(limit, divideUp(image.cols * image.rows, limit));
-  const Format format = keepColour && image.channels() > 1 ? Format::RGBA8 : Format::R8;
+  const bool asItStands = images.size() == 1 && std::max(images[0].cols, images[0].rows) <= limit;
+  const cv::Size size = asItStands ? images[0].size() : cv::Size(limit, divideUp(static_cast<int>(total), limit));
   engine::Texture& texture = workspace_->texture("frame", {format, size});
 
   const engine::PassTimer::Span span(workspace_->timer(), "upload");
-  uploader_.upload(texture, [&image](cv::Mat& texels) {
-    cv::Mat pixels(image.size(), texels.type(), texels.data);
-    convert(image, pixels);
+  uploader_.upload(texture, [&](cv::Mat& texels) {
+    uchar* next = texels.data;
+    for (const cv::Mat& image : images) {
+      cv::Mat pixels(image.size(), texels.type(), next);
+      fill(image, pixels);
+      next += image.total() * texels.elemSize();
+    }
   });
-  return {texture.view(), image.size()};
+  return texture.view();
 }
 
 }  // namespace fragsight

@@ -42,6 +42,7 @@ void HogGeometry::check() const {
   requireRange("clip", clip, 1e-3, 1e6);
   requireRange("sigma", sigma, 0.1, 1e6);
   requireRange("epsilon", epsilon, 1e-3, 1e6);
+  require(border != Border::Zero, "the border must reflect or replicate");
   require(block.width <= window.width && block.height <= window.height, "the block must fit in the window");
   require(divides(cell, block), "the block must be a whole number of cells");
   require(divides(stride, window - block), "the window must be one block plus a whole number of strides");

@@ -10,7 +10,6 @@ HogPeaks::HogPeaks(engine::Workspace& workspace, const HogGeometry& geometry, bo
                 .set("SITES_PER_GRAIN", HogLayout(geometry).grain.width / geometry.stride.width)) {}
 
 void HogPeaks::plan(const ScanPlan& plan) {
-  const auto corners = [](const cv::Rect& area) { return cv::Vec4i(area.x, area.y, area.br().x, area.br().y); };
   while (tiles_.size() < plan.sheets().size()) tiles_.emplace_back(workspace_->device());
   for (auto texture = tiles_.begin(); const Sheet& sheet : plan.sheets()) {
     cv::Mat_<cv::Vec4i> table(static_cast<int>(sheet.patches.size()), 3);
@@ -18,8 +17,8 @@ void HogPeaks::plan(const ScanPlan& plan) {
       const ScanPlan::Tile& tile = plan.tile(patch);
       const ScanPlan::Level& level = plan.levels()[tile.level];
       const cv::Point offset = plan.siteOffset(patch);
-      table(row, 0) = corners(tile.reported + offset);
-      table(row, 1) = corners(tile.scored + offset);
+      table(row, 0) = cornersOf(tile.reported + offset);
+      table(row, 1) = cornersOf(tile.scored + offset);
       table(row++, 2) = {offset.x, offset.y, level.firstWindow, level.windows.width};
     }
     (texture++)->assign(Format::RGBA32I, table);

@@ -5,7 +5,7 @@
 
 #include <fragsight/detector.hpp>
 
-#include "passes/pyramid/sheet.hpp"
+#include "passes/common/sheet.hpp"
 
 namespace fragsight {
 

@@ -1,14 +1,10 @@
 #include "passes/hog/scanner.hpp"
 
 #include <algorithm>
-
-#include "engine/fail.hpp"
+#include <bit>
 
 namespace fragsight {
 namespace {
-
-/// As many as fill the largest storage block that every device has.
-constexpr int kMostListed = 1 << 24;
 
 PyramidStyle styleFor(const HogGeometry& geometry) {
   return {HogLayout(geometry).grain, geometry.border, geometry.antialias, geometry.colour};
@@ -61,7 +57,7 @@ const engine::Texture& HogScanner::featuresOf(int sheet) {
 void HogScanner::scan(const Frame& frame, float threshold, engine::AppendList& list) {
   const ScanPlan& plan = *prepare(frame.size);
   sheetAtHand_ = -1;
-  list.open(std::min(localMaxima_ ? plan.mostPeaks() : plan.windowCount(), kMostListed));
+  list.open(localMaxima_ ? plan.mostPeaks() : plan.windowCount());
   if (!plan.sheets().empty()) pyramid_.load(frame);
   for (int sheet = 0; sheet < std::ssize(plan.sheets()); ++sheet) {
     const engine::Texture& scores = classifier_.run(featuresOf(sheet));
@@ -94,11 +90,10 @@ cv::Mat_<float> HogScanner::describe(std::span<const std::uint32_t> windows) {
 
 std::vector<ScoredWindow> readRanked(engine::AppendList& list) {
   const auto entries = list.read();
-  if (entries.size() >= kMostListed) {
-    fail(ErrorKind::Argument, "{} windows or more pass the threshold; raise it", kMostListed);
-  }
-  std::vector<ScoredWindow> ranked(entries.begin(), entries.end());
-  std::ranges::sort(ranked, {}, [](const ScoredWindow& window) { return std::pair(-window.value, window.key); });
+  std::vector<ScoredWindow> ranked;
+  ranked.reserve(entries.size());
+  for (const auto& [key, payload] : entries) ranked.push_back({key, std::bit_cast<float>(payload)});
+  std::ranges::sort(ranked, {}, [](const ScoredWindow& scored) { return std::pair(-scored.score, scored.window); });
   return ranked;
 }
 

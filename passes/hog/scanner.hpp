@@ -12,8 +12,10 @@
 
 namespace fragsight {
 
-/// A window's number in its `ScanPlan` as the key, and its score as the value.
-using ScoredWindow = engine::AppendList::Entry;
+struct ScoredWindow {
+  std::uint32_t window;  ///< Its number in its `ScanPlan`.
+  float score;
+};
 
 /// The detector's GPU half: pyramid, features, classification and reduction.
 class HogScanner {

@@ -48,8 +48,7 @@ struct Axis {
 Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
     : workspace_(&workspace),
       style_(style),
-      halve_(workspace, "octaves", "pyramid/octaves.glsl", engine::Defines().flag("FOLDED", false)),
-      unfoldAndHalve_(workspace, "octaves", "pyramid/octaves.glsl", engine::Defines().flag("FOLDED", true)),
+      halve_(workspace, "octaves", "pyramid/octaves.glsl"),
       resample_(workspace, "pyramid", "pyramid/resample.glsl",
                 engine::Defines()
                     .set("GRAIN_X", style.grain.width / kPixelsPerTexel)
@@ -128,14 +127,14 @@ void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
 }
 
 void Pyramid::load(const Frame& frame) {
-  const int channels = style_.colour && frame.isColour() ? 3 : 1;
+  const int channels = style_.colour && isColour(frame.texture.format) ? 3 : 1;
   engine::Texture& octaves = workspace_->texture("octaves", {Format::R32UI, octavesSize_, channels});
-  engine::Pass& halve = frame.texture.size == frame.size ? halve_ : unfoldAndHalve_;
+  engine::Pass& halve = halve_.variant(frame.texture.size != frame.size);
   halve.run(octaves, {{"frame", frame.texture},
                       {"frameSize", frame.size},
                       {"storedWidth", frame.texture.size.width},
                       {"bottomUp", frame.texture.bottomUp},
-                      {"isColour", frame.isColour()},
+                      {"isColour", isColour(frame.texture.format)},
                       {"rowBits", rowBits_},
                       {"starts", starts_},
                       {"pitches", pitches_}});

@@ -6,7 +6,7 @@
 
 #include "engine/pass.hpp"
 #include "passes/common/frame.hpp"
-#include "passes/pyramid/sheet.hpp"
+#include "passes/common/sheet.hpp"
 
 namespace fragsight {
 
@@ -47,8 +47,7 @@ class Pyramid {
 
   engine::Workspace* workspace_;
   PyramidStyle style_;
-  engine::Pass halve_;
-  engine::Pass unfoldAndHalve_;
+  FramePass halve_;
   engine::Pass resample_;
   cv::Size frame_;
   cv::Size octavesSize_;

@@ -1,5 +1,6 @@
 // 1 where a window is worth reporting, and then it is listed too. Sites that straddle patches are no windows.
 
+#include "common/corners.glsl"
 #include "engine/append.glsl"
 
 uniform sampler2D scores;
@@ -8,8 +9,6 @@ uniform usampler2D owners;
 // that window's number, and the level's windows in a row.
 uniform isampler2D tiles;
 uniform float threshold;
-
-bool inside(ivec2 p, ivec4 corners) { return all(greaterThanEqual(p, corners.xy)) && all(lessThan(p, corners.zw)); }
 
 bool beatsNeighbours(ivec2 p, float score, ivec4 scored) {
   bool best = true;
@@ -32,6 +31,6 @@ vec4 pass(ivec2 p) {
 #endif
   ivec4 level = texelFetch(tiles, ivec2(2, owner), 0);
   ivec2 window = p - level.xy;
-  append(uint(level.z + window.y * level.w + window.x), score);
+  append(uint(level.z + window.y * level.w + window.x), floatBitsToUint(score));
   return vec4(1);
 }

@@ -1,25 +1,17 @@
 // The frame and its box-filtered halvings, coarsest first, with a layer for each channel.
 // A texel holds its pixel and the three to its right and below, so that a bilinear sample is a single fetch.
 
+#include "common/frame.glsl"
 #include "grey.glsl"
 
-uniform sampler2D frame;
 uniform ivec2 frameSize;
-uniform int storedWidth;  // Not the frame's width if that was too much for a texture.
-uniform bool bottomUp;
 uniform bool isColour;
 uniform int rowBits;      // A texel's index is its y << rowBits | its x.
 uniform ivec4 starts;     // The index of each octave's first pixel.
 uniform ivec4 pitches;    // From an index to that of the pixel below.
 
 uvec3 framePixel(ivec2 p) {
-  p = min(p, frameSize - 1);
-  if (bottomUp) p.y = frameSize.y - 1 - p.y;
-#if FOLDED
-  int index = p.y * frameSize.x + p.x;
-  p = ivec2(index % storedWidth, index / storedWidth);
-#endif
-  uvec3 rgb = uvec3(clamp(texelFetch(frame, p, 0).rgb, 0.0, 1.0) * 255.0 + 0.5);
+  uvec3 rgb = uvec3(clamp(storedPixel(min(p, frameSize - 1), frameSize, 0).rgb, 0.0, 1.0) * 255.0 + 0.5);
 #if LAYERS == 1
   if (isColour) rgb.r = greyOf(rgb);
 #endif

@@ -24,7 +24,7 @@ std::optional<std::string> shaderFile(const std::string& path) {
       {"matrix.glsl", "uniform mat4 turn;\nvec4 pass(ivec2 p) { return turn[0]; }"},
       {"list.glsl",
        "#include \"engine/append.glsl\"\nuniform int every;\n"
-       "vec4 pass(ivec2 p) { if (p.x % every == 0) append(uint(p.y * 100 + p.x), 0.5 * p.x); return vec4(0); }"},
+       "vec4 pass(ivec2 p) { if (p.x % every == 0) append(uint(p.y * 100 + p.x), uint(3 * p.x)); return vec4(0); }"},
       {"mirror.glsl",
        "layout(local_size_x = 8) in; shared float row[8];\n"
        "void main() { uint i = gl_LocalInvocationIndex; row[i] = float(gl_GlobalInvocationID.x); barrier();\n"
@@ -125,7 +125,7 @@ TEST_CASE("an append list holds each entry once, forgets the last round, and nev
       list.close();
       std::set<std::uint32_t> keys;
       for (const auto& [key, value] : list.read()) {
-        CHECK((keys.insert(key).second && key % 100 % every == 0 && value == 0.5 * (key % 100)));
+        CHECK((keys.insert(key).second && key % 100 % every == 0 && value == 3 * (key % 100)));
       }
       return keys.size();
     };

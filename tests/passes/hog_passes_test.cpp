@@ -10,16 +10,6 @@ using namespace fragsight::test;
 
 namespace {
 
-struct Schedule {
-  const char* name;
-  Executor executor;
-  bool kernels;
-};
-
-constexpr std::array<Schedule, 3> kSchedules{{{"fragment passes", Executor::Fragment, false},
-                                              {"compute passes", Executor::Compute, false},
-                                              {"kernels", Executor::Compute, true}}};
-
 /// One frame through the scanner, with every texture left to look at.
 struct Scan {
   Scan(const Schedule& schedule, const HogModel& model, const cv::Mat& image, const ScanRange& range, bool peaks,
@@ -51,12 +41,6 @@ cv::Mat asDoubles(const cv::Mat& values, double scale = 1) {
   cv::Mat result;
   values.convertTo(result, CV_64F, scale);
   return result;
-}
-
-cv::Mat channelOf(const cv::Mat& values, int channel) {
-  cv::Mat plane;
-  cv::extractChannel(values, plane, channel);
-  return plane;
 }
 
 /// "gradients" in the reference's form. Without cues, the reference's own are filled in.

@@ -83,6 +83,21 @@ void checkClose(const cv::Mat& actual, const cv::Mat& expected, double tolerance
   CHECK(worst <= tolerance);
 }
 
+void checkSignalToNoise(const cv::Mat& actual, const cv::Mat& expected, double decibels) {
+  const double signal = cv::norm(expected);
+  const double allowed = signal * std::pow(10, -decibels / 20);
+  checkClose(actual, expected, 10 * allowed / std::sqrt(expected.total() * expected.channels()));
+  cv::Mat errors;
+  cv::subtract(actual, expected, errors, cv::noArray(), CV_64F);
+  CHECK(20 * std::log10(signal / cv::norm(errors)) >= decibels);
+}
+
+cv::Mat channelOf(const cv::Mat& values, int channel) {
+  cv::Mat plane;
+  cv::extractChannel(values, plane, channel);
+  return plane;
+}
+
 void checkError(const std::function<void()>& call, ErrorKind kind, std::initializer_list<std::string> words) {
   try {
     call();

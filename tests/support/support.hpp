@@ -15,6 +15,16 @@ namespace fragsight::test {
 
 inline constexpr std::array<Executor, 2> kExecutors{Executor::Fragment, Executor::Compute};
 
+struct Schedule {
+  const char* name;
+  Executor executor;
+  bool kernels;
+};
+
+inline constexpr std::array<Schedule, 3> kSchedules{{{"fragment passes", Executor::Fragment, false},
+                                                     {"compute passes", Executor::Compute, false},
+                                                     {"kernels", Executor::Compute, true}}};
+
 /// Shared by the tests that need none of their own.
 const Context& context();
 
@@ -37,6 +47,11 @@ cv::Mat sampleFrame();
 
 /// Fails, naming the worst element, if any differs by more than the tolerance or is NaN.
 void checkClose(const cv::Mat& actual, const cv::Mat& expected, double tolerance);
+
+/// Fails unless the error's RMS lies that many decibels below the signal's, and its worst element within 20 of that.
+void checkSignalToNoise(const cv::Mat& actual, const cv::Mat& expected, double decibels);
+
+cv::Mat channelOf(const cv::Mat& values, int channel);
 
 /// Fails unless the call throws an `Error` of that kind whose message holds every one of the words.
 void checkError(const std::function<void()>& call, ErrorKind kind, std::initializer_list<std::string> words);

@@ -1,4 +1,4 @@
-#include "passes/pyramid/sheet.hpp"
+#include "passes/common/sheet.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,70 @@
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "apps/cli/runner.hpp"
+#include "apps/media/drawing.hpp"
+#include "engine/fail.hpp"
+
+namespace fragsight::cli {
+namespace {
+
+struct LimbFlags {
+  RunFlags run;
+  LimbOptions finder;
+  std::vector<std::string> sizes;
+};
+
+LimbSize parseSize(std::string text) {
+  const std::string typed = text;
+  const std::size_t cross = text.find_first_of("xX");
+  if (cross != std::string::npos) text[cross] = ' ';
+  LimbSize size;
+  std::istringstream numbers(text);
+  std::string rest;
+  if (cross == std::string::npos || !(numbers >> size.length >> size.width) || numbers >> rest) {
+    fail(ErrorKind::Argument, "--size {} is not LENGTHxWIDTH; write it as 22x13, and repeat --size for more", typed);
+  }
+  return size;
+}
+
+ExitStatus findLimbs(LimbFlags flags) {
+  flags.finder.executor = flags.run.engine.executor;
+  for (const std::string& size : flags.sizes) flags.finder.sizes.push_back(parseSize(size));
+  LimbFinder finder(Context::headless(flags.run.engine.device), flags.finder);
+  const auto collect = [&](Json& record, cv::Mat& picture) {
+    const std::vector<Limb> limbs = finder.collect();
+    Json& list = record["detections"] = Json::array();
+    for (const auto& [from, to, width, angle, score] : limbs) {
+      list.push_back({{"segment", {hundredths(from.x), hundredths(from.y), hundredths(to.x), hundredths(to.y)}},
+                      {"width", hundredths(width)},
+                      {"angle", hundredths(angle)},
+                      {"score", tenThousandths(score)}});
+    }
+    if (!picture.empty()) media::drawLimbs(picture, limbs);
+  };
+  return runPipeline(flags.run, {[&](const cv::Mat& image) { finder.submit(image); }, collect});
+}
+
+}  // namespace
+
+void addLimbsCommand(CLI::App& app, ExitStatus& status) {
+  const auto flags = std::make_shared<LimbFlags>();
+  LimbOptions& finder = flags->finder;
+  CLI::App& command = *app.add_subcommand("limbs", "Find arms, legs and other bars");
+  command
+      .add_option("--size", flags->sizes, "LENGTHxWIDTH in pixels; may repeat. By default sizes that suit each image")
+      ->allow_extra_args(false);
+  command.add_option("--angles", finder.angles, "How many, over 180 degrees")->capture_default_str();
+  command.add_option("--threshold", finder.threshold, "The lowest contrast to report; white against black is 1")
+      ->capture_default_str();
+  command
+      .add_option("--separation", finder.separation, "The least distance between two limbs, in lengths; 0 keeps all")
+      ->capture_default_str();
+  command.add_option("--max", finder.maxLimbs, "Report only this many of the best in each frame")
+      ->default_str(std::to_string(*finder.maxLimbs));
+  addRunFlags(command, flags->run);
+  command.callback([flags, &status] { status = findLimbs(*flags); });
+}
+
+}  // namespace fragsight::cli

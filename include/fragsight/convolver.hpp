@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fragsight/border.hpp>
+#include <fragsight/context.hpp>
+
+namespace fragsight {
+
+struct ConvolverOptions {
+  Executor executor = Executor::Auto;
+  Border border = Border::Reflect;
+  bool timePasses = false;
+};
+
+/// Convolves images with a bank of kernels by FFT. For a kernel `k` of `w` x `h`, in each channel,
+///
+///     result(x, y) = sum of k(i, j) * image(x + w / 2 - i, y + h / 2 - j)
+///
+/// so an impulse gives the kernel back; `cv::filter2D` does not flip it. Nothing wraps around. The kernels' spectra
+/// are kept while the transform's size stays the same.
+class Convolver {
+ public:
+  /// From 1 to 4,096 kernels, each with one channel of finite values and up to 1,025 a side. Their sizes may differ.
+  Convolver(const Context& context, std::span<const cv::Mat> kernels, const ConvolverOptions& options = {});
+  Convolver(Convolver&& other) noexcept;
+  Convolver& operator=(Convolver&& other) noexcept;
+  ~Convolver();
+
+  /// For each kernel, a CV_32F matrix with the image's size and channels. The image has 1 to 4 channels of finite
+  /// values of any depth, and up to 200 megapixels.
+  std::vector<cv::Mat> convolve(const cv::Mat& image);
+  /// The same of a picture's values as a shader reads them, so from 0 to 1 in an 8-bit one. They must be finite.
+  std::vector<cv::Mat> convolve(const TextureView& texture);
+  /// The results of each image. Small images share one transform. Up to 200 megapixels in all.
+  std::vector<std::vector<cv::Mat>> convolveAll(std::span<const cv::Mat> images);
+
+  /// Never `Auto`.
+  [[nodiscard]] Executor executor() const;
+  /// Of the last call. Empty without `timePasses`.
+  [[nodiscard]] const std::vector<PassTime>& passTimes() const;
+
+  /// The intermediate textures of the last call; docs/convolution.md describes them.
+  [[nodiscard]] std::vector<std::string> textureNames() const;
+  /// Valid until the next call.
+  [[nodiscard]] TextureView texture(std::string_view name) const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace fragsight

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "engine/pass.hpp"
+
+namespace fragsight {
+
+/// Two-dimensional FFTs. A texel is two complex numbers, which are transformed side by side, and a texture is a grid
+/// of planes, which are transformed each on its own. Targets are RGBA32F and shaped by the caller.
+class Fft {
+ public:
+  explicit Fft(engine::Workspace& workspace);
+
+  /// Requires sides that `transformLength` gives, up to `kLongestTransform`.
+  void plan(cv::Size plane);
+  [[nodiscard]] cv::Size plane() const { return {axes_[0].length, axes_[1].length}; }
+
+  void forward(const engine::Texture& source, engine::Texture& target) { transform(source, false, target); }
+  /// Divides by the plane's area. The target may instead be R32F with four layers, which take a texel's four parts.
+  void inverse(const engine::Texture& source, engine::Texture& target) { transform(source, true, target); }
+
+  /// `image` is the spectrum of one plane of four real channels, and `kernels` a column of such planes. Plane (c, q)
+  /// of the target becomes channel c convolved, circularly, with each of the four kernels of plane q.
+  void inverseOfProduct(const engine::Texture& image, const engine::Texture& kernels, engine::Texture& target);
+
+ private:
+  struct Axis {
+    explicit Axis(engine::Device& device) : table(device) {}
+    int length = 0;
+    std::vector<int> radices;
+    engine::Texture table;  ///< `steps` in stage.glsl, or `roots` in kernel.glsl.
+  };
+  enum class Job { Forward, Inverse, InverseOfProduct };
+
+  void transform(const engine::Texture& source, bool backward, engine::Texture& target);
+  void runPasses(const engine::Texture& source, bool backward, engine::Texture& target);
+  void runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments);
+  engine::Texture& scratch(int which, const engine::Texture& like);
+
+  engine::Workspace* workspace_;
+  std::array<Axis, 2> axes_;
+  engine::Pass forwardStage_;
+  engine::Pass inverseStage_;
+  engine::Pass multiply_;
+  std::map<std::tuple<int, int, Job>, engine::Kernel> kernels_;  ///< By length, axis and job.
+};
+
+}  // namespace fragsight

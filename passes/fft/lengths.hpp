@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+namespace fragsight {
+
+/// A line of this many texels fills the shared memory that every device has.
+constexpr int kLongestTransform = 2048;
+/// Every transform's length is a multiple of this.
+constexpr int kTransformGrain = 8;
+
+/// The shortest transform that holds `least` points: a multiple of the grain with no prime factor over 5.
+int transformLength(int least);
+
+/// The radices of the ping-pong passes, each from 2 to 5.
+std::vector<int> passRadices(int length);
+
+/// A butterfly of `outer` times `inner` points, each from 1 to 5.
+struct KernelRadix {
+  int outer;
+  int inner;
+
+  [[nodiscard]] int points() const { return outer * inner; }
+};
+
+/// The radices of the kernel: as few as can be, and as nearly equal, so that few threads idle in any stage.
+std::vector<KernelRadix> kernelRadices(int length);
+
+}  // namespace fragsight

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/transfer.hpp"
+#include "passes/fft/canvas.hpp"
+#include "passes/fft/filter_bank.hpp"
+#include "passes/limbs/shapes.hpp"
+
+namespace fragsight {
+
+/// The limb finder's GPU half: masks, convolution, ranking and the search for maxima.
+class LimbSearch {
+ public:
+  LimbSearch(engine::Workspace& workspace, const std::vector<LimbShape>& shapes);
+  LimbSearch(const LimbSearch&) = delete;
+  LimbSearch& operator=(const LimbSearch&) = delete;
+
+  /// Issues the passes, which fill the list with candidates. Does not wait.
+  std::shared_ptr<const CanvasPlan> run(const TextureView& frames, std::vector<CanvasImage> images, float threshold,
+                                        engine::AppendList& list);
+
+ private:
+  const engine::Texture& rank(int round, bool colour, const Canvas::Tables& tables);
+  void listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int leastRank,
+                 const engine::AppendList& list);
+
+  engine::Workspace* workspace_;
+  std::size_t shapeCount_;
+  std::vector<engine::Buffer> rounds_;  ///< The block of shaders/limbs/shapes.glsl.
+  Canvas canvas_;
+  engine::Pass masks_;
+  FilterBank bank_;
+  engine::Pass rankGrey_;
+  engine::Pass rankColour_;
+  engine::Pass rowMaxima_;
+  engine::Pass peaks_;
+};
+
+}  // namespace fragsight

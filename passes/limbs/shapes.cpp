@@ -1,0 +1,50 @@
+#include "passes/limbs/shapes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "engine/fail.hpp"
+#include "passes/fft/filter_bank.hpp"
+
+namespace fragsight {
+
+std::vector<LimbShape> shapesFor(const LimbOptions& options) {
+  // The arms and legs of a person about 150 pixels tall.
+  const std::vector<LimbSize> automatic{{20, 7}, {28, 10}, {36, 13}};
+  const std::vector<LimbSize>& sizes = options.sizes.empty() ? automatic : options.sizes;
+  requireRange("the number of angles", options.angles, 1, 360);
+  requireRange("the number of sizes times angles", static_cast<double>(sizes.size()) * options.angles, 1, kMostKernels);
+  std::vector<LimbShape> shapes;
+  for (const LimbSize& size : sizes) {
+    requireRange("a limb's length", size.length, 4, 1000);
+    requireRange("a limb's width", size.width, 2, 400);
+    for (int step = 0; step < options.angles; ++step) {
+      const double turn = static_cast<double>(step) / options.angles;
+      const cv::Point2d along(std::cos(turn * std::numbers::pi), std::sin(turn * std::numbers::pi));
+      shapes.push_back({size, static_cast<float>(180 * turn), along});
+    }
+  }
+  return shapes;
+}
+
+CanvasImage canvasImageFor(cv::Size size, const LimbOptions& options) {
+  constexpr double kAutomaticSide = 200;
+  if (!options.sizes.empty()) return {size};
+  return {size, std::max(1, cvRound(std::min(size.width, size.height) / kAutomaticSide))};
+}
+
+CanvasNeeds canvasNeedsOf(const std::vector<LimbShape>& shapes) {
+  int reach = kMaximumRadius;
+  int context = kMaximumRadius;
+  for (const LimbShape& shape : shapes) {
+    const auto [length, width] = shape.size;
+    // A mask lies half a width to the side, and anti-aliasing and interpolation each add under a pixel.
+    reach = std::max(reach, cvCeil(std::hypot(length / 2, width)) + 2);
+    // As far as shaders/limbs/centring.glsl looks.
+    context = std::max(context, cvCeil(std::hypot(length / 4, width / 3)) + 1);
+  }
+  return {{reach, reach}, context, static_cast<int>(shapes.size())};
+}
+
+}  // namespace fragsight

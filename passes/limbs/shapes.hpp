@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include <fragsight/limb_finder.hpp>
+
+#include "passes/fft/canvas_plan.hpp"
+
+namespace fragsight {
+
+/// A maximum is the best of the pixels up to this far away in x and in y.
+constexpr int kMaximumRadius = 4;
+/// A rank of 1 is a sixteenth of an 8-bit level.
+constexpr int kRankSteps = 255 * 16;
+
+/// One size at one angle.
+struct LimbShape {
+  LimbSize size;
+  float angle;
+  cv::Point2f along;
+};
+
+/// Every size at every angle. Throws if an option is out of range.
+std::vector<LimbShape> shapesFor(const LimbOptions& options);
+
+/// Sizes that the user gave apply to the image itself. The automatic ones apply to it reduced to their scale.
+CanvasImage canvasImageFor(cv::Size size, const LimbOptions& options);
+
+CanvasNeeds canvasNeedsOf(const std::vector<LimbShape>& shapes);
+
+}  // namespace fragsight

@@ -1,0 +1,31 @@
+// One stage of a Stockham FFT along one axis of every plane. Each texel works out its own output of a butterfly.
+
+#include "complex.glsl"
+
+uniform sampler2D source;
+uniform sampler2D steps;  // A row for each stage. For each output: its twiddle factor, and the place of its first input.
+uniform int stage;
+uniform int radix;
+uniform int period;  // The plane's length along the axis.
+uniform ivec2 axis;
+uniform bool backward;
+
+vec4 butterflyOutput(ivec2 p) {
+  int place = (p.x * axis.x + p.y * axis.y) % period;
+  vec3 entry = texelFetch(steps, ivec2(place, stage), 0).xyz;
+  vec2 twiddle = vec2(entry.x, backward ? -entry.y : entry.y);
+  ivec2 first = p + axis * (int(entry.z) - place);
+  ivec2 gap = axis * (period / radix);
+  vec4 sum = vec4(0);
+  for (int i = radix - 1; i >= 0; --i) sum = times(sum, twiddle) + texelFetch(source, first + i * gap, 0);
+  return backward ? sum / radix : sum;
+}
+
+#if LAYERED
+void pass(ivec2 p, out vec4 value[LAYERS]) {
+  vec4 parts = butterflyOutput(p);
+  EACH_LAYER(part, value[part] = vec4(parts[part]))
+}
+#else
+vec4 pass(ivec2 p) { return butterflyOutput(p); }
+#endif

@@ -1,0 +1,35 @@
+// Finds a limb's centre between pixels. Ranks fall slowly along a limb and steeply across it, so the best pixel of a
+// slanted one may lie some way from its middle.
+
+#include "rank_words.glsl"
+#include "shapes.glsl"
+
+float rankBetween(usampler2DArray words, vec2 p, int shape) {
+  ivec2 corner = ivec2(floor(p));
+  vec2 part = p - corner;
+  int layer = shape >> 2, lane = shape & 3;
+  float top = mix(fetchRanks(words, corner, layer)[lane], fetchRanks(words, corner + ivec2(1, 0), layer)[lane], part.x);
+  float bottom = mix(fetchRanks(words, corner + ivec2(0, 1), layer)[lane], fetchRanks(words, corner + 1, layer)[lane], part.x);
+  return mix(top, bottom, part.y);
+}
+
+// The sum of the ranks across the limb, which does not depend on how the pixels fall; and their moment about p.
+vec2 crossSection(usampler2DArray words, vec2 p, int shape) {
+  vec2 sums = vec2(0);
+  for (int i = -2; i <= 2; ++i) {
+    float across = i * widthOf(shape) / 6;
+    sums += rankBetween(words, p + across * acrossOf(shape), shape) * vec2(1, across);
+  }
+  return sums;
+}
+
+// Along a bar of the mask's length L the sums are a tent, h (1 - |u| / L), so two of them give its top.
+vec2 centreNear(usampler2DArray words, ivec2 p, int shape) {
+  float quarter = lengthOf(shape) / 4;
+  vec2 ahead = crossSection(words, p + quarter * alongOf(shape), shape);
+  vec2 behind = crossSection(words, p - quarter * alongOf(shape), shape);
+  float total = max(ahead.x + behind.x, 1);
+  float along = clamp(3 * (ahead.x - behind.x) / total, -1, 1) * quarter;
+  float across = clamp((ahead.y + behind.y) / total, -0.5, 0.5);
+  return p + along * alongOf(shape) + across * acrossOf(shape);
+}

@@ -1,0 +1,50 @@
+// Equation 5 along y, and the report: 1 where a pixel is the best of its neighbourhood for some shape, and then it is
+// listed too. Of equal pixels the first in reading order wins.
+
+#include "centring.glsl"
+#include "engine/append.glsl"
+#include "fft/patches.glsl"
+
+uniform usampler2DArray ranks;
+uniform usampler2DArray rowMaxima;
+uniform int leastRank;
+uniform int firstShape;  // The number of this round's first shape in the whole search.
+
+// What each of four ranks must reach to be a peak.
+uvec4 toBeat(ivec2 p, int layer) {
+  uvec4 earlier = uvec4(0), later = uvec4(0);
+  for (int i = 1; i <= RADIUS; ++i) {
+    earlier = max(earlier, max(fetchRanks(rowMaxima, p - ivec2(0, i), layer), fetchRanks(ranks, p - ivec2(i, 0), layer)));
+    later = max(later, fetchRanks(rowMaxima, p + ivec2(0, i), layer));
+  }
+  return max(earlier + 1u, later);
+}
+
+// The key is the index of the centre's pixel. The payload is rank and shape, 12 bits each, and sixteenths of a pixel.
+void report(ivec2 p, int owner, int shape, uint rank) {
+  Placement image = placementOf(owner);
+  ivec2 size = reducedSize(image);
+  ivec2 sixteenths = clamp(ivec2(round(16 * (centreNear(ranks, p, shape) - image.origin))), ivec2(0), 16 * (size - 1));
+  ivec2 pixel = sixteenths >> 4, part = sixteenths & 15;
+  append(uint(image.firstPixel + pixel.y * size.x + pixel.x), rank << 20 | uint((firstShape + shape) << 8 | part.y << 4 | part.x));
+}
+
+vec4 pass(ivec2 p) {
+  uint peaks = 0u;  // A bit for each shape.
+  int owner = patchAt(p);
+  if (owner >= 0 && inside(p, reportedCorners(owner))) {
+    for (int layer = 0; layer < ranks_LAYERS; ++layer) {
+      uvec4 own = fetchRanks(ranks, p, layer);
+      uvec4 bar = max(fetchRanks(rowMaxima, p, layer), uint(leastRank));
+      if (any(greaterThanEqual(own, bar))) {
+        uvec4 wins = uvec4(greaterThanEqual(own, max(bar, toBeat(p, layer))));
+        peaks |= (wins.x | wins.y << 1 | wins.z << 2 | wins.w << 3) << 4 * layer;
+      }
+    }
+  }
+  for (uint left = peaks; left != 0u; left &= left - 1u) {
+    int shape = findLSB(left);
+    report(p, owner, shape, fetchRanks(ranks, p, shape >> 2)[shape & 3]);
+  }
+  return vec4(peaks != 0u);
+}

@@ -1,0 +1,15 @@
+// Equation 5 along x.
+
+#include "rank_words.glsl"
+
+uniform usampler2DArray ranks;
+
+uvec4 rowMaxima(ivec2 p, int layer) {
+  uvec4 best = uvec4(0);
+  for (int x = -RADIUS; x <= RADIUS; ++x) {
+    best = max(best, fetchRanks(ranks, ivec2(clamp(p.x + x, 0, targetSize.x - 1), p.y), layer));
+  }
+  return packRanks(best);
+}
+
+void pass(ivec2 p, out uvec4 value[LAYERS]) { EACH_LAYER(layer, value[layer] = rowMaxima(p, layer)) }
