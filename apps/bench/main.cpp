@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
@@ -19,35 +20,44 @@ cv::Mat firstFrame(const std::string& input) {
   return frame;
 }
 
+void addChoices(CLI::App& app, const std::string& flag, std::vector<std::string>& choices) {
+  app.add_option(flag, choices, "May repeat")->allow_extra_args(false)->check(CLI::IsMember(std::vector(choices)));
+}
+
 int run(int argc, char** argv) {
-  CLI::App app("Times fragsight beside OpenCV: medians after warm-up, from host memory to host memory.");
+  CLI::App app("Times fragsight beside its peers: medians after warm-up. With no subcommand, runs them all.");
+  app.fallthrough();
   std::string input;
-  std::vector<int> sizes{384, 288, 640, 480, 1920, 1080};
-  std::optional<int> device;
-  bench::PeopleCases cases;
+  bench::Settings settings;
   app.add_option("input", input, "A real picture, or a video whose first frame is used")
       ->required()
       ->check(CLI::ExistingFile);
-  app.add_option("--size", sizes, "WIDTHxHEIGHT; may repeat")
+  addChoices(app, "--executor", settings.executors);
+  app.add_option("--seconds", settings.seconds, "How long to measure each figure")->check(CLI::Range(0.0, 3600.0));
+  app.add_option("--device", settings.device, "As `fragsight info` lists them");
+  app.add_flag("!--no-peers", settings.peers, "Leave OpenCV and PyTorch out");
+
+  bench::PeopleCases peopleCases;
+  CLI::App& people = *app.add_subcommand("people", "The detector");
+  people.add_option("--size", peopleCases.sizes, "WIDTHxHEIGHT; may repeat")
       ->delimiter('x')
       ->type_size(2)
       ->check(CLI::Range(1, 16384));
-  app.add_option("--model", cases.models, "May repeat")->check(CLI::IsMember(std::vector(cases.models)));
-  app.add_option("--executor", cases.executors, "May repeat")->check(CLI::IsMember(std::vector(cases.executors)));
-  app.add_option("--seconds", cases.seconds, "How long to measure each figure")->check(CLI::Range(0.0, 3600.0));
-  app.add_option("--device", device, "As `fragsight info` lists them");
-  app.add_flag("!--no-peer", cases.peer, "Leave OpenCV out");
+  addChoices(people, "--model", peopleCases.models);
+
+  bench::LimbCases limbCases;
+  CLI::App& limbs = *app.add_subcommand("limbs", "The limb finder and the convolver");
+  addChoices(limbs, "--part", limbCases.parts);
+  limbs.add_option("--python", limbCases.python, "An interpreter that has PyTorch")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
-  const DeviceInfo info = Context::headless(device).info();
+  const DeviceInfo info = Context::headless(settings.device).info();
   fmt::print("{}, OpenGL {}\nUnder each case: the time of each stage on the device, in ms, from a run of its own.\n",
              info.name, info.version);
-  for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
-    cv::Mat frame;
-    cv::resize(picture, frame, {sizes[i], sizes[i + 1]}, 0, 0, cv::INTER_AREA);
-    bench::benchmarkPeople(device, frame, cases);
-  }
+  const bool all = app.get_subcommands().empty();
+  if (all || people.parsed()) bench::benchmarkPeople(settings, picture, peopleCases);
+  if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
   return 0;
 }
 

@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
 
+#include "apps/bench/memory_gauge.hpp"
 #include "apps/bench/timing.hpp"
-#include "engine/device.hpp"
 #include "passes/hog/scan_plan.hpp"
 
 namespace fragsight::bench {
@@ -41,40 +40,20 @@ double timeInFlight(Detector& detector, const Case& work, double seconds) {
   return median(times) / kRun;
 }
 
-std::string timeStages(const Context& context, Case work, double seconds) {
-  work.options.timePasses = true;
-  Detector detector(context, work.model, work.options);
-  std::map<std::string, std::vector<double>> times;
-  timeCalls(seconds, [&] {
-    detector.detect(work.frame);
-    for (const auto& [name, milliseconds] : detector.passTimes()) times[name].push_back(milliseconds);
-  });
-  std::string text;
-  for (const PassTime& pass : detector.passTimes())
-    text += fmt::format("  {} {:.3f}", pass.name, median(times[pass.name]));
-  return text;
-}
-
-std::optional<std::size_t> freeBytes(const Context& context) {
-  const engine::Device::Scope scope(context.device());
-  return context.device().freeBytes();
-}
-
-void runCase(std::optional<int> device, const std::string& label, const Case& work, double seconds) {
-  const Context context = Context::headless(device);  // Its own, so that the driver's memory counts too.
-  const auto freeBefore = freeBytes(context);
+void runCase(const Settings& settings, const std::string& label, Case work) {
+  const Context context = Context::headless(settings.device);
+  const MemoryGauge memory(context);
   Detector detector(context, work.model, work.options);
   std::size_t found = 0;
-  const double whole = median(timeCalls(seconds, [&] { found = detector.detect(work.frame).size(); }));
-  const double inFlight = timeInFlight(detector, work, seconds);
-  const auto megabytes = [](std::size_t bytes) { return static_cast<double>(bytes) / 1e6; };
-  std::string memory = fmt::format("{:.0f} MB", megabytes(context.allocatedBytes()));
-  if (const auto freeAfter = freeBytes(context); freeBefore && freeAfter) {
-    memory += fmt::format(" ({:.0f} by the driver)", megabytes(*freeBefore) - megabytes(*freeAfter));
-  }
+  const auto detect = [&] { found = detector.detect(work.frame).size(); };
+  const double whole = median(timeCalls(settings.seconds, detect));
+  const double inFlight = timeInFlight(detector, work, settings.seconds);
   const ScanPlan plan(work.frame.size(), work.model.geometry, ScanRange(work.model, work.options));
-  fmt::print("  {:<25}{:>9.3f} ms{:>9.3f} in flight{:>8} windows{:>4} found  {}\n    {}\n", label, whole, inFlight,
-             plan.windowCount(), found, memory, timeStages(context, work, seconds / 2));
+  fmt::print("  {:<25}{:>9.3f} ms{:>9.3f} in flight{:>8} windows{:>4} found  {}\n", label, whole, inFlight,
+             plan.windowCount(), found, memory.text());
+  work.options.timePasses = true;
+  detector = Detector(context, work.model, work.options);
+  fmt::print("    {}\n", timeStages(detector, settings.seconds / 2, detect));
 }
 
 void runPeer(const cv::Mat& grey, double seconds) {
@@ -88,18 +67,22 @@ void runPeer(const cv::Mat& grey, double seconds) {
 
 }  // namespace
 
-void benchmarkPeople(std::optional<int> device, const cv::Mat& frame, const PeopleCases& cases) {
-  cv::Mat grey;
-  cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
-  fmt::print("\nPeople, {}x{}\n", frame.cols, frame.rows);
-  for (const std::string& model : cases.models) {
-    Case work = makeCase(model, frame, grey);
-    for (const std::string& executor : cases.executors) {
-      work.options.executor = executor == "compute" ? Executor::Compute : Executor::Fragment;
-      runCase(device, fmt::format("{}, {}", model, executor), work, cases.seconds);
+void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const PeopleCases& cases) {
+  for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
+    cv::Mat frame;
+    cv::Mat grey;
+    cv::resize(picture, frame, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
+    cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
+    fmt::print("\nPeople, {}x{}\n", frame.cols, frame.rows);
+    for (const std::string& model : cases.models) {
+      Case work = makeCase(model, frame, grey);
+      for (const std::string& executor : settings.executors) {
+        work.options.executor = executorNamed(executor);
+        runCase(settings, fmt::format("{}, {}", model, executor), work);
+      }
     }
+    if (settings.peers) runPeer(grey, settings.seconds);
   }
-  if (cases.peer) runPeer(grey, cases.seconds);
 }
 
 }  // namespace fragsight::bench

@@ -3,18 +3,16 @@
 #include <string>
 #include <vector>
 
-#include <fragsight/context.hpp>
+#include "apps/bench/settings.hpp"
 
 namespace fragsight::bench {
 
 struct PeopleCases {
+  std::vector<int> sizes{384, 288, 640, 480, 1920, 1080};  ///< Widths and heights in turn.
   std::vector<std::string> models{"opencv", "paper", "default", "default-colour"};
-  std::vector<std::string> executors{"compute", "fragment"};
-  double seconds = 1;
-  bool peer = true;
 };
 
-/// Prints the times of each case, and of OpenCV's `HOGDescriptor`, on one BGR frame.
-void benchmarkPeople(std::optional<int> device, const cv::Mat& frame, const PeopleCases& cases);
+/// Prints the times of each case, and of OpenCV's `HOGDescriptor`, on a BGR picture resized to each size.
+void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const PeopleCases& cases);
 
 }  // namespace fragsight::bench

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace fragsight::bench {
@@ -28,6 +32,19 @@ std::vector<double> timeCalls(double seconds, Work work) {
     times.push_back(1000 * since(before));
   }
   return times;
+}
+
+/// Each stage's median time on the device, for a pipeline that was made with `timePasses`.
+template <typename Pipeline, typename Work>
+std::string timeStages(const Pipeline& pipeline, double seconds, Work work) {
+  std::map<std::string, std::vector<double>> times;
+  timeCalls(seconds, [&] {
+    work();
+    for (const auto& [name, milliseconds] : pipeline.passTimes()) times[name].push_back(milliseconds);
+  });
+  std::string text;
+  for (const auto& pass : pipeline.passTimes()) text += fmt::format("  {} {:.3f}", pass.name, median(times[pass.name]));
+  return text;
 }
 
 }  // namespace fragsight::bench

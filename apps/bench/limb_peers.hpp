@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <fragsight/limb_finder.hpp>
+
+namespace fragsight::bench {
+
+struct LimbWork {
+  std::string title;
+  cv::Mat image;  ///< BGR.
+  LimbOptions options;
+};
+
+/// The same search on all CPU threads: by `cv::filter2D`, and by `cv::dft` with the masks' spectra kept.
+void runOpenCvPeers(const LimbWork& work, double seconds);
+
+/// The same searches by limbs_torch.py, which lies beside the program. Says so if that cannot run.
+void runTorchPeer(const std::string& python, std::span<const LimbWork> searches, double seconds);
+
+/// A bank of kernels by `cv::filter2D` on all CPU threads.
+void runFilterPeer(const cv::Mat& image, std::span<const cv::Mat> kernels, double seconds);
+
+}  // namespace fragsight::bench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/bench/settings.hpp"
+
+namespace fragsight::bench {
+
+struct LimbCases {
+  std::vector<std::string> parts{"table1", "table2", "full", "small", "convolver"};
+  std::string python = "python3";
+};
+
+/// Prints the times of the limb finder, the convolver and their peers, on a BGR picture resized for each case.
+void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases);
+
+}  // namespace fragsight::bench

@@ -1,0 +1,96 @@
+"""The limb search in PyTorch, as a peer for fragsight-bench.
+
+Standard input holds, for each search, a line of JSON and then the image's 8-bit pixels, three channels to each.
+"""
+
+import json
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def transform_length(least: int) -> int:
+    """The next even length with no prime factor over 7, which cuFFT is fast at."""
+    return next(length for length in range(least + least % 2, 2 * least + 2, 2) if 210**12 % length == 0)
+
+
+class Search:
+    """The masks' spectra and the places of their edges are made once."""
+
+    def __init__(self, width: int, height: int, sizes: list[list[float]], angles: int) -> None:
+        reach = max(math.ceil(math.hypot(length / 2, breadth)) + 2 for length, breadth in sizes)
+        rows, columns = transform_length(height + 2 * reach), transform_length(width + 2 * reach)
+        self.padding = (reach, columns - width - reach, reach, rows - height - reach)
+
+        shapes = [(length, breadth, math.pi * step / angles) for length, breadth in sizes for step in range(angles)]
+        length, breadth, angle = torch.tensor(shapes, device=DEVICE).T[:, :, None, None]
+        y = (torch.arange(rows, device=DEVICE)[:, None] + rows // 2) % rows - rows // 2
+        x = (torch.arange(columns, device=DEVICE) + columns // 2) % columns - columns // 2
+        along, across = x * angle.cos() + y * angle.sin(), y * angle.cos() - x * angle.sin()
+        masks = (length / 2 - along.abs() + 0.5).clamp(0, 1) * (breadth / 2 - across.abs() + 0.5).clamp(0, 1)
+        masks *= (2 * across).clamp(-1, 1) / (length * (breadth - 1) / 2)
+        self.spectra = torch.fft.rfft2(masks, norm="forward")[:, None]
+
+        centres = torch.cartesian_prod(torch.arange(height), torch.arange(width)).flip(1).view(height, width, 2)
+        side = torch.stack([-angle.sin(), angle.cos()], -1) * breadth[..., None] / 2
+        plane = torch.tensor([columns, rows], device=DEVICE)
+        self.edges = [(centres.to(DEVICE) + reach + 0.5 + sign * side) * 2 / plane - 1 for sign in (1, -1)]
+
+    def run(self, image: Tensor, threshold: float) -> Tensor:
+        """Rows of score, shape, y and x in host memory, for the best hundred maxima."""
+        surround = torch.cat([image[:, 0], image[:, -1], image[:, :, 0], image[:, :, -1]], 1).mean(1)
+        canvas = functional.pad(image - surround[:, None, None], self.padding)
+        responses = torch.fft.irfft2(torch.fft.rfft2(canvas) * self.spectra, norm="forward")
+        near, far = (functional.grid_sample(responses, edge, align_corners=False) for edge in self.edges)
+        far.neg_()
+        ranks = torch.maximum(torch.minimum(near, far).amax(1), -torch.maximum(near, far).amin(1))
+        maxima = functional.max_pool2d(functional.max_pool2d(ranks, (1, 9), 1, (0, 4)), (9, 1), 1, (4, 0))
+        peaks = (ranks >= maxima.clamp_(min=threshold)).nonzero()
+        scores, order = ranks[peaks.unbind(1)].topk(min(100, len(peaks)))
+        return torch.cat([scores[:, None], peaks[order]], 1).cpu()
+
+
+def time_calls(seconds: float, work: Callable[[], object]) -> list[float]:
+    """The wall time of each call in milliseconds: for `seconds`, and at least five calls."""
+    times: list[float] = []
+    start = time.perf_counter()
+    while time.perf_counter() - start < seconds or len(times) < 5:
+        before = time.perf_counter()
+        work()
+        times.append(1000 * (time.perf_counter() - before))
+    return times
+
+
+def report(header: bytes) -> None:
+    case = json.loads(header)
+    width, height = case["width"], case["height"]
+    pixels = torch.frombuffer(bytearray(sys.stdin.buffer.read(3 * width * height)), dtype=torch.uint8)
+    image = pixels.to(DEVICE).view(height, width, 3).permute(2, 0, 1).contiguous() / 255
+    search = Search(width, height, case["sizes"], case["angles"])
+
+    def find() -> Tensor:
+        return search.run(image, case["threshold"])
+
+    time_calls(case["seconds"], find)
+    median = statistics.median(time_calls(case["seconds"], find))
+    best = max(find()[:, 0].tolist(), default=0)
+    print(f"  {median:9.3f} ms  best {best:.3f}  {case['title']}", flush=True)
+
+
+def main() -> None:
+    print(f"  PyTorch {torch.__version__} on {torch.cuda.get_device_name() if DEVICE.type == 'cuda' else 'the CPU'}")
+    with torch.inference_mode():
+        while header := sys.stdin.buffer.readline():
+            report(header)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fragsight/context.hpp>
+
+namespace fragsight::bench {
+
+/// What every pipeline's benchmark shares.
+struct Settings {
+  std::optional<int> device;
+  std::vector<std::string> executors{"compute", "fragment"};
+  double seconds = 1;
+  bool peers = true;
+};
+
+inline Executor executorNamed(const std::string& name) {
+  return name == "compute" ? Executor::Compute : Executor::Fragment;
+}
+
+}  // namespace fragsight::bench
