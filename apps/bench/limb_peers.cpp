@@ -30,7 +30,7 @@ cv::Mat edgeMask(const LimbShape& shape) {
             std::clamp(width / 2 - std::abs(across) + 0.5F, 0.0F, 1.0F) * std::clamp(2 * across, -1.0F, 1.0F) /
             (length * (width - 1) / 2);
   });
-  return std::move(mask);
+  return mask;
 }
 
 /// The limb finder's steps in OpenCV's calls, a shape to a thread.
@@ -70,7 +70,7 @@ class CpuSearch {
       }
     }
     cv::dft(wrapped, wrapped);
-    return std::move(wrapped);
+    return wrapped;
   }
 
   [[nodiscard]] std::vector<cv::Mat> prepare(const cv::Mat& image) const {
