@@ -86,8 +86,10 @@ TEST_CASE_FIXTURE(Shell, "a rotation tag is obeyed") {
 
 TEST_CASE_FIXTURE(Shell, "a video that cannot be finished is reported") {
   writeClip(folder / "v.avi", "MJPG");
-  const Outcome outcome = run("detect v.avi --model m --threshold 99 --draw out",
-                              "trap '' XFSZ && ulimit -f 16 && MESA_SHADER_CACHE_DISABLE=true");
+  // The limit holds for every file, so nothing but the video may be large.
+  const Outcome outcome =
+      run("detect v.avi --model m --threshold 99 --draw out",
+          "trap '' XFSZ && ulimit -f 16 && unset FRAGSIGHT_DUMP_SHADERS && MESA_SHADER_CACHE_DISABLE=true");
   CHECK(outcome.status == 1);
   CHECK(holds(outcome.err, "cannot finish"));
 }
