@@ -6,6 +6,34 @@
 #include <opencv2/imgproc.hpp>
 
 namespace fragsight::media {
+namespace {
+
+constexpr int kFractionBits = 4;
+
+std::vector<cv::Point> cornersOf(const Limb& limb) {
+  const cv::Point2f axis = limb.to - limb.from;
+  const cv::Point2f side = cv::Point2f(-axis.y, axis.x) * (limb.width / 2 / cv::norm(axis));
+  std::vector<cv::Point> corners;
+  for (const cv::Point2f corner : {limb.from + side, limb.to + side, limb.to - side, limb.from - side})
+    corners.emplace_back((corner - cv::Point2f(0.5F, 0.5F)) * (1 << kFractionBits));
+  return corners;
+}
+
+/// One bar answers at several sizes and angles, and drawn alike those would bury it.
+std::vector<bool> lieUnderBetterOnes(std::span<const Limb> limbs, cv::Size picture) {
+  cv::Mat_<uchar> covered(picture, 0);
+  std::vector<bool> hidden;
+  for (const Limb& limb : limbs) {
+    cv::LineIterator axis(covered, limb.from, limb.to);
+    int under = 0;
+    for (int i = 0; i < axis.count; ++i, ++axis) under += **axis;
+    hidden.push_back(3 * under > axis.count);
+    if (!hidden.back()) cv::fillConvexPoly(covered, cornersOf(limb), 1, cv::LINE_8, kFractionBits);
+  }
+  return hidden;
+}
+
+}  // namespace
 
 cv::Mat colourCopy(const cv::Mat& image) {
   cv::Mat picture = image.clone();
@@ -33,15 +61,11 @@ void drawDetections(cv::Mat& picture, std::span<const Detection> detections) {
 }
 
 void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs) {
-  constexpr int kFractionBits = 4;
+  const std::vector<bool> hidden = lieUnderBetterOnes(limbs, picture.size());
   const int unit = std::max(1, std::min(picture.cols, picture.rows) / 400);
   for (std::size_t rank = limbs.size(); rank-- > 0;) {
     const Limb& limb = limbs[rank];
-    const cv::Point2f axis = limb.to - limb.from;
-    const cv::Point2f side = cv::Point2f(-axis.y, axis.x) * (limb.width / 2 / cv::norm(axis));
-    std::vector<cv::Point> corners;
-    for (const cv::Point2f corner : {limb.from + side, limb.to + side, limb.to - side, limb.from - side})
-      corners.emplace_back((corner - cv::Point2f(0.5F, 0.5F)) * (1 << kFractionBits));
+    std::vector<cv::Point> corners = cornersOf(limb);
     const double strength = limb.score / limbs.front().score;
     const double warmth = std::clamp(2 * strength - 0.6, 0.0, 1.0);
     const cv::Scalar colour(255 * (1 - 2 * warmth), 230 * std::min(1.0, 2.2 - 2 * warmth), 510 * warmth);
@@ -55,7 +79,7 @@ void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs) {
     for (cv::Point& corner : corners) corner -= area.tl() * (1 << kFractionBits);
     cv::Mat outlined = picture(area).clone();
     cv::polylines(outlined, corners, true, colour, unit, cv::LINE_AA, kFractionBits);
-    const double opacity = std::clamp(2.5 * strength * strength, 0.25, 1.0);
+    const double opacity = hidden[rank] ? 0.15 : std::clamp(3 * strength * strength, 0.25, 1.0);
     cv::addWeighted(outlined, opacity, picture(area), 1 - opacity, 0, picture(area));
   }
 }

@@ -14,6 +14,7 @@ cv::Mat colourCopy(const cv::Mat& image);
 void drawDetections(cv::Mat& picture, std::span<const Detection> detections);
 
 /// Each limb as an oriented rectangle: the best bold and red, and weaker ones fainter, through yellow to blue.
+/// One that lies under a better one is faintest.
 void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs);
 
 }  // namespace fragsight::media

@@ -37,7 +37,7 @@ struct LimbOptions {
   float threshold = 0.05F;
   /// A limb yields to a better one if both its ends are nearer to that one's than this part of the shorter length.
   /// 0 keeps every maximum of every angle and size.
-  float separation = 0.3F;
+  float separation = 0.5F;
   std::optional<int> maxLimbs = 100;  ///< In each image. Empty for all.
   int framesInFlight = 3;
   bool timePasses = false;

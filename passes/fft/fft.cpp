@@ -38,12 +38,11 @@ cv::Mat_<cv::Vec4f> stepTable(int length, const std::vector<int>& radices) {
   return steps;
 }
 
-int linesInGroup(int length, int axis, const DeviceLimits& limits) {
+int linesInGroup(int length, const DeviceLimits& limits) {
   constexpr int kTexelBytes = 16;
-  int budget = 24 * 1024;
-  if (auto* e = getenv(axis ? "BY" : "BX")) budget = atoi(e) * 1024;
+  const int budget = std::min(24 * 1024, limits.sharedMemoryBytes);
   int lines = kTransformGrain;
-  while (lines > 1 && lines * length * kTexelBytes > std::min(budget, limits.sharedMemoryBytes)) lines /= 2;
+  while (lines > 1 && lines * length * kTexelBytes > budget) lines /= 2;
   return lines;
 }
 
@@ -133,7 +132,7 @@ void Fft::runPasses(const engine::Texture& source, bool backward, engine::Textur
 
 void Fft::runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments) {
   const int length = axes_[axis].length;
-  const int lines = linesInGroup(length, axis, workspace_->device().limits());
+  const int lines = linesInGroup(length, workspace_->device().limits());
   const std::tuple key(length, axis, job);
   if (!kernels_.contains(key)) {
     engine::Defines defines = stageDefines(length);
