@@ -19,7 +19,8 @@ namespace {
 constexpr int kChannels = 3;
 
 cv::Mat edgeMask(const LimbShape& shape) {
-  const auto [length, width] = shape.size;
+  const float length = shape.size.length;
+  const float width = shape.size.width;
   const int radius = cvCeil(std::hypot(length, width) / 2) + 1;
   cv::Mat_<float> mask(2 * radius + 1, 2 * radius + 1);
   mask.forEach([&](float& value, const int* at) {

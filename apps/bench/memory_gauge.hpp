@@ -13,7 +13,7 @@ namespace fragsight::bench {
 /// own allocations count too.
 class MemoryGauge {
  public:
-  explicit MemoryGauge(const Context& context) : context_(context), freeBefore_(freeBytes()) {}
+  explicit MemoryGauge(Context context) : context_(std::move(context)), freeBefore_(freeBytes()) {}
 
   [[nodiscard]] std::string text() const {
     std::string text = fmt::format("{:.0f} MB", megabytes(context_.allocatedBytes()));

@@ -35,11 +35,12 @@ ExitStatus findLimbs(LimbFlags flags) {
   const auto collect = [&](Json& record, cv::Mat& picture) {
     const std::vector<Limb> limbs = finder.collect();
     Json& list = record["detections"] = Json::array();
-    for (const auto& [from, to, width, angle, score] : limbs) {
+    for (const auto& [from, to, width, angle, score, dark] : limbs) {
       list.push_back({{"segment", {hundredths(from.x), hundredths(from.y), hundredths(to.x), hundredths(to.y)}},
                       {"width", hundredths(width)},
                       {"angle", hundredths(angle)},
-                      {"score", tenThousandths(score)}});
+                      {"score", tenThousandths(score)},
+                      {"dark", dark}});
     }
     if (!picture.empty()) media::drawLimbs(picture, limbs);
   };

@@ -16,7 +16,7 @@ namespace engine {
 class Device;
 }
 
-/// How passes are run. It changes the time, never the answer.
+/// How passes are run. It changes the time, and the answer only by rounding.
 enum class Executor {
   Auto,      ///< Compute on a GPU, fragment in software.
   Fragment,  ///< Fragment shaders drawn into framebuffers.

@@ -26,14 +26,15 @@ struct ConvolverOptions {
 /// are kept while the transform's size stays the same.
 class Convolver {
  public:
-  /// From 1 to 4,096 kernels, each with one channel of finite values and up to 1,025 a side. Their sizes may differ.
+  /// From 1 to 4,096 kernels, each with one channel of values within ±1e36 and up to 1,025 a side. Their sizes may
+  /// differ.
   Convolver(const Context& context, std::span<const cv::Mat> kernels, const ConvolverOptions& options = {});
   Convolver(Convolver&& other) noexcept;
   Convolver& operator=(Convolver&& other) noexcept;
   ~Convolver();
 
-  /// For each kernel, a CV_32F matrix with the image's size and channels. The image has 1 to 4 channels of finite
-  /// values of any depth, and up to 200 megapixels.
+  /// For each kernel, a CV_32F matrix with the image's size and channels. The image has 1 to 4 channels of values
+  /// within ±1e36 at any depth, and up to 200 megapixels.
   std::vector<cv::Mat> convolve(const cv::Mat& image);
   /// The same of a picture's values as a shader reads them, so from 0 to 1 in an 8-bit one. They must be finite.
   std::vector<cv::Mat> convolve(const TextureView& texture);

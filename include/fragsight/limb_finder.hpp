@@ -23,8 +23,9 @@ struct Limb {
   cv::Point2f from;  ///< The ends of its axis, in pixels from the image's top-left corner. They may lie outside it.
   cv::Point2f to;
   float width = 0;
-  float angle = 0;  ///< Of `to - from`, in degrees from 0 up to 180; 90 points down.
-  float score = 0;  ///< The contrast of its weaker edge in its best channel. White against black is 1.
+  float angle = 0;    ///< Of `to - from`, in degrees from 0 up to 180; 90 points down.
+  float score = 0;    ///< The contrast of its weaker edge in its best channel. White against black is 1.
+  bool dark = false;  ///< Darker than its sides in that channel, not lighter.
 
   bool operator==(const Limb&) const = default;
 };
@@ -33,8 +34,8 @@ struct LimbOptions {
   Executor executor = Executor::Auto;
   /// If empty, sizes that suit a person who fills much of each image; docs/limbs.md gives them.
   std::vector<LimbSize> sizes{};
-  int angles = 12;  ///< Evenly over 180 degrees, from 0. Up to 4,096 sizes times angles.
-  float threshold = 0.05F;
+  int angles = 12;          ///< Evenly over 180 degrees, from 0. Up to 4,096 sizes times angles.
+  float threshold = 0.05F;  ///< The lowest score to report, from 0 to 1.
   /// A limb yields to a better one if both its ends are nearer to that one's than this part of the shorter length.
   /// 0 keeps every maximum of every angle and size.
   float separation = 0.5F;
@@ -56,7 +57,8 @@ class LimbFinder {
   std::vector<Limb> find(const cv::Mat& image);
   /// `texture` is grey, RGB or RGBA, with values from 0 to 1.
   std::vector<Limb> find(const TextureView& texture);
-  /// The limbs of each image. Small images share one transform. Up to 200 megapixels in all.
+  /// The limbs of each image, up to 200 megapixels in all. Small images share one transform, whose rounding may move
+  /// a score by a step from what `find` gives.
   std::vector<std::vector<Limb>> findAll(std::span<const cv::Mat> images);
 
   /// Starts a frame and returns; the image may then be changed. Requires `inFlight() < framesInFlight`.

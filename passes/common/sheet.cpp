@@ -7,6 +7,9 @@
 namespace fragsight {
 namespace {
 
+/// Tables have a row for each patch, and every device allows textures this tall.
+constexpr std::size_t kMostPatches = 16384;
+
 /// The lower outline of what has been placed, from left to right.
 class Skyline {
  public:
@@ -46,7 +49,7 @@ Packing fill(const std::vector<Patch>& patches, cv::Size limit) {
   Packing packing;
   Skyline skyline(limit);
   for (Patch patch : patches) {
-    const auto origin = skyline.place(patch.area.size());
+    const auto origin = packing.sheet.patches.size() < kMostPatches ? skyline.place(patch.area.size()) : std::nullopt;
     if (!origin) {
       packing.leftOver.push_back(patch);
       continue;

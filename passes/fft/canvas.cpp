@@ -24,18 +24,20 @@ void tabulate(const CanvasPlan& plan, const Sheet& sheet, Canvas::Tables& tables
   tables.patches.assign(Format::RGBA32I, patches);
 }
 
+engine::Defines definesFor(const Canvas::Beyond& beyond) {
+  const auto* surround = std::get_if<Canvas::Surround>(&beyond);
+  const Border border = surround == nullptr ? std::get<Border>(beyond) : Border::Zero;
+  return engine::Defines()
+      .flag("REFLECT", border == Border::Reflect)
+      .flag("REPLICATE", border == Border::Replicate)
+      .set("SURROUND_SPACING", surround == nullptr ? 0 : surround->spacing)
+      .unroll("EACH_THIRD", 3);
+}
+
 }  // namespace
 
-Canvas::Canvas(engine::Workspace& workspace, const CanvasNeeds& needs, std::optional<Border> border)
-    : workspace_(&workspace),
-      needs_(needs),
-      surrounded_(!border),
-      surround_(workspace, "surround", "fft/surround.glsl"),
-      paint_(workspace, "canvas", "fft/canvas.glsl",
-             engine::Defines()
-                 .flag("REFLECT", border == Border::Reflect)
-                 .flag("REPLICATE", border == Border::Replicate)
-                 .flag("LESS_SURROUND", surrounded_)) {}
+Canvas::Canvas(engine::Workspace& workspace, const CanvasNeeds& needs, const Beyond& beyond)
+    : workspace_(&workspace), needs_(needs), paint_(workspace, "canvas", "fft/canvas.glsl", definesFor(beyond)) {}
 
 const std::shared_ptr<const CanvasPlan>& Canvas::prepare(std::vector<CanvasImage> images) {
   if (plan_ && plan_->images() == images) return plan_;
@@ -50,22 +52,12 @@ const std::shared_ptr<const CanvasPlan>& Canvas::prepare(std::vector<CanvasImage
 const engine::Texture& Canvas::paint(const TextureView& frames, int channels, int sheet) {
   const Tables& tables = tables_[sheet];
   const bool folded = plan_->images().size() > 1 || frames.size != plan_->images().front().size;
-  TextureView surround;
-  if (surrounded_) {
-    engine::Texture& colours = workspace_->texture("surround", {Format::RGBA32F, {tables.patches.size().height, 1}});
-    surround_.variant(folded).run(colours, {{"frame", frames},
-                                            {"storedWidth", frames.size.width},
-                                            {"bottomUp", frames.bottomUp},
-                                            {"patches", tables.patches}});
-    surround = colours.view();
-  }
   engine::Texture& canvas = workspace_->texture("canvas", {Format::RGBA32F, plan_->plane()});
   paint_.variant(folded).run(canvas, {{"frame", frames},
                                       {"storedWidth", frames.size.width},
                                       {"bottomUp", frames.bottomUp},
                                       {"owners", tables.owners},
                                       {"patches", tables.patches},
-                                      {"surround", surround},
                                       {"channels", channels}});
   return canvas;
 }

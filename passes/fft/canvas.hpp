@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <variant>
 #include <vector>
 
 #include <fragsight/border.hpp>
@@ -20,8 +20,13 @@ class Canvas {
     engine::Texture owners, patches;
   };
 
-  /// With no `border`, each image lies on the mean colour of its own edge, and that colour is subtracted throughout.
-  Canvas(engine::Workspace& workspace, const CanvasNeeds& needs, std::optional<Border> border);
+  /// The rule of shaders/fft/surround.glsl, with so many pixels between its samples.
+  struct Surround {
+    int spacing;
+  };
+  using Beyond = std::variant<Border, Surround>;
+
+  Canvas(engine::Workspace& workspace, const CanvasNeeds& needs, const Beyond& beyond);
 
   /// Gets ready for these images. Free if it is ready for them already.
   const std::shared_ptr<const CanvasPlan>& prepare(std::vector<CanvasImage> images);
@@ -32,8 +37,6 @@ class Canvas {
  private:
   engine::Workspace* workspace_;
   CanvasNeeds needs_;
-  bool surrounded_;
-  FramePass surround_;
   FramePass paint_;
   std::shared_ptr<const CanvasPlan> plan_;
   std::vector<Tables> tables_;

@@ -15,13 +15,15 @@ namespace {
 using Scope = engine::Device::Scope;
 
 constexpr int kLongestKernel = 1025;
+constexpr double kLargestValue = 1e36;
 
 /// Divides by a power of two that brings the norm near 1, and returns it. Signals that share a transform share its
 /// rounding errors, which would drown a faint one beside a strong one.
 double normalise(const cv::Mat& values, cv::NormTypes norm, const char* what, cv::Mat& floats) {
   cv::Mat wide = values;
   if (values.depth() != CV_32F) values.convertTo(wide, CV_64F);
-  if (!cv::checkRange(wide)) fail(ErrorKind::Argument, "{} holds NaN or infinity; replace those values", what);
+  if (!cv::checkRange(wide, true, nullptr, -kLargestValue, kLargestValue))
+    fail(ErrorKind::Argument, "{} holds NaN, infinity or values beyond ±{:g}; replace those", what, kLargestValue);
   const double size = cv::norm(wide, norm);
   const double scale = size > 0 ? std::exp2(std::clamp(std::ilogb(size), -120, 120)) : 0;
   wide.convertTo(floats, CV_32F, size > 0 ? 1 / scale : 0);

@@ -53,7 +53,7 @@ class LimbFinder::Impl {
   }
 
   void setThreshold(float threshold) {
-    requireRange("the threshold", threshold, -1e30, 1e30);
+    requireRange("the threshold", threshold, 0, 1);
     options_.threshold = threshold;
   }
 

@@ -12,6 +12,13 @@ engine::Defines rankDefines(int channels) {
   return engine::Defines().set("RANK_STEPS", kRankSteps).unroll("EACH_CHANNEL", channels);
 }
 
+/// Even in a corner, a limb covers at most four of the nine samples.
+Canvas::Surround surroundFor(const std::vector<LimbShape>& shapes) {
+  float rim = 0;
+  for (const LimbShape& shape : shapes) rim = std::max(rim, shape.size.length + shape.size.width);
+  return {cvCeil(rim / 4) + 1};
+}
+
 /// For one shape.
 std::size_t mostPeaks(const CanvasPlan& plan) {
   std::size_t count = 0;
@@ -23,14 +30,14 @@ std::size_t mostPeaks(const CanvasPlan& plan) {
 }
 
 /// At least 1, since a flat image has no limbs. A threshold that is a rank but for rounding lets that rank pass.
-int leastRankFor(float threshold) { return std::max(1, cvCeil(std::clamp(threshold, 0.0F, 2.0F) * kRankSteps - 1e-3)); }
+int leastRankFor(float threshold) { return std::max(1, cvCeil(threshold * kRankSteps - 1e-3)); }
 
 }  // namespace
 
 LimbSearch::LimbSearch(engine::Workspace& workspace, const std::vector<LimbShape>& shapes)
     : workspace_(&workspace),
       shapeCount_(shapes.size()),
-      canvas_(workspace, canvasNeedsOf(shapes), std::nullopt),
+      canvas_(workspace, canvasNeedsOf(shapes), surroundFor(shapes)),
       masks_(workspace, "masks", "limbs/masks.glsl"),
       bank_(workspace, static_cast<int>(shapes.size()),
             [this](int round, cv::Size plane, engine::Texture& target) {

@@ -11,18 +11,22 @@ namespace {
 /// An entry from shaders/limbs/peaks.glsl as one number. Lower is better; equal ranks go by shape, then by pixel.
 class Candidate {
  public:
-  Candidate(std::uint64_t pixel, std::uint32_t payload)
-      : bits_(static_cast<std::uint64_t>(payload >> 8 ^ 0xFFF000U) << 40 | pixel << 8 | (payload & 0xFFU)) {}
+  Candidate(std::uint64_t key, std::uint32_t payload)
+      : bits_(static_cast<std::uint64_t>(payload >> 8 ^ 0xFFF000U) << 40 | key << 8 | (payload & 0xFFU)) {}
 
   [[nodiscard]] Limb toLimb(const CanvasImage& image, std::span<const LimbShape> shapes) const {
     const auto& [size, angle, along] = shapes[field(40, 12)];
     const int columns = image.reducedSize().width;
-    const cv::Point sixteenths(field(8, 28) % columns * 16 + field(0, 4), field(8, 28) / columns * 16 + field(4, 4));
+    const cv::Point sixteenths(field(9, 28) % columns * 16 + field(0, 4), field(9, 28) / columns * 16 + field(4, 4));
     const auto scale = static_cast<float>(image.reduction);
     const cv::Point2f centre = (cv::Point2f(sixteenths) / 16 + cv::Point2f(0.5F, 0.5F)) * scale;
     const cv::Point2f half = along * (size.length * scale / 2);
-    return {centre - half, centre + half, size.width * scale, angle,
-            static_cast<float>(field(52, 12) ^ 0xFFF) / kRankSteps};
+    return {centre - half,
+            centre + half,
+            size.width * scale,
+            angle,
+            static_cast<float>(field(52, 12) ^ 0xFFF) / kRankSteps,
+            field(8, 1) == 1};
   }
 
   bool operator<(const Candidate& other) const { return bits_ < other.bits_; }
@@ -103,8 +107,8 @@ std::vector<std::vector<Limb>> selectLimbs(std::span<const engine::AppendList::E
   const std::vector<int>& firstPixels = plan.firstPixels();
   std::vector<std::vector<Candidate>> candidates(firstPixels.size());
   for (const auto& [key, payload] : entries) {
-    const auto first = std::ranges::upper_bound(firstPixels, static_cast<int>(key)) - 1;
-    candidates[first - firstPixels.begin()].emplace_back(key - *first, payload);
+    const auto first = std::ranges::upper_bound(firstPixels, static_cast<int>(key / 2)) - 1;
+    candidates[first - firstPixels.begin()].emplace_back(key - 2 * *first, payload);
   }
   std::vector<std::vector<Limb>> limbs;
   for (std::size_t image = 0; image < candidates.size(); ++image)

@@ -29,9 +29,10 @@ std::vector<LimbShape> shapesFor(const LimbOptions& options) {
 }
 
 CanvasImage canvasImageFor(cv::Size size, const LimbOptions& options) {
-  constexpr double kAutomaticSide = 200;
   if (!options.sizes.empty()) return {size};
-  return {size, std::max(1, cvRound(std::min(size.width, size.height) / kAutomaticSide))};
+  const double toFit = std::max(size.width / 320.0, size.height / 200.0);
+  const double keepingStrips = std::min(size.width, size.height) / 60.0;
+  return {size, std::max(1, cvRound(std::min(toFit, keepingStrips)))};
 }
 
 CanvasNeeds canvasNeedsOf(const std::vector<LimbShape>& shapes) {

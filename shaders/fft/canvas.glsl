@@ -2,8 +2,8 @@
 
 #include "common/frame.glsl"
 #include "patches.glsl"
+#include "surround.glsl"
 
-uniform sampler2D surround;
 uniform int channels;
 
 // The mean of a square of the image's pixels.
@@ -31,12 +31,13 @@ vec4 pass(ivec2 p) {
   p = min(p, period - p);
 #elif REPLICATE
   p = clamp(p, ivec2(0), size - 1);
-#else
+#elif SURROUND_SPACING == 0
   if (!inside(p, ivec4(0, 0, size))) return vec4(0);
 #endif
+#if SURROUND_SPACING > 0
+  vec4 pixel = inside(p, ivec4(0, 0, size)) ? reducedPixel(p, image) : surround(clamp(p, ivec2(0), size - 1), image);
+#else
   vec4 pixel = reducedPixel(p, image);
-#if LESS_SURROUND
-  pixel -= texelFetch(surround, ivec2(owner, 0), 0);
 #endif
   return mix(vec4(0), pixel, lessThan(ivec4(0, 1, 2, 3), ivec4(channels)));
 }

@@ -20,13 +20,16 @@ uvec4 toBeat(ivec2 p, int layer) {
   return max(earlier + 1u, later);
 }
 
-// The key is the index of the centre's pixel. The payload is rank and shape, 12 bits each, and sixteenths of a pixel.
-void report(ivec2 p, int owner, int shape, uint rank) {
+// The key is twice the index of the centre's pixel, plus 1 if the limb is dark.
+// The payload is rank and shape, 12 bits each, and sixteenths of a pixel.
+void report(ivec2 p, int owner, int shape) {
+  uint marked = fetchMarked(ranks, p, shape >> 2)[shape & 3];
   Placement image = placementOf(owner);
   ivec2 size = reducedSize(image);
   ivec2 sixteenths = clamp(ivec2(round(16 * (centreNear(ranks, p, shape) - image.origin))), ivec2(0), 16 * (size - 1));
   ivec2 pixel = sixteenths >> 4, part = sixteenths & 15;
-  append(uint(image.firstPixel + pixel.y * size.x + pixel.x), rank << 20 | uint((firstShape + shape) << 8 | part.y << 4 | part.x));
+  append(uint(image.firstPixel + pixel.y * size.x + pixel.x) << 1 | marked / kDark,
+         marked % kDark << 20 | uint((firstShape + shape) << 8 | part.y << 4 | part.x));
 }
 
 vec4 pass(ivec2 p) {
@@ -42,9 +45,6 @@ vec4 pass(ivec2 p) {
       }
     }
   }
-  for (uint left = peaks; left != 0u; left &= left - 1u) {
-    int shape = findLSB(left);
-    report(p, owner, shape, fetchRanks(ranks, p, shape >> 2)[shape & 3]);
-  }
+  for (uint left = peaks; left != 0u; left &= left - 1u) report(p, owner, findLSB(left));
   return vec4(peaks != 0u);
 }

@@ -1,7 +1,10 @@
 // Ranks are whole steps of 1 / RANK_STEPS, four to a texel of two words. Whole numbers make a plateau exactly level,
-// whatever the transform's rounding.
+// whatever the transform's rounding. A rank's top bit marks a dark limb.
+
+const uint kDark = 0x8000u;
 
 uvec4 packRanks(uvec4 ranks) { return uvec4(ranks.xz | ranks.yw << 16, 0, 0); }
 uvec4 unpackRanks(uvec4 texel) { return uvec4(texel.x & 0xFFFFu, texel.x >> 16, texel.y & 0xFFFFu, texel.y >> 16); }
 
-uvec4 fetchRanks(usampler2DArray words, ivec2 p, int layer) { return unpackRanks(texelFetch(words, ivec3(p, layer), 0)); }
+uvec4 fetchMarked(usampler2DArray words, ivec2 p, int layer) { return unpackRanks(texelFetch(words, ivec3(p, layer), 0)); }
+uvec4 fetchRanks(usampler2DArray words, ivec2 p, int layer) { return fetchMarked(words, p, layer) & (kDark - 1u); }

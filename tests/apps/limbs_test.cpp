@@ -11,7 +11,7 @@ TEST_CASE_FIXTURE(Shell, "a limb has the documented fields, and is drawn as its 
   CHECK(outcome.status == 0);
   CHECK(outcome.out ==
         R"({"source":"bar.png","frame":0,"width":90,"height":80,"detections":[{"segment":[40.5,15.0,40.5,46.0],)"
-        R"("width":9.0,"angle":90.0,"score":0.4}]})"
+        R"("width":9.0,"angle":90.0,"score":0.4,"dark":false}]})"
         "\n");
   const cv::Mat_<cv::Vec3b> drawn = media::readImage(folder / "out/bar.png");
   for (const cv::Point side : {cv::Point(36, 30), {45, 30}, {40, 15}, {40, 46}})

@@ -128,6 +128,7 @@ TEST_CASE("bad kernels and images are refused by name, and the convolver works o
   refused({cv::Mat(3, 3, CV_32FC2)}, "one channel");
   refused({cv::Mat::ones(1, 1026, CV_32F)}, "1025");
   refused({cv::Mat_<float>(3, 3, NAN)}, "NaN");
+  refused({cv::Mat_<double>(3, 3, 1e80)}, "1e+36");
 
   const std::vector<cv::Mat> kernels = kernelsOf({{1025, 1}});
   Convolver convolver(context(), kernels);
@@ -140,4 +141,12 @@ TEST_CASE("bad kernels and images are refused by name, and the convolver works o
   checkResults(convolver.convolve(image), image, kernels);
   checkClose(convolver.convolve(cv::Mat(cv::Mat::zeros(image.size(), CV_8U))).at(0),
              cv::Mat::zeros(image.size(), CV_32F), 0);
+}
+
+TEST_CASE("a batch may hold more images than a texture has rows") {
+  std::vector<cv::Mat> images(17000);
+  for (int i = 0; i < std::ssize(images); ++i) images[i] = cv::Mat_<int>(1, 1, i);
+  const std::vector<cv::Mat> kernels{cv::Mat_<float>(1, 1, 2.0F)};
+  const auto results = Convolver(context(), kernels).convolveAll(images);
+  for (const int i : {1, 16383, 16384, 16999}) CHECK(results[i][0].at<float>(0) == doctest::Approx(2 * i));
 }

@@ -49,8 +49,11 @@ TEST_CASE("bars of both polarities are found at every angle, on the steps and be
       cv::RNG random(1);
       for (int degrees = 0; degrees < 180; degrees += 5) {
         const DrawnBar bar{{random.uniform(30.0, 34.0), random.uniform(30.0, 34.0)}, size, 1.0 * degrees};
-        checkFound(finder.find(withBar(kScene, cv::Scalar::all(60), bar, cv::Scalar::all(200))), bar);
-        checkFound(finder.find(withBar(kScene, cv::Scalar::all(200), bar, cv::Scalar::all(60))), bar);
+        for (const int level : {60, 200}) {
+          const auto limbs = finder.find(withBar(kScene, cv::Scalar::all(260 - level), bar, cv::Scalar::all(level)));
+          checkFound(limbs, bar);
+          CHECK(limbs.front().dark == (level == 60));
+        }
       }
     }
   }
@@ -110,6 +113,18 @@ TEST_CASE("a flat image gives no limbs, a plateau gives one, and a cross gives b
     const std::vector<Limb> limbs = LimbFinder(context(), {executor, {{31, 7}}}).find(cross);
     checkFound(limbs, {{32.5, 32.5}, {31, 7}, 0});
     checkFound({limbs.at(1)}, {{32.5, 32.5}, {31, 7}, 90});
+  }
+}
+
+TEST_CASE("a horizon or a gradient makes no limbs where it meets the border") {
+  cv::Mat horizon(120, 120, CV_8U, cv::Scalar(220));
+  horizon.rowRange(60, 120) = 40;
+  cv::Mat gradient(120, 120, CV_8U);
+  for (int y = 0; y < gradient.rows; ++y) gradient.row(y) = 2 * y;
+  LimbFinder finder(context());
+  for (const cv::Mat& image : {horizon, gradient}) {
+    CHECK(finder.find(image).empty());
+    CHECK(finder.find(image.t()).empty());
   }
 }
 
@@ -178,9 +193,11 @@ TEST_CASE("the automatic sizes follow the image's") {
   const DrawnBar bar{{300, 280}, {84, 30}, 60};
   const Limb best = finder.find(withBar(large.size(), cv::Scalar::all(20), bar, cv::Scalar::all(220))).at(0);
   CHECK((cv::norm(centreOf(best) - bar.centre) < 1.5 && best.width == 30 && best.angle == 60));
+  const DrawnBar upright{{140, 280}, {84, 30}, 90};
+  CHECK(finder.find(withBar({280, 640}, cv::Scalar::all(20), upright, cv::Scalar::all(220))).at(0).width == 30);
 
   std::vector<Limb> expected = finder.find(small);
-  for (Limb& limb : expected) limb = {limb.from * 3, limb.to * 3, limb.width * 3, limb.angle, limb.score};
+  for (Limb& limb : expected) limb = {limb.from * 3, limb.to * 3, limb.width * 3, limb.angle, limb.score, limb.dark};
   const std::vector<Limb> found = finder.find(large);
   REQUIRE(found.size() == 100);
   for (int i = 0; i < 5; ++i) CHECK(cv::norm(found[i].from - expected[i].from) < 0.5);
@@ -224,7 +241,7 @@ TEST_CASE("bad images and options are refused by name") {
   refused({.sizes = {{20, NAN}}}, "width");
   refused({.angles = 0}, "angles");
   refused({.sizes = std::vector<LimbSize>(12, {9, 3}), .angles = 360}, "sizes times angles");
-  refused({.threshold = NAN}, "threshold");
+  for (const float threshold : {NAN, -0.1F, 5.0F}) refused({.threshold = threshold}, "threshold");
   refused({.separation = -1}, "separation");
   refused({.maxLimbs = 0}, "most limbs");
   refused({.framesInFlight = 0}, "in flight");

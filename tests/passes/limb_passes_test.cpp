@@ -11,6 +11,7 @@ using namespace fragsight::test;
 namespace {
 
 constexpr int kLeastRank = 100;
+constexpr int kSpacing = 10;  // Of the surround's samples, for a limb of 22x13.
 
 /// One image through one round of the search, with every texture left to look at.
 struct Search {
@@ -34,10 +35,10 @@ struct Search {
     return {options.sizes[shape / 5].length, options.sizes[shape / 5].width, shape % 5 * 36.0};
   }
 
-  /// Of "ranks" or "row_maxima".
+  /// Of "ranks" or "row_maxima", without the mark of a dark limb.
   [[nodiscard]] cv::Mat_<int> words(const char* name, int shape) const {
     const cv::Mat layer = read(name)(cv::Rect({0, shape / 4 * plane.height}, plane));
-    return channelOf(cv::Mat(plane, CV_16UC4, layer.data), shape % 4);
+    return channelOf(cv::Mat(plane, CV_16UC4, layer.data) & cv::Scalar::all(0x7FFF), shape % 4);
   }
 
   engine::Device::Scope scope{context().device()};
@@ -62,14 +63,14 @@ void checkMasksAndResponses(const Search& search, int shape) {
   for (int channel = 0; channel < std::ssize(search.channels); ++channel) {
     const cv::Point corner(channel * plane.width, (shape % 4 * 3 + shape / 4) * plane.height);
     checkSignalToNoise(responses(search.area + corner),
-                       reference::edgeResponse(search.channels[channel], search.bar(shape), 0), 100);
+                       reference::edgeResponse(search.channels[channel], search.bar(shape), 0, kSpacing), 100);
   }
 }
 
 void checkRanksAndMaxima(const Search& search, int shape, cv::Mat_<uchar>& peaks) {
   const cv::Mat_<int> ranks = search.words("ranks", shape);
   cv::Mat_<double> expected(search.plane, 0);
-  expected(search.area) += reference::limbScores(search.channels, search.bar(shape)) * 4080;
+  expected(search.area) += reference::limbScores(search.channels, search.bar(shape), kSpacing) * 4080;
   checkClose(ranks, expected, 0.51);
 
   cv::Mat rowMaxima;
@@ -110,16 +111,14 @@ TEST_CASE("each pass of the limb finder agrees with its reference, to the image'
   }
 }
 
-TEST_CASE("the canvas holds the image reduced, less the colour of its edge") {
+TEST_CASE("the canvas holds the image reduced") {
   for (const Schedule& schedule : {kSchedules.front(), kSchedules.back()}) {
     const Search search(schedule, picture({170, 121}, 3), 3);
     for (int channel = 0; channel < 3; ++channel) {
       cv::Mat whole;
       cv::copyMakeBorder(search.channels[channel], whole, 0, 2, 0, 1, cv::BORDER_REPLICATE);
       cv::resize(whole, whole, {57, 41}, 0, 0, cv::INTER_AREA);
-      cv::Mat_<double> expected(search.plane, 0);
-      expected(search.area) += whole - reference::edgeMean(search.channels[channel]);
-      checkClose(channelOf(search.read("canvas"), channel), expected, 1e-6);
+      checkClose(channelOf(search.read("canvas"), channel)(search.area), whole, 1e-6);
     }
   }
 }

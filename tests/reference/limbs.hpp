@@ -36,21 +36,31 @@ inline cv::Mat_<double> edgeMask(const Bar& bar) {
   return mask / (bar.length * (bar.width - 1) / 2);
 }
 
-inline double edgeMean(const cv::Mat_<double>& channel) {
-  double sum = 0;
-  for (int i = 0; i < 16; ++i) {
-    const int x = static_cast<int>((i + 0.5) / 16 * channel.cols);
-    const int y = static_cast<int>((i + 0.5) / 16 * channel.rows);
-    sum += channel(0, x) + channel(channel.rows - 1, x) + channel(y, 0) + channel(y, channel.cols - 1);
+/// The channel and `margin` pixels around it: each the median of nine pixels, `spacing` apart, along the nearest edge.
+inline cv::Mat_<double> surrounded(const cv::Mat_<double>& channel, int margin, int spacing) {
+  std::vector<cv::Point> rim;
+  cv::Point at;
+  for (const cv::Point step : {cv::Point(1, 0), {0, 1}, {-1, 0}, {0, -1}}) {
+    for (; cv::Rect({}, channel.size()).contains(at + step); at += step) rim.push_back(at);
   }
-  return sum / 64;
+  cv::Mat_<double> smoothed = channel.clone();
+  for (std::size_t i = 0; i < rim.size(); ++i) {
+    std::vector<double> samples;
+    for (int k = -4; k <= 4; ++k) samples.push_back(channel(rim[(i + (rim.size() + k) * spacing) % rim.size()]));
+    std::ranges::sort(samples);
+    smoothed(rim[i]) = samples[4];
+  }
+  cv::Mat_<double> padded;
+  cv::copyMakeBorder(smoothed, padded, margin, margin, margin, margin, cv::BORDER_REPLICATE);
+  channel.copyTo(padded(cv::Rect({margin, margin}, channel.size())));
+  return padded;
 }
 
 /// Equation 2, for the image and `margin` pixels around it.
-inline cv::Mat_<double> edgeResponse(const cv::Mat_<double>& channel, const Bar& bar, int margin) {
-  cv::Mat_<double> padded;
-  cv::copyMakeBorder(channel - edgeMean(channel), padded, margin, margin, margin, margin, cv::BORDER_CONSTANT);
-  return convolve(padded, edgeMask(bar), cv::BORDER_CONSTANT);
+inline cv::Mat_<double> edgeResponse(const cv::Mat_<double>& channel, const Bar& bar, int margin, int spacing) {
+  const cv::Mat_<double> mask = edgeMask(bar);
+  const cv::Mat_<double> whole = convolve(surrounded(channel, margin + mask.cols, spacing), mask, cv::BORDER_CONSTANT);
+  return whole(cv::Rect({mask.cols, mask.cols}, channel.size() + cv::Size(margin, margin) * 2));
 }
 
 inline double bilinear(const cv::Mat_<double>& values, cv::Point2d at) {
@@ -63,11 +73,11 @@ inline double bilinear(const cv::Mat_<double>& values, cv::Point2d at) {
 }
 
 /// Equations 3 and 4, and the best channel.
-inline cv::Mat_<double> limbScores(const std::vector<cv::Mat_<double>>& channels, const Bar& bar) {
+inline cv::Mat_<double> limbScores(const std::vector<cv::Mat_<double>>& channels, const Bar& bar, int spacing) {
   const int margin = static_cast<int>(bar.width) + 2;
   cv::Mat_<double> scores(channels.front().size(), 0);
   for (const cv::Mat_<double>& channel : channels) {
-    const cv::Mat_<double> edges = edgeResponse(channel, bar, margin);
+    const cv::Mat_<double> edges = edgeResponse(channel, bar, margin, spacing);
     for (int y = 0; y < scores.rows; ++y) {
       for (int x = 0; x < scores.cols; ++x) {
         const cv::Point2d centre(x + margin, y + margin);
