@@ -118,6 +118,13 @@ std::optional<std::size_t> Device::freeBytes() const {
   return static_cast<std::size_t>(kilobytes) * 1024;
 }
 
+void Device::requireRoom(std::size_t bytes, std::string_view action) const {
+  constexpr std::size_t kWorthAsking = 64'000'000;
+  if (bytes < kWorthAsking) return;
+  checkGl(action);  // Asking would swallow an earlier error.
+  if (bytes > freeBytes().value_or(bytes)) failOutOfMemory(action);
+}
+
 Executor Device::resolve(Executor wanted) const {
   if (wanted != Executor::Auto) return wanted;
   // Data-centre GPUs rasterise on a few of their cores, while llvmpipe runs barriers and image stores slowly.

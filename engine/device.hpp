@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,9 @@ class Device {
   [[nodiscard]] std::size_t allocatedBytes() const { return allocatedBytes_; }
   /// Memory free on the GPU as its driver counts it, where the driver tells.
   [[nodiscard]] std::optional<std::size_t> freeBytes() const;
+
+  /// Throws if the driver says that so much is not free. NVIDIA's accepts any texture, and fails only at its first use.
+  void requireRoom(std::size_t bytes, std::string_view action) const;
 
   /// Never `Auto`.
   [[nodiscard]] Executor resolve(Executor wanted) const;

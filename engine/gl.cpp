@@ -51,15 +51,16 @@ int glInteger(GLenum name) {
   return value;
 }
 
+void failOutOfMemory(std::string_view action) {
+  fail(ErrorKind::OutOfMemory,
+       "the device ran out of memory while {}; use a smaller image, or close other programs that use the GPU", action);
+}
+
 void checkGl(std::string_view action) {
   const GLenum error = glGetError();
   if (error == GL_NO_ERROR) return;
   clearGlErrors();
-  if (error == GL_OUT_OF_MEMORY) {
-    fail(ErrorKind::OutOfMemory,
-         "the device ran out of memory while {}; use a smaller image, or close other programs that use the GPU",
-         action);
-  }
+  if (error == GL_OUT_OF_MEMORY) failOutOfMemory(action);
   fail(ErrorKind::Device, "OpenGL error {:#06x} while {}; update the driver, and report it if it stays", error, action);
 }
 

@@ -32,5 +32,6 @@ int glInteger(GLenum name);
 /// Throws if GL has recorded an error. `action` completes "while ...".
 void checkGl(std::string_view action);
 void clearGlErrors();
+[[noreturn]] void failOutOfMemory(std::string_view action);
 
 }  // namespace fragsight::engine

@@ -89,6 +89,9 @@ Texture& Texture::reshape(const TextureShape& shape) {
     if (sameKind && grown.area() / 2 <= std::max(shape.size.area(), capacity_.area())) storage.size = grown;
 
     *this = Texture(*device_);
+    const std::string action =
+        fmt::format("allocating a {}x{} texture of {} MB", width, height, byteSize(storage) / 1'000'000);
+    device_->requireRoom(byteSize(storage), action);
     GLuint id = 0;
     glCreateTextures(shape.layers == 0 ? GL_TEXTURE_2D : GL_TEXTURE_2D_ARRAY, 1, &id);
     Handle handle(*device_, id, deleteTexture, byteSize(storage));
@@ -101,7 +104,7 @@ Texture& Texture::reshape(const TextureShape& shape) {
     // An integer texture with the default filters is incomplete, and image stores to it are dropped.
     glTextureParameteri(id, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTextureParameteri(id, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    checkGl(fmt::format("allocating a {}x{} texture of {} MB", width, height, byteSize(storage) / 1'000'000));
+    checkGl(action);
     handle_ = std::move(handle);
     capacity_ = storage.size;
   }

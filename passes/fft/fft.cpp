@@ -38,11 +38,13 @@ cv::Mat_<cv::Vec4f> stepTable(int length, const std::vector<int>& radices) {
   return steps;
 }
 
-int linesInGroup(int length, const DeviceLimits& limits) {
+/// As measured on an H100: small groups are best, but a row alone is read and written in too narrow a strip.
+int linesInGroup(int length, int axis, const DeviceLimits& limits) {
   constexpr int kTexelBytes = 16;
-  const int budget = std::min(24 * 1024, limits.sharedMemoryBytes);
+  const int line = length * kTexelBytes;
+  const int budget = std::min(axis == kAlongY ? 12 * 1024 : std::max(24 * 1024, 2 * line), limits.sharedMemoryBytes);
   int lines = kTransformGrain;
-  while (lines > 1 && lines * length * kTexelBytes > budget) lines /= 2;
+  while (lines > 1 && lines * line > budget) lines /= 2;
   return lines;
 }
 
@@ -132,7 +134,7 @@ void Fft::runPasses(const engine::Texture& source, bool backward, engine::Textur
 
 void Fft::runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments) {
   const int length = axes_[axis].length;
-  const int lines = linesInGroup(length, workspace_->device().limits());
+  const int lines = linesInGroup(length, axis, workspace_->device().limits());
   const std::tuple key(length, axis, job);
   if (!kernels_.contains(key)) {
     engine::Defines defines = stageDefines(length);

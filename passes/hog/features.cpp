@@ -8,13 +8,14 @@
 namespace fragsight {
 namespace {
 
-engine::Defines definesFor(const HogGeometry& geometry, const HogLayout& layout) {
+engine::Defines definesFor(const engine::Workspace& workspace, const HogGeometry& geometry, const HogLayout& layout) {
   const bool gaussian = geometry.norm == HogNorm::L2Hys;
   return engine::Defines()
       .flag("NORM_L2", geometry.norm == HogNorm::L2)
       .flag("NORM_L2_HYS", geometry.norm == HogNorm::L2Hys)
       .flag("NORM_PER_CELL", geometry.norm == HogNorm::PerCell)
       .flag("GAMMA", geometry.gamma)
+      .flag("ROUGH_ROOTS", !workspace.device().info().software)
       .flag("SIGNED_BINS", geometry.signedBins)
       .set("BINS", geometry.bins)
       .set("PATTERNS", kPatterns)
@@ -73,16 +74,16 @@ HogFeatures::HogFeatures(engine::Workspace& workspace, const HogGeometry& geomet
     : workspace_(&workspace),
       geometry_(geometry),
       layout_(geometry),
-      gradients_(workspace, "gradients", "hog/gradients.glsl", definesFor(geometry, layout_)),
-      histograms_(workspace, "histograms", "hog/histograms.glsl", definesFor(geometry, layout_)),
+      gradients_(workspace, "gradients", "hog/gradients.glsl", definesFor(workspace, geometry, layout_)),
+      histograms_(workspace, "histograms", "hog/histograms.glsl", definesFor(workspace, geometry, layout_)),
       normalise_(workspace, "features",
                  geometry.norm == HogNorm::PerCell ? "hog/cell_features.glsl" : "hog/block_features.glsl",
-                 definesFor(geometry, layout_)) {
+                 definesFor(workspace, geometry, layout_)) {
   const KernelShape shape(geometry, layout_);
   if (!workspace.usesKernels() || !shape.suits(layout_)) return;
   const int items = divideUp(2 * shape.tile.area(), shape.threads);
   fusedHistograms_.emplace(workspace, "histograms", "hog/histograms_kernel.glsl",
-                           definesFor(geometry, layout_)
+                           definesFor(workspace, geometry, layout_)
                                .set("THREADS", shape.threads)
                                .set("GROUP_SITES", shape.sites)
                                .set("TILE_TEXELS", shape.tile.width)

@@ -1,8 +1,10 @@
 #include "passes/limbs/selection.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace fragsight {
@@ -11,6 +13,7 @@ namespace {
 /// An entry from shaders/limbs/peaks.glsl as one number. Lower is better; equal ranks go by shape, then by pixel.
 class Candidate {
  public:
+  Candidate() = default;
   Candidate(std::uint64_t key, std::uint32_t payload)
       : bits_(static_cast<std::uint64_t>(payload >> 8 ^ 0xFFF000U) << 40 | key << 8 | (payload & 0xFFU)) {}
 
@@ -21,19 +24,17 @@ class Candidate {
     const auto scale = static_cast<float>(image.reduction);
     const cv::Point2f centre = (cv::Point2f(sixteenths) / 16 + cv::Point2f(0.5F, 0.5F)) * scale;
     const cv::Point2f half = along * (size.length * scale / 2);
-    return {centre - half,
-            centre + half,
-            size.width * scale,
-            angle,
-            static_cast<float>(field(52, 12) ^ 0xFFF) / kRankSteps,
+    return {centre - half,   centre + half, size.width * scale, angle, static_cast<float>(place() ^ 0xFFF) / kRankSteps,
             field(8, 1) == 1};
   }
 
+  /// Lower for a better score.
+  [[nodiscard]] int place() const { return field(52, 12); }
   bool operator<(const Candidate& other) const { return bits_ < other.bits_; }
 
  private:
   [[nodiscard]] int field(int first, int count) const { return static_cast<int>(bits_ >> first & ((1U << count) - 1)); }
-  std::uint64_t bits_;
+  std::uint64_t bits_ = 0;
 };
 
 float squared(cv::Point2f vector) { return vector.dot(vector); }
@@ -80,20 +81,28 @@ class KeptLimbs {
   std::vector<Limb> limbs_;
 };
 
-std::vector<Limb> selectIn(std::vector<Candidate>& candidates, const CanvasImage& image,
+/// By counting, which is several times faster here than comparing. Equal scores stay in no fixed order.
+std::vector<Candidate> sortedByScore(const std::vector<Candidate>& candidates) {
+  std::array<int, 1 << 12> ends{};
+  for (const Candidate& candidate : candidates) ++ends[candidate.place()];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Candidate> sorted(candidates.size());
+  for (const Candidate& candidate : candidates) sorted[--ends[candidate.place()]] = candidate;
+  return sorted;
+}
+
+std::vector<Limb> selectIn(std::vector<Candidate> candidates, const CanvasImage& image,
                            std::span<const LimbShape> shapes, const LimbOptions& options) {
   const float longest =
       std::ranges::max(shapes, {}, [](const LimbShape& shape) { return shape.size.length; }).size.length;
   KeptLimbs kept(image.reducedSize() * image.reduction, options.separation,
                  longest * static_cast<float>(image.reduction));
   const std::size_t limit = options.maxLimbs.value_or(std::numeric_limits<int>::max());
-  // Sorted in growing parts, since the best hundred are usually among the first thousand.
-  auto sorted = candidates.begin();
+  auto settled = candidates.begin();
   for (auto next = candidates.begin(); next != candidates.end() && kept.limbs().size() < limit; ++next) {
-    if (next == sorted) {
-      sorted += std::min<std::ptrdiff_t>(candidates.end() - next, 512 + (next - candidates.begin()));
-      std::nth_element(next, sorted, candidates.end());
-      std::sort(next, sorted);
+    if (next == settled) {
+      settled = std::find_if(next, candidates.end(), [&](Candidate other) { return other.place() != next->place(); });
+      std::sort(next, settled);
     }
     kept.addUnlessCrowded(next->toLimb(image, shapes));
   }
@@ -112,7 +121,7 @@ std::vector<std::vector<Limb>> selectLimbs(std::span<const engine::AppendList::E
   }
   std::vector<std::vector<Limb>> limbs;
   for (std::size_t image = 0; image < candidates.size(); ++image)
-    limbs.push_back(selectIn(candidates[image], plan.images()[image], shapes, options));
+    limbs.push_back(selectIn(sortedByScore(candidates[image]), plan.images()[image], shapes, options));
   return limbs;
 }
 

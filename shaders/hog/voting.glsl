@@ -8,7 +8,19 @@ struct Voter {
   vec3 colour;
 };
 
-float intensity(uint level) { return GAMMA != 0 ? sqrt(float(int(level))) : float(int(level)); }
+// Which of two channels is stronger can hang on a root's last bit. A GPU's own is not rounded as the host's is, so in
+// colour a Newton step follows.
+float rootOf(float level) {
+#ifdef pyramid_LAYERS
+  const bool refined = ROUGH_ROOTS != 0 && pyramid_LAYERS > 1;
+#else
+  const bool refined = false;
+#endif
+  float inverse = inversesqrt(max(level, 1)), root = level * inverse;
+  return refined ? fma(fma(-root, root, level), 0.5 * inverse, root) : sqrt(level);
+}
+
+float intensity(uint level) { return GAMMA != 0 ? rootOf(float(int(level))) : float(int(level)); }
 
 // Sorted first, so that a fused multiply-add cannot favour one axis and break a tie.
 float energyOf(vec2 d) {
