@@ -1,5 +1,6 @@
 #include <fragsight/context.hpp>
 
+#include "engine/cuda_status.hpp"
 #include "engine/device.hpp"
 #include "engine/fail.hpp"
 #include "engine/texture.hpp"
@@ -48,6 +49,11 @@ const DeviceInfo& Context::info() const { return device_->info(); }
 const DeviceLimits& Context::limits() const { return device_->limits(); }
 std::size_t Context::allocatedBytes() const { return device_->allocatedBytes(); }
 void Context::release() const { device_->release(); }
+
+CudaInfo Context::cuda() const {
+  const Device::Scope scope(*device_);
+  return engine::findCuda(*device_);
+}
 
 TextureView Context::wrap(unsigned texture) const {
   const Device::Scope scope(*device_);

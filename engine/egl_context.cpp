@@ -5,6 +5,7 @@
 #include <EGL/eglext.h>
 
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "engine/fail.hpp"
@@ -43,6 +44,20 @@ void EglBinding::restore() const noexcept {
 void* currentNativeContext() {
   void* context = eglGetCurrentContext();
   return context != nullptr ? context : glXGetCurrentContext();
+}
+
+std::optional<int> cudaDeviceOfEglContext() {
+  const auto ofDisplay =
+      reinterpret_cast<PFNEGLQUERYDISPLAYATTRIBEXTPROC>(eglGetProcAddress("eglQueryDisplayAttribEXT"));
+  const auto ofDevice = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
+  EGLAttrib device = 0;
+  EGLAttrib index = 0;
+  if (ofDisplay == nullptr || ofDevice == nullptr ||
+      ofDisplay(eglGetCurrentDisplay(), EGL_DEVICE_EXT, &device) == EGL_FALSE ||
+      ofDevice(std::bit_cast<EGLDeviceEXT>(device), EGL_CUDA_DEVICE_NV, &index) == EGL_FALSE) {
+    return std::nullopt;
+  }
+  return static_cast<int>(index);
 }
 
 int eglDeviceCount() { return static_cast<int>(eglDevices().size()); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 namespace fragsight::engine {
 
 /// Whatever EGL context a thread has current, if any.
@@ -15,6 +17,9 @@ struct EglBinding {
 
 /// This thread's EGL or GLX context, or null.
 void* currentNativeContext();
+
+/// CUDA's number for the GPU of this thread's EGL context, if CUDA sees it.
+std::optional<int> cudaDeviceOfEglContext();
 
 /// The number of EGL devices. Throws if there is none.
 int eglDeviceCount();

@@ -8,7 +8,7 @@ namespace fragsight::engine {
 
 class Device;
 
-/// Owns one GL object. The device must outlive it.
+/// Owns one GL or CUDA object. The device must outlive it.
 class Handle {
  public:
   /// Wide enough for a sync object's pointer.

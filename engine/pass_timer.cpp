@@ -21,6 +21,15 @@ GLuint64 nanoseconds(const Handle& query) {
 
 }  // namespace
 
+void addTime(std::vector<PassTime>& times, const PassTime& time) {
+  const auto earlier = std::ranges::find(times, time.name, &PassTime::name);
+  if (earlier == times.end()) {
+    times.push_back(time);
+  } else {
+    earlier->milliseconds += time.milliseconds;
+  }
+}
+
 // llvmpipe stamps a query when a rasteriser thread reaches it, not when the work before it ends.
 // Its work is the host's, so there the host's clock is used.
 PassTimer::Span::Span(PassTimer& timer, const std::string& name) : timer_(timer) {
@@ -72,12 +81,7 @@ std::vector<PassTime> PassTimer::collect() {
       spareQueries_.push_back(std::move(start));
       spareQueries_.push_back(std::move(end));
     }
-    const auto earlier = std::ranges::find(times, time.name, &PassTime::name);
-    if (earlier == times.end()) {
-      times.push_back(time);
-    } else {
-      earlier->milliseconds += time.milliseconds;
-    }
+    addTime(times, time);
   }
   ended_.pop_front();
   return times;

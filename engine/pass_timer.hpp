@@ -11,6 +11,9 @@
 
 namespace fragsight::engine {
 
+/// To the time of that name, if there is one already.
+void addTime(std::vector<PassTime>& times, const PassTime& time);
+
 /// GPU time for each named pass of each frame. Does nothing unless enabled.
 class PassTimer {
  public:

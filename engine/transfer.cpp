@@ -10,8 +10,6 @@
 namespace fragsight::engine {
 namespace {
 
-constexpr std::uint32_t kEndKey = 0xFFFFFFFF;
-
 /// True if the buffer is new.
 bool reserve(Device& device, Buffer& buffer, Buffer::Kind kind, std::size_t bytes) {
   if (buffer.size() >= bytes) return false;
@@ -70,7 +68,7 @@ AppendList::AppendList(Device& device)
 void AppendList::open(std::size_t capacity) {
   if (open_) close();  // An exception cut the last round short.
   done_.wait();
-  for (Entry& entry : written()) entry.key = kEndKey;
+  std::ranges::fill(written(), kEnd);
   if (reserve(*device_, entries_, Buffer::Kind::MappedForReading,
               std::clamp<std::size_t>(capacity, 1, kLongest) * sizeof(Entry))) {
     std::memset(entries_.mapped(), 0xFF, entries_.size());
@@ -89,15 +87,21 @@ void AppendList::close() {
 
 std::span<const AppendList::Entry> AppendList::read() {
   done_.wait();
-  const std::span<const Entry> entries = written();
+  return requireWhole(written());
+}
+
+std::span<AppendList::Entry> AppendList::upToEnd(std::span<Entry> all) {
+  return {all.begin(), std::ranges::find(all, kEnd.key, &Entry::key)};
+}
+
+std::span<const AppendList::Entry> AppendList::requireWhole(std::span<const Entry> entries) {
   if (entries.size() == kLongest)
-    fail(ErrorKind::Argument, "{} results or more pass the threshold; raise it", kLongest);
+    fail(ErrorKind::Argument, "a frame has {} results or more; raise the threshold or the minimum size", kLongest);
   return entries;
 }
 
 std::span<AppendList::Entry> AppendList::written() const {
-  const std::span all(reinterpret_cast<Entry*>(entries_.mapped()), entries_.size() / sizeof(Entry));
-  return {all.begin(), std::ranges::find(all, kEndKey, &Entry::key)};
+  return upToEnd({reinterpret_cast<Entry*>(entries_.mapped()), entries_.size() / sizeof(Entry)});
 }
 
 }  // namespace fragsight::engine

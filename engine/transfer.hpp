@@ -51,9 +51,10 @@ class Readback {
 class AppendList {
  public:
   struct Entry {
-    std::uint32_t key;  ///< Any value but 0xFFFFFFFF, which marks the end.
+    std::uint32_t key;  ///< Any value but that of `kEnd`.
     std::uint32_t payload;
   };
+  static constexpr Entry kEnd{0xFFFFFFFF, 0xFFFFFFFF};
   /// As many as fill the largest storage block that every device has.
   static constexpr std::size_t kLongest = 1 << 24;
 
@@ -68,6 +69,9 @@ class AppendList {
   /// Waits for the entries, which come in no fixed order and stay valid until the next `open`.
   /// Throws if there are `kLongest`, since then some may be missing.
   std::span<const Entry> read();
+
+  static std::span<Entry> upToEnd(std::span<Entry> all);
+  static std::span<const Entry> requireWhole(std::span<const Entry> entries);
 
  private:
   [[nodiscard]] std::span<Entry> written() const;

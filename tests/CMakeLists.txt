@@ -8,6 +8,8 @@ target_compile_definitions(fragsight-tests PRIVATE FRAGSIGHT_LEAN=$<BOOL:${FRAGS
 target_compile_options(fragsight-tests PRIVATE -O1)
 add_dependencies(fragsight-tests fragsight_cli)
 
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
+
 # One CTest test for each file.
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
 foreach(source IN LISTS test_sources)
@@ -15,7 +17,8 @@ foreach(source IN LISTS test_sources)
   string(REPLACE "_test.cpp" "" name ${file})
   add_test(NAME ${name} COMMAND fragsight-tests --source-file=*tests/${file})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}
-                                          FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+                                          FAIL_REGULAR_EXPRESSION "test cases: +0 "
+                                          SKIP_REGULAR_EXPRESSION "SKIPPED: a CUDA test")
 endforeach()
 if(NOT FRAGSIGHT_LEAN)
   set(bench fragsight-bench ${FRAGSIGHT_SAMPLE} --executor fragment --seconds 0)
@@ -23,4 +26,6 @@ if(NOT FRAGSIGHT_LEAN)
   set_tests_properties(apps/bench-people PROPERTIES PASS_REGULAR_EXPRESSION "5117 windows.*histograms.*HOGDescriptor")
   add_test(NAME apps/bench-limbs COMMAND ${bench} limbs --part table2 --python false)
   set_tests_properties(apps/bench-limbs PROPERTIES PASS_REGULAR_EXPRESSION "44x25.*ranks.*filter2D.*dft.*Skipped")
+  add_test(NAME apps/bench-faces COMMAND ${bench} faces --size 64x48 --model paper --python false)
+  set_tests_properties(apps/bench-faces PROPERTIES PASS_REGULAR_EXPRESSION "paper, fragment.*layer2.*Skipped")
 endif()

@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
-#include <cstdio>
-#include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>
@@ -149,24 +146,10 @@ void runOpenCvPeers(const LimbWork& work, double seconds) {
   }
 }
 
-void runTorchPeer(const std::string& python, std::span<const LimbWork> searches, double seconds) {
-  const auto script = std::filesystem::read_symlink("/proc/self/exe").replace_filename("limbs_torch.py");
-  // Through the environment, so that the shell never parses a path.
-  setenv("FRAGSIGHT_PYTHON", python.c_str(), 1);
-  setenv("FRAGSIGHT_SCRIPT", script.c_str(), 1);
-  std::signal(SIGPIPE, SIG_IGN);  // The script may end before it reads.
-  fmt::print("\nLimbs, the same searches in PyTorch\n");
-  std::fflush(stdout);
-  std::FILE* pipe = popen(R"(exec "$FRAGSIGHT_PYTHON" "$FRAGSIGHT_SCRIPT")", "w");
-  for (const LimbWork& work : pipe == nullptr ? searches.first(0) : searches) {
-    nlohmann::json header{{"title", work.title},       {"width", work.image.cols},
-                          {"height", work.image.rows}, {"angles", work.options.angles},
-                          {"seconds", seconds},        {"threshold", work.options.threshold}};
-    for (const auto& [length, width] : work.options.sizes) header["sizes"].push_back({length, width});
-    std::fputs((header.dump() + '\n').c_str(), pipe);
-    std::fwrite(work.image.data, work.image.elemSize(), work.image.total(), pipe);
-  }
-  if (pipe == nullptr || pclose(pipe) != 0) fmt::print("  Skipped: give --python an interpreter that has PyTorch.\n");
+TorchCase torchCaseOf(const LimbWork& work) {
+  nlohmann::json header{{"title", work.title}, {"angles", work.options.angles}, {"threshold", work.options.threshold}};
+  for (const auto& [length, width] : work.options.sizes) header["sizes"].push_back({length, width});
+  return {header, work.image};
 }
 
 void runFilterPeer(const cv::Mat& image, std::span<const cv::Mat> kernels, double seconds) {

@@ -5,6 +5,8 @@
 
 #include <fragsight/limb_finder.hpp>
 
+#include "apps/bench/torch_peer.hpp"
+
 namespace fragsight::bench {
 
 struct LimbWork {
@@ -16,8 +18,8 @@ struct LimbWork {
 /// The same search on all CPU threads: by `cv::filter2D`, and by `cv::dft` with the masks' spectra kept.
 void runOpenCvPeers(const LimbWork& work, double seconds);
 
-/// The same searches by limbs_torch.py, which lies beside the program. Says so if that cannot run.
-void runTorchPeer(const std::string& python, std::span<const LimbWork> searches, double seconds);
+/// For limbs_torch.py.
+TorchCase torchCaseOf(const LimbWork& work);
 
 /// A bank of kernels by `cv::filter2D` on all CPU threads.
 void runFilterPeer(const cv::Mat& image, std::span<const cv::Mat> kernels, double seconds);

@@ -102,20 +102,20 @@ void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
 }  // namespace
 
 void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases) {
-  std::vector<LimbWork> done;
+  std::vector<TorchCase> done;
   for (const std::string& part : cases.parts) {
     for (const LimbWork& work : searchesOf(part, picture)) {
       fmt::print("\nLimbs, {}\n", work.title);
       for (const std::string& executor : settings.executors) runFinder(settings, executor, work);
       if (settings.peers) runOpenCvPeers(work, settings.seconds);
-      done.push_back(work);
+      done.push_back(torchCaseOf(work));
     }
     if (part == "small") runSmallImages(settings, picture);
     if (part == "convolver") {
       for (const int side : {5, 25, 125}) runConvolver(settings, picture, side);
     }
   }
-  if (settings.peers && !done.empty()) runTorchPeer(cases.python, done, settings.seconds);
+  if (settings.peers && !done.empty()) runTorchPeer(settings.python, "limbs_torch.py", done, settings.seconds);
 }
 
 }  // namespace fragsight::bench

@@ -9,7 +9,6 @@ namespace fragsight::bench {
 
 struct LimbCases {
   std::vector<std::string> parts{"table1", "table2", "full", "small", "convolver"};
-  std::string python = "python3";
 };
 
 /// Prints the times of the limb finder, the convolver and their peers, on a BGR picture resized for each case.

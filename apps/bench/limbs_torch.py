@@ -1,20 +1,13 @@
-"""The limb search in PyTorch, as a peer for fragsight-bench.
+"""The limb search in PyTorch, as a peer for fragsight-bench."""
 
-Standard input holds, for each search, a line of JSON and then the image's 8-bit pixels, three channels to each.
-"""
-
-import json
 import math
-import statistics
-import sys
-import time
-from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+from torch_peer import DEVICE, cases, median_milliseconds
 
 
 def transform_length(least: int) -> int:
@@ -58,39 +51,18 @@ class Search:
         return torch.cat([scores[:, None], peaks[order]], 1).cpu()
 
 
-def time_calls(seconds: float, work: Callable[[], object]) -> list[float]:
-    """The wall time of each call in milliseconds: for `seconds`, and at least five calls."""
-    times: list[float] = []
-    start = time.perf_counter()
-    while time.perf_counter() - start < seconds or len(times) < 5:
-        before = time.perf_counter()
-        work()
-        times.append(1000 * (time.perf_counter() - before))
-    return times
-
-
-def report(header: bytes) -> None:
-    case = json.loads(header)
-    width, height = case["width"], case["height"]
-    pixels = torch.frombuffer(bytearray(sys.stdin.buffer.read(3 * width * height)), dtype=torch.uint8)
-    image = pixels.to(DEVICE).view(height, width, 3).permute(2, 0, 1).contiguous() / 255
-    search = Search(width, height, case["sizes"], case["angles"])
+def report(case: dict[str, Any], image: Tensor) -> None:
+    search = Search(image.shape[2], image.shape[1], case["sizes"], case["angles"])
 
     def find() -> Tensor:
         return search.run(image, case["threshold"])
 
-    time_calls(case["seconds"], find)
-    median = statistics.median(time_calls(case["seconds"], find))
+    median = median_milliseconds(case["seconds"], find)
     best = max(find()[:, 0].tolist(), default=0)
     print(f"  {median:9.3f} ms  best {best:.3f}  {case['title']}", flush=True)
 
 
-def main() -> None:
-    print(f"  PyTorch {torch.__version__} on {torch.cuda.get_device_name() if DEVICE.type == 'cuda' else 'the CPU'}")
-    with torch.inference_mode():
-        while header := sys.stdin.buffer.readline():
-            report(header)
-
-
 if __name__ == "__main__":
-    main()
+    with torch.inference_mode():
+        for header, pixels in cases():
+            report(header, pixels / 255)

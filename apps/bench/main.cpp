@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
 #include "apps/media/codecs.hpp"
@@ -24,6 +25,13 @@ void addChoices(CLI::App& app, const std::string& flag, std::vector<std::string>
   app.add_option(flag, choices, "May repeat")->allow_extra_args(false)->check(CLI::IsMember(std::vector(choices)));
 }
 
+void addSizes(CLI::App& app, std::vector<int>& sizes) {
+  app.add_option("--size", sizes, "WIDTHxHEIGHT; may repeat")
+      ->delimiter('x')
+      ->type_size(2)
+      ->check(CLI::Range(1, 16384));
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Times fragsight beside its peers: medians after warm-up. With no subcommand, runs them all.");
   app.fallthrough();
@@ -36,19 +44,22 @@ int run(int argc, char** argv) {
   app.add_option("--seconds", settings.seconds, "How long to measure each figure")->check(CLI::Range(0.0, 3600.0));
   app.add_option("--device", settings.device, "As `fragsight info` lists them");
   app.add_flag("!--no-peers", settings.peers, "Leave OpenCV and PyTorch out");
+  app.add_option("--python", settings.python, "An interpreter that has PyTorch")->capture_default_str();
 
   bench::PeopleCases peopleCases;
   CLI::App& people = *app.add_subcommand("people", "The detector");
-  people.add_option("--size", peopleCases.sizes, "WIDTHxHEIGHT; may repeat")
-      ->delimiter('x')
-      ->type_size(2)
-      ->check(CLI::Range(1, 16384));
+  addSizes(people, peopleCases.sizes);
   addChoices(people, "--model", peopleCases.models);
 
   bench::LimbCases limbCases;
   CLI::App& limbs = *app.add_subcommand("limbs", "The limb finder and the convolver");
   addChoices(limbs, "--part", limbCases.parts);
-  limbs.add_option("--python", limbCases.python, "An interpreter that has PyTorch")->capture_default_str();
+
+  bench::FaceCases faceCases;
+  CLI::App& faces = *app.add_subcommand("faces", "The face detector");
+  addSizes(faces, faceCases.sizes);
+  addChoices(faces, "--model", faceCases.models);
+  faces.add_option("--stride", faceCases.stride, "4, 2 or 1")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
@@ -58,6 +69,7 @@ int run(int argc, char** argv) {
   const bool all = app.get_subcommands().empty();
   if (all || people.parsed()) bench::benchmarkPeople(settings, picture, peopleCases);
   if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
+  if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);
   return 0;
 }
 

@@ -26,20 +26,6 @@ Case makeCase(const std::string& name, const cv::Mat& colour, const cv::Mat& gre
   return {HogModel::people(), {}, name == "default" ? grey : colour};
 }
 
-double timeInFlight(Detector& detector, const Case& work, double seconds) {
-  // Whole runs of frames, since single ones finish in bursts.
-  constexpr int kRun = 6;
-  while (detector.inFlight() + 1 < work.options.framesInFlight) detector.submit(work.frame);
-  const auto times = timeCalls(seconds, [&] {
-    for (int i = 0; i < kRun; ++i) {
-      detector.submit(work.frame);
-      detector.collect();
-    }
-  });
-  while (detector.inFlight() > 0) detector.collect();
-  return median(times) / kRun;
-}
-
 void runCase(const Settings& settings, const std::string& label, Case work) {
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
@@ -47,7 +33,7 @@ void runCase(const Settings& settings, const std::string& label, Case work) {
   std::size_t found = 0;
   const auto detect = [&] { found = detector.detect(work.frame).size(); };
   const double whole = median(timeCalls(settings.seconds, detect));
-  const double inFlight = timeInFlight(detector, work, settings.seconds);
+  const double inFlight = timeInFlight(detector, work.frame, work.options.framesInFlight, settings.seconds);
   const ScanPlan plan(work.frame.size(), work.model.geometry, ScanRange(work.model, work.options));
   fmt::print("  {:<25}{:>9.3f} ms{:>9.3f} in flight{:>8} windows{:>4} found  {}\n", label, whole, inFlight,
              plan.windowCount(), found, memory.text());

@@ -14,6 +14,7 @@ struct Settings {
   std::vector<std::string> executors{"compute", "fragment"};
   double seconds = 1;
   bool peers = true;
+  std::string python = "python3";
 };
 
 inline Executor executorNamed(const std::string& name) {

@@ -34,6 +34,22 @@ std::vector<double> timeCalls(double seconds, Work work) {
   return times;
 }
 
+/// The median time for each frame while the pipeline is kept full.
+template <typename Pipeline, typename Input>
+double timeInFlight(Pipeline& pipeline, const Input& frame, int depth, double seconds) {
+  // Whole runs of frames, since single ones finish in bursts.
+  constexpr int kRun = 6;
+  while (pipeline.inFlight() + 1 < depth) pipeline.submit(frame);
+  const auto times = timeCalls(seconds, [&] {
+    for (int i = 0; i < kRun; ++i) {
+      pipeline.submit(frame);
+      pipeline.collect();
+    }
+  });
+  while (pipeline.inFlight() > 0) pipeline.collect();
+  return median(times) / kRun;
+}
+
 /// Each stage's median time on the device, for a pipeline that was made with `timePasses`.
 template <typename Pipeline, typename Work>
 std::string timeStages(const Pipeline& pipeline, double seconds, Work work) {

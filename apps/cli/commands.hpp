@@ -12,6 +12,7 @@ enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
 // Each adds subcommands that, when chosen, run during parsing and set `status`.
 void addInfoCommand(CLI::App& app);
 void addDetectCommands(CLI::App& app, ExitStatus& status);
+void addFacesCommand(CLI::App& app, ExitStatus& status);
 void addLimbsCommand(CLI::App& app, ExitStatus& status);
 void addTrainCommand(CLI::App& app);
 
@@ -21,6 +22,7 @@ struct EngineFlags {
 };
 
 void addDeviceFlag(CLI::App& command, std::optional<int>& device);
+void addCudaFlag(CLI::App& command, Cuda& cuda);
 void addEngineFlags(CLI::App& command, EngineFlags& flags);
 
 }  // namespace fragsight::cli

@@ -32,6 +32,9 @@ void printInfo(std::optional<int> device) {
   row("Uniform block, bytes", limits.uniformBlockBytes);
   row("Shared memory, bytes", limits.sharedMemoryBytes);
   row("Work group, threads", limits.workGroupSize);
+  const CudaInfo cuda = context.cuda();
+  fmt::print("\nCUDA: {}\n", cuda.problem.empty() ? fmt::format("used, on {} (CUDA's device {})", cuda.name, cuda.index)
+                                                  : "not used: " + cuda.problem);
   if (info.software) {
     fmt::print(
         "\nRendering is in SOFTWARE, on the CPU. Everything works, but far more slowly than on a GPU.\n"

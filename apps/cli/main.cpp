@@ -21,6 +21,15 @@ void addEngineFlags(CLI::App& command, EngineFlags& flags) {
       ->transform(CLI::IsMember(kExecutors, CLI::ignore_case));
 }
 
+void addCudaFlag(CLI::App& command, Cuda& cuda) {
+  static const std::map<std::string, Cuda> kChoices{{"auto", Cuda::Auto}, {"on", Cuda::On}, {"off", Cuda::Off}};
+  command
+      .add_option_function<std::string>(
+          "--cuda", [&cuda](const std::string& name) { cuda = kChoices.at(name); },
+          "By default it is used where it can be")
+      ->transform(CLI::IsMember(kChoices, CLI::ignore_case));
+}
+
 namespace {
 
 ExitStatus run(int argc, char** argv) {
@@ -29,6 +38,7 @@ ExitStatus run(int argc, char** argv) {
   app.set_version_flag("--version", FRAGSIGHT_VERSION);
   app.require_subcommand(0, 1);
   addDetectCommands(app, status);
+  addFacesCommand(app, status);
   addLimbsCommand(app, status);
   addTrainCommand(app);
   addInfoCommand(app);

@@ -33,6 +33,21 @@ std::vector<bool> lieUnderBetterOnes(std::span<const Limb> limbs, cv::Size pictu
   return hidden;
 }
 
+/// With x to the right, y down and z towards the viewer.
+cv::Matx33f rotationOf(const Face& face) {
+  const auto about = [](int axis, float degrees) {
+    const int from = (axis + 1) % 3;
+    const int to = (axis + 2) % 3;
+    const float radians = degrees * static_cast<float>(CV_PI / 180);
+    cv::Matx33f turn = cv::Matx33f::eye();
+    turn(from, from) = turn(to, to) = std::cos(radians);
+    turn(to, from) = std::sin(radians);
+    turn(from, to) = -std::sin(radians);
+    return turn;
+  };
+  return about(2, face.roll) * about(0, face.pitch.value_or(0)) * about(1, -face.yaw);
+}
+
 }  // namespace
 
 cv::Mat colourCopy(const cv::Mat& image) {
@@ -57,6 +72,24 @@ void drawDetections(cv::Mat& picture, std::span<const Detection> detections) {
     cv::rectangle(picture, cv::Rect(corner, tag), green, cv::FILLED);
     cv::putText(picture, label, corner + cv::Point(2 * unit, tag.height - 3 * unit), cv::FONT_HERSHEY_SIMPLEX,
                 fontScale, cv::Scalar(0, 0, 0), unit, cv::LINE_AA);
+  }
+}
+
+void drawFaces(cv::Mat& picture, std::span<const Face> faces) {
+  std::vector<Detection> boxes(faces.size());
+  std::ranges::transform(faces, boxes.begin(), [](const Face& face) { return Detection{face.box, face.score}; });
+  drawDetections(picture, boxes);
+  for (const Face& face : faces) {
+    const float side = std::max(face.box.width, face.box.height);
+    const int thickness = std::max(1, cvRound(side / 50));
+    const cv::Point2f centre = (face.box.tl() + face.box.br()) / 2;
+    const cv::Matx33f head = rotationOf(face);
+    const auto tip = [&](int axis, float length) {
+      return centre + cv::Point2f(head(0, axis), head(1, axis)) * (side * length);
+    };
+    cv::line(picture, centre, tip(0, 0.4F), {60, 60, 255}, thickness, cv::LINE_AA);
+    cv::line(picture, centre, tip(1, -0.4F), {80, 230, 40}, thickness, cv::LINE_AA);
+    cv::arrowedLine(picture, centre, tip(2, 0.8F), {0, 230, 255}, thickness, cv::LINE_AA, 0, 0.2);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include <fragsight/detector.hpp>
+#include <fragsight/face_detector.hpp>
 #include <fragsight/limb_finder.hpp>
 
 namespace fragsight::media {
@@ -12,6 +13,9 @@ cv::Mat colourCopy(const cv::Mat& image);
 
 /// Each box with its score.
 void drawDetections(cv::Mat& picture, std::span<const Detection> detections);
+
+/// Each box with its score, and the head's axes: red to its own left, green to its crown, and a yellow arrow ahead.
+void drawFaces(cv::Mat& picture, std::span<const Face> faces);
 
 /// Each limb as an oriented rectangle: the best bold and red, and weaker ones fainter, through yellow to blue.
 /// One that lies under a better one is faintest.

@@ -23,6 +23,20 @@ enum class Executor {
   Compute,   ///< Compute shaders, and fused kernels where a stage has one.
 };
 
+/// Whether the stages that have CUDA kernels use them, or their portable twins.
+enum class Cuda {
+  Auto,  ///< Where `Context::cuda` finds no problem.
+  On,    ///< An error where it does.
+  Off,
+};
+
+struct CudaInfo {
+  bool built = false;  ///< Whether this build has the kernels.
+  int index = -1;      ///< As CUDA numbers the context's GPU.
+  std::string name{};
+  std::string problem{};  ///< Why CUDA cannot be used, and the cure. Empty if it can.
+};
+
 struct PassTime {
   std::string name;
   double milliseconds = 0;
@@ -63,6 +77,8 @@ class Context {
 
   [[nodiscard]] const DeviceInfo& info() const;
   [[nodiscard]] const DeviceLimits& limits() const;
+  /// Whether CUDA can work on this context's GPU.
+  [[nodiscard]] CudaInfo cuda() const;
 
   /// The size of all textures and buffers that fragsight holds in this context.
   [[nodiscard]] std::size_t allocatedBytes() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,17 +11,21 @@
 namespace fragsight {
 
 /// A pipeline's frames in flight, oldest first. Each has a list of results, and the plan by which to read it.
-template <typename Plan>
+template <typename Plan, typename List = engine::AppendList>
 class FrameQueue {
  public:
   struct Slot {
-    engine::AppendList list;
+    List list;
     std::shared_ptr<const Plan> plan;
   };
 
-  FrameQueue(engine::Workspace& workspace, int depth) : timer_(&workspace.timer()) {
+  FrameQueue(engine::Workspace& workspace, int depth)
+      : FrameQueue(workspace, depth, [&] { return List(workspace.device()); }) {}
+
+  FrameQueue(engine::Workspace& workspace, int depth, const std::function<List()>& makeList)
+      : timer_(&workspace.timer()) {
     requireRange("the number of frames in flight", depth, 1, 64);
-    for (int i = 0; i < depth; ++i) slots_.push_back({engine::AppendList(workspace.device()), {}});
+    for (int i = 0; i < depth; ++i) slots_.push_back({makeList(), {}});
   }
 
   /// `issue` fills a slot. If it throws, the queue is as it was.

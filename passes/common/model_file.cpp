@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <fstream>
 
+#include "engine/embedded.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight {
@@ -21,6 +23,19 @@ std::string readModelFile(const std::filesystem::path& path) {
     fail(ErrorKind::File, "cannot read the model {}: {}", path.string(), std::generic_category().message(errno));
   }
   return bytes;
+}
+
+std::string_view shippedModel(std::string_view name) {
+  const std::string path = fmt::format("assets/models/{}.safetensors", name);
+  const auto bytes = engine::embeddedFile(path);
+  if (!bytes) fail(ErrorKind::Model, "this build lacks {}; restore that file and build again", path);
+  return *bytes;
+}
+
+int indexOfName(const std::string& name, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) fail(ErrorKind::Model, "its metadata has the unknown value \"{}\"", name);
+  return static_cast<int>(found - names.begin());
 }
 
 TensorFile decodeModel(std::string_view bytes, ModelFormat format) {

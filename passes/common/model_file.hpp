@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "passes/common/safetensors.hpp"
@@ -13,6 +14,12 @@ struct ModelFormat {
 };
 
 std::string readModelFile(const std::filesystem::path& path);
+
+/// The file of that name under assets/models, as it was when the library was built.
+std::string_view shippedModel(std::string_view name);
+
+/// For a value in a model's metadata. Throws unless it is one of the names.
+int indexOfName(const std::string& name, std::span<const std::string_view> names);
 
 /// Throws unless the bytes hold a model of that kind, in a version that this build reads.
 TensorFile decodeModel(std::string_view bytes, ModelFormat format);

@@ -53,15 +53,20 @@ class BoxGrid {
 
 }  // namespace
 
+std::vector<std::size_t> survivors(std::span<const Detection> candidates, float overlap, std::size_t limit) {
+  std::vector<std::size_t> kept;
+  BoxGrid grid(candidates);
+  for (std::size_t index = 0; index < candidates.size() && kept.size() < limit; ++index) {
+    if (grid.covers(candidates[index].box, overlap)) continue;
+    kept.push_back(index);
+    grid.add(candidates[index].box);
+  }
+  return kept;
+}
+
 std::vector<Detection> suppress(std::span<const Detection> candidates, float overlap, std::size_t limit) {
   std::vector<Detection> kept;
-  BoxGrid grid(candidates);
-  for (const Detection& candidate : candidates) {
-    if (kept.size() == limit) break;
-    if (grid.covers(candidate.box, overlap)) continue;
-    kept.push_back(candidate);
-    grid.add(candidate.box);
-  }
+  for (const std::size_t index : survivors(candidates, overlap, limit)) kept.push_back(candidates[index]);
   return kept;
 }
 

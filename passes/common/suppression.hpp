@@ -12,4 +12,7 @@ namespace fragsight {
 /// every better box that was kept. Requires `candidates` best first.
 std::vector<Detection> suppress(std::span<const Detection> candidates, float overlap, std::size_t limit);
 
+/// The same, as indices.
+std::vector<std::size_t> survivors(std::span<const Detection> candidates, float overlap, std::size_t limit);
+
 }  // namespace fragsight

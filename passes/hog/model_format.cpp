@@ -4,7 +4,6 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "engine/embedded.hpp"
 #include "engine/fail.hpp"
 #include "passes/common/model_file.hpp"
 #include "passes/hog/opencv_model.hpp"
@@ -20,13 +19,6 @@ constexpr std::array<std::string_view, 2> kBorders{"reflect", "replicate"};
 
 json toJson(cv::Size size) { return {size.width, size.height}; }
 cv::Size toSize(const json& pair) { return {pair.at(0), pair.at(1)}; }
-
-template <typename Enum>
-Enum toEnum(const json& name, std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  if (found == names.end()) fail(ErrorKind::Model, "its geometry has the unknown value {}", name.dump());
-  return static_cast<Enum>(found - names.begin());
-}
 
 json toJson(const HogGeometry& geometry) {
   return {{"window", toJson(geometry.window)},
@@ -52,13 +44,13 @@ HogGeometry toGeometry(const json& fields) {
           .stride = toSize(fields.at("stride")),
           .bins = fields.at("bins"),
           .signedBins = fields.at("signed_bins"),
-          .norm = toEnum<HogNorm>(fields.at("norm"), kNorms),
+          .norm = static_cast<HogNorm>(indexOfName(fields.at("norm"), kNorms)),
           .clip = fields.at("clip"),
           .sigma = fields.at("sigma"),
           .epsilon = fields.at("epsilon"),
           .gamma = fields.at("gamma"),
           .colour = fields.at("colour"),
-          .border = toEnum<Border>(fields.at("border"), kBorders),
+          .border = static_cast<Border>(indexOfName(fields.at("border"), kBorders)),
           .antialias = fields.at("antialias")};
 }
 
@@ -90,16 +82,10 @@ HogModel decode(std::string_view bytes) {
   return model;
 }
 
-HogModel shipped(const char* path) {
-  const auto bytes = engine::embeddedFile(path);
-  if (!bytes) fail(ErrorKind::Model, "this build lacks {}; restore that file and build again", path);
-  return decode(*bytes);
-}
-
 }  // namespace
 
-HogModel HogModel::people() { return shipped("assets/models/people.safetensors"); }
-HogModel HogModel::paper() { return shipped("assets/models/people-paper.safetensors"); }
+HogModel HogModel::people() { return decode(shippedModel("people")); }
+HogModel HogModel::paper() { return decode(shippedModel("people-paper")); }
 
 HogModel HogModel::load(const std::filesystem::path& path) {
   const std::string bytes = readModelFile(path);

@@ -43,17 +43,21 @@ struct Axis {
   }
 };
 
+engine::Defines resampleDefines(const PyramidStyle& style) {
+  return engine::Defines()
+      .set("GRAIN_X", style.grain.width / kPixelsPerTexel)
+      .set("GRAIN_Y", style.grain.height)
+      .set("WEIGHT_BITS", kWeightBits);
+}
+
 }  // namespace
 
 Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
     : workspace_(&workspace),
       style_(style),
       halve_(workspace, "octaves", "pyramid/octaves.glsl"),
-      resample_(workspace, "pyramid", "pyramid/resample.glsl",
-                engine::Defines()
-                    .set("GRAIN_X", style.grain.width / kPixelsPerTexel)
-                    .set("GRAIN_Y", style.grain.height)
-                    .set("WEIGHT_BITS", kWeightBits)) {}
+      resample_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", false)),
+      resampleAndCopy_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", true)) {}
 
 int Pyramid::octaveFor(cv::Size level) const {
   if (!style_.antialias) return 0;
@@ -141,15 +145,17 @@ void Pyramid::load(const Frame& frame) {
   octaves_ = &octaves;
 }
 
-const engine::Texture& Pyramid::render(int sheet) {
+const engine::Texture& Pyramid::render(int sheet, const engine::BufferRange& copy) {
   const Tables& tables = tables_[sheet];
   engine::Texture& atlas = workspace_->texture("pyramid", {Format::RG32UI, tables.size, octaves_->view().layers});
-  resample_.run(atlas, {{"octaves", *octaves_},
-                        {"rowBits", rowBits_},
-                        {"owners", tables.owners},
-                        {"origins", tables.origins},
-                        {"columnTaps", tables.columnTaps},
-                        {"rowTaps", tables.rowTaps}});
+  (copy.id == 0 ? resample_ : resampleAndCopy_)
+      .run(atlas, {{"octaves", *octaves_},
+                   {"Copy", copy},
+                   {"rowBits", rowBits_},
+                   {"owners", tables.owners},
+                   {"origins", tables.origins},
+                   {"columnTaps", tables.columnTaps},
+                   {"rowTaps", tables.rowTaps}});
   return atlas;
 }
 

@@ -29,8 +29,9 @@ class Pyramid {
   /// For all frames of this size from now on.
   void plan(cv::Size frame, const std::vector<Sheet>& sheets);
   void load(const Frame& frame);
-  /// Fills "pyramid" with one sheet of the frame loaded last.
-  const engine::Texture& render(int sheet);
+  /// Fills "pyramid" with one sheet of the frame loaded last; and `copy`, if given, with the pixels of its first
+  /// layer. The gaps between patches stay as they were there.
+  const engine::Texture& render(int sheet, const engine::BufferRange& copy = {});
 
   /// For each grain of the sheet, the index of its patch plus one, or 0 in a gap.
   [[nodiscard]] const engine::Texture& owners(int sheet) const { return tables_[sheet].owners; }
@@ -49,6 +50,7 @@ class Pyramid {
   PyramidStyle style_;
   FramePass halve_;
   engine::Pass resample_;
+  engine::Pass resampleAndCopy_;
   cv::Size frame_;
   cv::Size octavesSize_;
   int rowBits_ = 0;  ///< This and the next two are as in octaves.glsl.

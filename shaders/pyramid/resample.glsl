@@ -7,6 +7,9 @@ uniform usampler2D owners;
 uniform usampler2D origins;
 uniform usampler2D columnTaps;  // The source's column << WEIGHT_BITS | the weight; four to a texel.
 uniform usampler2D rowTaps;     // The index at which the source's row starts, and the weight.
+#if COPIES
+layout(std430) restrict writeonly buffer Copy { uvec2 copied[]; };  // The first layer, row after row.
+#endif
 
 uint sampleOctave(int channel, uint column, uvec2 row) {
   uint index = row.x + (column >> WEIGHT_BITS);
@@ -32,4 +35,7 @@ void pass(ivec2 p, out uvec4 value[LAYERS]) {
   uvec4 left = texelFetch(columnTaps, ivec2(2 * inPatch.x, owner), 0);
   uvec4 right = texelFetch(columnTaps, ivec2(2 * inPatch.x + 1, owner), 0);
   EACH_LAYER(channel, value[channel].xy = uvec2(fourPixels(channel, left, row), fourPixels(channel, right, row)))
+#if COPIES
+  copied[p.y * targetSize.x + p.x] = value[0].xy;
+#endif
 }

@@ -64,6 +64,16 @@ cv::Mat sampleFrame() {
   return samplePath().ends_with(".avi") ? media::openVideo(samplePath()).next() : media::readImage(samplePath());
 }
 
+bool skipWithoutCuda() {
+  const std::string problem = context().cuda().problem;
+  if (!problem.empty()) std::cout << "SKIPPED: a CUDA test; " << problem << '\n';
+  return !problem.empty();
+}
+
+std::string testData(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("test-data") / name;
+}
+
 void checkClose(const cv::Mat& actual, const cv::Mat& expected, double tolerance) {
   REQUIRE(!actual.empty());
   REQUIRE(actual.size() == expected.size());

@@ -45,6 +45,12 @@ std::string samplePath();
 bool skipWithoutSample();
 cv::Mat sampleFrame();
 
+/// True, with a message that gives the reason, if CUDA cannot be used here.
+bool skipWithoutCuda();
+
+/// A file of tests/data.
+std::string testData(const std::string& name);
+
 /// Fails, naming the worst element, if any differs by more than the tolerance or is NaN.
 void checkClose(const cv::Mat& actual, const cv::Mat& expected, double tolerance);
 

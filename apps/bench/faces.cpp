@@ -1,0 +1,62 @@
+#include "apps/bench/faces.hpp"
+
+#include <fmt/core.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include <fragsight/face_detector.hpp>
+
+#include "apps/bench/memory_gauge.hpp"
+#include "apps/bench/timing.hpp"
+#include "apps/bench/torch_peer.hpp"
+#include "engine/texture.hpp"
+
+namespace fragsight::bench {
+namespace {
+
+void runCase(const Settings& settings, const std::string& label, const FaceModel& model, FaceOptions options,
+             const cv::Mat& grey) {
+  const Context context = Context::headless(settings.device);
+  const MemoryGauge memory(context);
+  const engine::Device::Scope scope(context.device());
+  engine::Texture texture(context.device());
+  texture.assign(Format::R8, grey);
+  FaceDetector detector(context, model, options);
+  const auto detect = [&] { detector.detect(texture.view()); };
+  const double whole = median(timeCalls(settings.seconds, detect));
+  const double inFlight = timeInFlight(detector, texture.view(), options.framesInFlight, settings.seconds);
+  const double fromHost = median(timeCalls(settings.seconds / 2, [&] { detector.detect(grey); }));
+  fmt::print("  {:<25}{:>9.3f} ms{:>9.3f} in flight{:>9.3f} from host memory  {}\n", label, whole, inFlight, fromHost,
+             memory.text());
+  options.timePasses = true;
+  detector = FaceDetector(context, model, options);
+  fmt::print("    {}\n", timeStages(detector, settings.seconds / 2, detect));
+}
+
+}  // namespace
+
+void benchmarkFaces(const Settings& settings, const cv::Mat& picture, const FaceCases& cases) {
+  const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
+  std::vector<TorchCase> done;
+  for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
+    cv::Mat grey;
+    cv::resize(picture, grey, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
+    cv::cvtColor(grey, grey, cv::COLOR_BGR2GRAY);
+    const std::string title = fmt::format("Faces, {}x{}", grey.cols, grey.rows);
+    fmt::print("\n{}\n", title);
+    if (!cudaProblem.empty()) fmt::print("  CUDA is skipped: {}\n", cudaProblem);
+    for (const std::string& name : cases.models) {
+      const FaceModel model = name == "paper" ? FaceModel::paper() : FaceModel::standard();
+      if (cudaProblem.empty())
+        runCase(settings, name + ", CUDA", model, {.cuda = Cuda::On, .stride = cases.stride}, grey);
+      for (const std::string& executor : settings.executors) {
+        runCase(settings, fmt::format("{}, {}", name, executor), model,
+                {.executor = executorNamed(executor), .cuda = Cuda::Off, .stride = cases.stride}, grey);
+      }
+    }
+    done.push_back({{{"title", title + ", stride 4"}}, grey});
+  }
+  if (settings.peers) runTorchPeer(settings.python, "faces_torch.py", done, settings.seconds);
+}
+
+}  // namespace fragsight::bench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <string>
+
+namespace fragsight::bench {
+
+struct TorchCase {
+  nlohmann::json header;
+  cv::Mat image;  ///< 8-bit and continuous.
+};
+
+/// Gives the cases to a script that lies beside the program, as torch_peer.py reads them. Says so if it cannot run.
+void runTorchPeer(const std::string& python, const std::string& script, std::span<const TorchCase> cases,
+                  double seconds);
+
+}  // namespace fragsight::bench

@@ -1,0 +1,23 @@
+# Sets with_cuda. The runtime is linked statically, so the program starts where there is no NVIDIA driver.
+set(with_cuda OFF)
+if(NOT FRAGSIGHT_CUDA)
+  return()
+endif()
+
+# Turing, Ampere and Ada, Hopper; later GPUs compile Hopper's PTX.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+endif()
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+endif()
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  find_package(CUDAToolkit REQUIRED)
+  set(CMAKE_CUDA_STANDARD 17)
+  set(with_cuda ON)
+elseif(NOT FRAGSIGHT_CUDA STREQUAL "AUTO")
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  message(FATAL_ERROR "FRAGSIGHT_CUDA is on, but no nvcc 12 or later was found. Put it on the PATH, or set CUDACXX.")
+endif()

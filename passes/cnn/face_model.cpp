@@ -1,0 +1,75 @@
+#include <fragsight/face_detector.hpp>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "engine/fail.hpp"
+#include "passes/cnn/network.hpp"
+#include "passes/common/model_file.hpp"
+
+namespace fragsight {
+namespace {
+
+using nlohmann::json;
+
+constexpr ModelFormat kFormat{"face-network", 1};
+constexpr std::array<std::string_view, 3> kActivations{"none", "relu", "tanh"};
+constexpr std::array<std::string_view, 3> kSubsamplings{"none", "mean", "max"};
+constexpr std::array<std::string_view, 2> kHeads{"direct", "pose-manifold"};
+
+NetworkLayer decodeLayer(TensorFile& file, std::size_t index, const json& fields) {
+  const auto tensor = [&](const char* name) -> Tensor& { return file.tensors[fmt::format("layer{}.{}", index, name)]; };
+  const std::vector<int>& shape = tensor("weights").shape;
+  if (shape.size() != 4 || shape[2] != shape[3]) {
+    fail(ErrorKind::Model, "it needs a tensor layer{}.weights of maps x inputs x side x side", index);
+  }
+  return {.inputs = shape[1],
+          .maps = shape[0],
+          .kernel = shape[2],
+          .activation = static_cast<Activation>(indexOfName(fields.at("activation"), kActivations)),
+          .subsampling = static_cast<Subsampling>(indexOfName(fields.at("subsampling"), kSubsamplings)),
+          .weights = tensor("weights").values,
+          .bias = tensor("bias").values,
+          .subsamplingGain = tensor("subsampling_gain").values,
+          .subsamplingBias = tensor("subsampling_bias").values};
+}
+
+FaceModel decode(std::string_view bytes) {
+  TensorFile file = decodeModel(bytes, kFormat);
+  try {
+    const json detection = json::parse(file.metadata["detection"]);
+    FaceNetwork network{.layers = {},
+                        .head = static_cast<Head>(indexOfName(detection.at("head"), kHeads)),
+                        .faceSize = detection.at("face_size"),
+                        .halfEvidence = detection.at("half_evidence"),
+                        .threshold = detection.at("threshold"),
+                        .scaleStep = detection.at("scale_step")};
+    for (const json& fields : json::parse(file.metadata["layers"]))
+      network.layers.push_back(decodeLayer(file, network.layers.size(), fields));
+    return FaceModel(std::move(network));
+  } catch (const json::exception& error) {
+    fail(ErrorKind::Model, "its metadata is damaged ({})", error.what());
+  }
+}
+
+}  // namespace
+
+FaceModel::FaceModel(FaceNetwork network) : network_(std::make_shared<const FaceNetwork>(std::move(network))) {
+  network_->check();
+}
+
+FaceModel FaceModel::standard() { return decode(shippedModel("faces")); }
+FaceModel FaceModel::paper() { return decode(shippedModel("faces-paper")); }
+
+FaceModel FaceModel::load(const std::filesystem::path& path) {
+  const std::string bytes = readModelFile(path);
+  try {
+    return decode(bytes);
+  } catch (const Error& error) {
+    fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
+  }
+}
+
+float FaceModel::threshold() const { return network_->threshold; }
+
+}  // namespace fragsight

@@ -1,0 +1,33 @@
+#include "tests/support/networks.hpp"
+
+using namespace fragsight;
+using namespace fragsight::test;
+
+namespace {
+
+void withCuda(void (*check)(const FaceOptions&)) {
+  if (!skipWithoutCuda()) check({.cuda = Cuda::On});
+}
+
+void checkAgreesWithShaders(const FaceOptions& path) {
+  const cv::Mat image = footballer()(cv::Rect(150, 30, 170, 130));
+  for (const FaceModel& model : {FaceModel::standard(), FaceModel::paper()}) {
+    const std::vector<Face> faces = FaceDetector(context(), model, path).detect(image);
+    for (const Executor executor : kExecutors) {
+      const std::vector<Face> twin = FaceDetector(context(), model, {executor, Cuda::Off}).detect(image);
+      REQUIRE((faces.size() == 1 && twin.size() == 1));
+      CHECK(cv::norm(faces[0].box.tl() - twin[0].box.tl()) < 0.1);
+      CHECK(std::abs(faces[0].score - twin[0].score) < 0.005);
+      CHECK(std::abs(faces[0].yaw - twin[0].yaw) < 0.3);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("CUDA: dense evaluation equals the network window by window") { withCuda(checkDenseEqualsWindowByWindow); }
+TEST_CASE("CUDA: outputs match PyTorch's for a seeded network") { withCuda(checkAgreesWithPyTorch); }
+TEST_CASE("CUDA: just the windows that reach the floor are listed") { withCuda(checkFloorChoosesWindows); }
+TEST_CASE("CUDA: tiles and sheets leave no seam") { withCuda(checkSheetsLeaveNoSeam); }
+TEST_CASE("CUDA: sizes, frames in flight and textures give the same") { withCuda(checkSizesAndFramesInFlight); }
+TEST_CASE("CUDA: the shipped models find what their twins find") { withCuda(checkAgreesWithShaders); }

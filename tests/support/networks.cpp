@@ -1,0 +1,226 @@
+#include "tests/support/networks.hpp"
+
+#include <opencv2/imgproc.hpp>
+#include <set>
+
+#include "apps/media/codecs.hpp"
+#include "passes/cnn/scanner.hpp"
+#include "passes/common/safetensors.hpp"
+#include "tests/reference/cnn.hpp"
+
+namespace fragsight::test {
+namespace {
+
+using enum Activation;
+
+/// Weights and maps have 11 bits, and each of up to five layers rounds both.
+void checkOutputs(const ListedWindow& window, const std::vector<double>& expected) {
+  const double tolerance = 0.005 * std::max(1.0, cv::norm(expected, cv::NORM_INF));
+  double worst = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    worst = std::max(worst, std::abs(window.outputs.at(i) - expected[i]));
+  INFO("the window at ", window.place.corner.x, ", ", window.place.corner.y);
+  REQUIRE(worst <= tolerance);
+}
+
+void checkWindow(const ListedWindow& window, const FaceNetwork& network, const cv::Mat& image) {
+  constexpr int kMargin = 64;
+  cv::Mat level;
+  cv::resize(image, level, window.place.level, 0, 0, cv::INTER_LINEAR_EXACT);
+  cv::copyMakeBorder(level, level, kMargin, kMargin, kMargin, kMargin, cv::BORDER_REPLICATE);
+  const cv::Rect area(window.place.corner + cv::Point(kMargin, kMargin), cv::Size(network.window(), network.window()));
+  checkOutputs(window, reference::networkOutputs(network, level(area)));
+}
+
+/// The windows of each level are a whole grid, each once, that reaches past all four edges.
+void checkGrids(const std::vector<ListedWindow>& windows, int side, int stride, std::size_t levels) {
+  std::map<int, std::vector<cv::Point>> corners;
+  std::set<std::array<int, 3>> distinct;
+  for (const auto& [place, outputs] : windows) {
+    corners[place.level.width].push_back(place.corner);
+    distinct.insert({place.level.width, place.corner.x, place.corner.y});
+  }
+  CHECK(corners.size() == levels);
+  CHECK(distinct.size() == windows.size());
+  for (const auto& [width, points] : corners) {
+    const cv::Rect grid = cv::boundingRect(points);
+    CHECK(std::ssize(points) == (grid.width + stride - 1) / stride * ((grid.height + stride - 1) / stride));
+    CHECK((grid.x < 0 && grid.y < 0 && grid.br().x - 1 + side >= width));
+  }
+}
+
+std::vector<ListedWindow> scanRange(const FaceNetwork& network, const FaceOptions& options, const WindowRange& range,
+                                    const cv::Mat& image, float floor) {
+  const engine::Device::Scope scope(context().device());
+  engine::Workspace workspace(context(), {.executor = options.executor});
+  NetworkScanner scanner(workspace, network, options, range, floor);
+  CHECK(scanner.usesCuda() == (options.cuda == Cuda::On));
+  scanner.submit(image);
+  return scanner.collect().windows;
+}
+
+/// Between them: each activation and subsampling, every width of a batch, and the largest kernel and input.
+std::vector<FaceNetwork> variedNetworks() {
+  return {randomNetwork({{.maps = 5, .kernel = 4, .activation = Tanh, .subsampling = Subsampling::Mean},
+                         {.maps = 20, .kernel = 2, .activation = Relu, .subsampling = Subsampling::Max},
+                         {.maps = 37, .kernel = 3, .activation = Tanh},
+                         {.maps = 9}},
+                        Head::PoseManifold),
+          randomNetwork({{.maps = 64, .kernel = 7, .activation = Relu, .subsampling = Subsampling::Max},
+                         {.maps = 9, .kernel = 1, .activation = None},
+                         {.maps = 64, .kernel = 1, .activation = Tanh},
+                         {.maps = 3, .kernel = 5, .activation = Tanh},
+                         {.maps = 7}},
+                        Head::Direct)};
+}
+
+}  // namespace
+
+FaceNetwork randomNetwork(std::vector<NetworkLayer> layers, Head head) {
+  cv::RNG random(1);
+  const auto values = [&](int count, double mean, double spread) {
+    std::vector<float> drawn(count);
+    for (float& value : drawn) value = static_cast<float>(mean + random.gaussian(spread));
+    return drawn;
+  };
+  for (int inputs = 1; NetworkLayer & layer : layers) {
+    layer.inputs = std::exchange(inputs, layer.maps);
+    const int terms = layer.inputs * layer.kernel * layer.kernel;
+    layer.weights = values(layer.maps * terms, 0, 1 / std::sqrt(terms));
+    layer.bias = values(layer.maps, 0, 0.3);
+    if (layer.subsampling == Subsampling::None) continue;
+    layer.subsamplingGain = values(layer.maps, 1, 0.3);
+    layer.subsamplingBias = values(layer.maps, 0, 0.3);
+  }
+  FaceNetwork network{.layers = std::move(layers), .head = head};
+  network.faceSize = 0.75F * static_cast<float>(network.window());
+  return network;
+}
+
+FaceNetwork smallNetwork() {
+  return randomNetwork({{.maps = 4, .kernel = 3, .activation = Tanh, .subsampling = Subsampling::Mean},
+                        {.maps = 6, .kernel = 2, .activation = Relu, .subsampling = Subsampling::Max},
+                        {.maps = 8, .kernel = 2, .activation = Tanh},
+                        {.maps = 7}},
+                       Head::Direct);
+}
+
+std::vector<ListedWindow> scan(const FaceNetwork& network, const FaceOptions& options, const cv::Mat& image,
+                               float floor) {
+  return scanRange(network, options, {network, options}, image, floor);
+}
+
+cv::Mat footballer() { return media::readImage(std::filesystem::path(samplePath()).replace_filename("messi5.jpg")); }
+
+void checkDenseEqualsWindowByWindow(const FaceOptions& path) {
+  const cv::Mat image = picture({45, 31}, 1);
+  for (const FaceNetwork& network : variedNetworks()) {
+    for (int stride = network.widestStride(); stride >= 1; stride /= 2) {
+      CAPTURE(stride);
+      FaceOptions options = path;
+      options.stride = stride;
+      options.maxSize = 1.5F * network.faceSize;
+      const std::vector<ListedWindow> windows = scan(network, options, image);
+      checkGrids(windows, network.window(), stride, 2);
+      // At the finer strides a prime step, which meets every offset.
+      for (std::size_t i = 0; i<windows.size(); i += windows.size()> 300 ? 7 : 1)
+        checkWindow(windows[i], network, image);
+    }
+  }
+}
+
+void checkAgreesWithPyTorch(const FaceOptions& path) {
+  for (const char* name : {"direct.safetensors", "pose-manifold.safetensors"}) {
+    CAPTURE(name);
+    const std::string file = testData(name);
+    const FaceModel model = FaceModel::load(file);
+    TensorFile stored = TensorFile::decode(readText(file));
+    const auto matrix = [&](const char* tensor) {
+      return cv::Mat_<double>(cv::Mat(stored.tensors.at(tensor).values).reshape(1, stored.tensors.at(tensor).shape[0]));
+    };
+    const cv::Mat_<uchar> image = matrix("image");
+    const cv::Mat_<double> outputs = matrix("outputs");
+    const cv::Mat_<double> meanings = matrix("logit_yaw_roll");
+    int row = 0;
+    for (const ListedWindow& window : scan(model.network(), path, image)) {
+      const cv::Rect area(window.place.corner, cv::Size(32, 32));
+      if (window.place.level != image.size() || (area & cv::Rect({}, image.size())) != area) continue;
+      checkOutputs(window, outputs.row(row));
+      ListedWindow exact = window;
+      std::copy_n(outputs[row], outputs.cols, exact.outputs.begin());
+      const Face face = faceIn(exact, model.network(), image.size());
+      checkClose(cv::Mat_<float>({face.score, face.yaw, face.roll}).t(), meanings.row(row++), 2e-3);
+    }
+    CHECK(row == outputs.rows);
+  }
+}
+
+void checkFloorChoosesWindows(const FaceOptions& path) {
+  const cv::Mat image = picture({45, 31}, 1);
+  FaceNetwork manifold = smallNetwork();
+  manifold.layers.back() = {.maps = 9};
+  for (const FaceNetwork& network : {smallNetwork(), randomNetwork(manifold.layers, Head::PoseManifold)}) {
+    std::vector<float> logits;
+    for (const ListedWindow& window : scan(network, path, image))
+      logits.push_back(logitOf(network.head, window.outputs.data()));
+    std::ranges::sort(logits, std::greater());
+    std::size_t count = 20;
+    while (logits.at(count - 1) - logits.at(count) < 1e-3) ++count;
+    CHECK(scan(network, path, image, (logits[count - 1] + logits[count]) / 2).size() == count);
+  }
+}
+
+void checkSheetsLeaveNoSeam(const FaceOptions& path) {
+  const FaceNetwork network = smallNetwork();
+  const cv::Mat image = picture({83, 61}, 1);
+  FaceOptions options = path;
+  options.maxSize = 1.5F * network.faceSize;
+  WindowRange range(network, options);
+  range.sheetSide = 40;
+  REQUIRE(WindowPlan(image.size(), range).sheets().size() > 4);
+  const std::vector<ListedWindow> windows = scanRange(network, options, range, image, -1e30F);
+  checkGrids(windows, network.window(), 4, 2);
+  for (const ListedWindow& window : windows) checkWindow(window, network, image);
+}
+
+void checkSizesAndFramesInFlight(const FaceOptions& path) {
+  const cv::Mat a = picture({64, 50}, 3);
+  const cv::Mat b = picture({131, 77}, 1, 2);
+  const cv::Mat tiny = picture({3, 3}, 1);
+  cv::Mat rgba;
+  cv::cvtColor(a, rgba, cv::COLOR_BGR2RGBA);
+  const engine::Device::Scope scope(context().device());
+  engine::Texture texture(context().device());
+  texture.assign(Format::RGBA8, rgba);
+  const std::size_t before = context().allocatedBytes();
+  {
+    FaceOptions options = path;
+    options.threshold = 0;
+    options.timePasses = true;
+    FaceDetector detector(context(), FaceModel(smallNetwork()), options);
+    const std::vector<Face> first = detector.detect(a);
+    const std::vector<Face> second = detector.detect(b);
+    REQUIRE((!first.empty() && !second.empty()));
+    CHECK(std::ranges::is_sorted(second, std::greater(), &Face::score));
+    CHECK(std::ranges::count(detector.passTimes(), "layer2", &PassTime::name) == 1);
+    CHECK(detector.detect(tiny).empty());
+
+    detector.submit(a);
+    detector.submit(b);
+    detector.submit(texture.view());
+    checkError([&] { detector.submit(a); }, ErrorKind::Argument, {"in flight already"});
+    CHECK(detector.collect() == first);
+    detector.submit(tiny);
+    CHECK(detector.collect() == second);
+    detector.submit(b);
+    CHECK(detector.collect() == first);
+    CHECK(detector.collect().empty());
+    CHECK(detector.collect() == second);
+    checkError([&] { detector.collect(); }, ErrorKind::Argument, {"no frame"});
+    detector.submit(b);  // Destroyed with frames in flight.
+    detector.submit(a);
+  }
+  CHECK(context().allocatedBytes() == before);
+}
+
+}  // namespace fragsight::test
