@@ -11,7 +11,7 @@ from networks import Layer, Network
 from samples import FACE
 
 # The evidence that scores 0.5, where false positives on backgrounds that were held out become rare.
-HALF_EVIDENCE = {"direct": 8.0, "pose-manifold": 8.0}
+HALF_EVIDENCE = {"direct": 12.0, "pose-manifold": 16.0}
 
 
 def folded(layer: Layer, units: Tensor) -> tuple[Tensor, Tensor]:
