@@ -8,6 +8,8 @@ namespace fragsight::engine {
 CudaInfo findCuda(const Device& /*device*/) {
   return {.problem = "this build has no CUDA; put nvcc 12 or later on the PATH, and build again in a new folder"};
 }
+
+void shrinkCudaStacks(const Context& /*context*/, Cuda /*wanted*/) {}
 #endif
 
 std::optional<int> resolveCuda(const Device& device, Cuda wanted) {

@@ -9,6 +9,7 @@
 #include "apps/bench/memory_gauge.hpp"
 #include "apps/bench/timing.hpp"
 #include "apps/bench/torch_peer.hpp"
+#include "engine/cuda_status.hpp"
 #include "engine/texture.hpp"
 
 namespace fragsight::bench {
@@ -18,6 +19,7 @@ void runCase(const Settings& settings, const std::string& label, const FaceModel
              const cv::Mat& grey) {
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
+  engine::shrinkCudaStacks(context, options.cuda);
   const engine::Device::Scope scope(context.device());
   engine::Texture texture(context.device());
   texture.assign(Format::R8, grey);

@@ -3,6 +3,7 @@
 
 #include "apps/cli/runner.hpp"
 #include "apps/media/drawing.hpp"
+#include "engine/cuda_status.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -31,7 +32,9 @@ Json toJson(const Face& face) {
 ExitStatus findFaces(FaceFlags flags) {
   flags.detector.executor = flags.run.engine.executor;
   const FaceModel model = modelNamed(flags.model);
-  FaceDetector detector(Context::headless(flags.run.engine.device), model, flags.detector);
+  const Context context = Context::headless(flags.run.engine.device);
+  engine::shrinkCudaStacks(context, flags.detector.cuda);
+  FaceDetector detector(context, model, flags.detector);
   const auto collect = [&](Json& record, cv::Mat& picture) {
     const std::vector<Face> faces = detector.collect();
     Json& list = record["detections"] = Json::array();

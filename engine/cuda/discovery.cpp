@@ -57,4 +57,12 @@ CudaInfo findCuda(const Device& device) {
   return info;
 }
 
+void shrinkCudaStacks(const Context& context, Cuda wanted) {
+  const Device::Scope glScope(context.device());
+  const std::optional<int> index = resolveCuda(context.device(), wanted);
+  if (!index) return;
+  const CudaScope scope(*index);
+  checkCuda(cudaDeviceSetLimit(cudaLimitStackSize, 0), "shrinking the stacks");  // A launch grows them as it needs.
+}
+
 }  // namespace fragsight::engine

@@ -9,7 +9,7 @@ struct Voter {
 };
 
 // Which of two channels is stronger can hang on a root's last bit. A GPU's own is not rounded as the host's is, so in
-// colour a Newton step follows.
+// colour a Newton step follows. `precise` keeps the compiler from merging that step into a difference of two roots.
 float rootOf(float level) {
 #ifdef pyramid_LAYERS
   const bool refined = ROUGH_ROOTS != 0 && pyramid_LAYERS > 1;
@@ -17,7 +17,8 @@ float rootOf(float level) {
   const bool refined = false;
 #endif
   float inverse = inversesqrt(max(level, 1)), root = level * inverse;
-  return refined ? fma(fma(-root, root, level), 0.5 * inverse, root) : sqrt(level);
+  precise float stepped = fma(fma(-root, root, level), 0.5 * inverse, root);
+  return refined ? stepped : sqrt(level);
 }
 
 float intensity(uint level) { return GAMMA != 0 ? rootOf(float(int(level))) : float(int(level)); }
