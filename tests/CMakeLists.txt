@@ -4,7 +4,8 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fragsight-tests ${test_sources})
 target_link_libraries(fragsight-tests PRIVATE fragsight_media fragsight_training doctest::doctest cv::objdetect
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
-target_compile_definitions(fragsight-tests PRIVATE FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)
+set_source_files_properties(support/support.cpp apps/video_test.cpp
+                            PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)
 target_compile_options(fragsight-tests PRIVATE -O1)
 add_dependencies(fragsight-tests fragsight_cli)
 

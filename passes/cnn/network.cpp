@@ -1,6 +1,7 @@
 #include "passes/cnn/network.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/fail.hpp"
 
@@ -41,8 +42,8 @@ void checkLayer(std::size_t index, const NetworkLayer& layer, int inputs) {
 
 int FaceNetwork::window() const {
   int side = 1;
-  for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer)
-    side = side * (layer->subsampling == Subsampling::None ? 1 : 2) + layer->kernel - 1;
+  for (const NetworkLayer& layer : std::views::reverse(layers))
+    side = side * (layer.subsampling == Subsampling::None ? 1 : 2) + layer.kernel - 1;
   return side;
 }
 

@@ -54,7 +54,7 @@ std::vector<int> passRadices(int length) {
 std::vector<KernelRadix> kernelRadices(int length) {
   std::vector<KernelRadix> radices = bestRadices(length, 0);
   // The first stage's writes lie a radix apart, and an odd stride spreads them over all banks of shared memory.
-  std::stable_partition(radices.begin(), radices.end(), [](KernelRadix radix) { return radix.points() % 2 == 1; });
+  std::ranges::stable_partition(radices, [](KernelRadix radix) { return radix.points() % 2 == 1; });
   return radices;
 }
 

@@ -120,6 +120,7 @@ std::vector<std::vector<Limb>> selectLimbs(std::span<const engine::AppendList::E
     candidates[first - firstPixels.begin()].emplace_back(key - 2 * *first, payload);
   }
   std::vector<std::vector<Limb>> limbs;
+  limbs.reserve(candidates.size());
   for (std::size_t image = 0; image < candidates.size(); ++image)
     limbs.push_back(selectIn(sortedByScore(candidates[image]), plan.images()[image], shapes, options));
   return limbs;
