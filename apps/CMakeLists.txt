@@ -16,7 +16,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fragsight_cli ${cli_sources})
 set_target_properties(fragsight_cli PROPERTIES OUTPUT_NAME fragsight)
 target_compile_definitions(fragsight_cli PRIVATE FRAGSIGHT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fragsight_cli PRIVATE fragsight_media fragsight_training CLI11::CLI11)
+target_link_libraries(fragsight_cli PRIVATE fragsight_media fragsight_training cv::features2d CLI11::CLI11)
 
 if(FRAGSIGHT_TESTS)
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -20,7 +20,7 @@ function(import_opencv)
   endforeach()
 endfunction()
 
-import_opencv(core imgproc)
+import_opencv(core imgproc calib3d features2d)
 import_library(liblinear::linear linear linear.h)
 if(FRAGSIGHT_LEAN)
   import_library(stb::stb stb stb/stb_image.h)

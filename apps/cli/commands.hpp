@@ -14,6 +14,7 @@ void addInfoCommand(CLI::App& app);
 void addDetectCommands(CLI::App& app, ExitStatus& status);
 void addFacesCommand(CLI::App& app, ExitStatus& status);
 void addLimbsCommand(CLI::App& app, ExitStatus& status);
+void addTrackCommand(CLI::App& app, ExitStatus& status);
 void addTrainCommand(CLI::App& app);
 
 struct EngineFlags {

@@ -40,6 +40,7 @@ ExitStatus run(int argc, char** argv) {
   addDetectCommands(app, status);
   addFacesCommand(app, status);
   addLimbsCommand(app, status);
+  addTrackCommand(app, status);
   addTrainCommand(app);
   addInfoCommand(app);
   try {

@@ -27,16 +27,34 @@ media::Video open(const media::Source& source) {
   return {[image = media::readImage(source.path)]() mutable { return std::exchange(image, {}); }};
 }
 
+/// Shows the pipeline the source's first frame, and gives the source with that frame still to come.
+media::Video startSequence(const Pipeline& pipeline, const media::Source& source) {
+  media::Video video;
+  cv::Mat first;
+  try {
+    video = open(source);
+    first = video.next();
+    if (first.empty()) fail(ErrorKind::File, "it has no frames");
+  } catch (const Error& error) {
+    fail(error.kind(), "the first frame cannot be read from {}: {}", source.path.string(), error.what());
+  }
+  pipeline.start(first);
+  video.next = [first, rest = video.next]() mutable { return first.empty() ? rest() : std::exchange(first, {}); };
+  return video;
+}
+
 class Runner {
  public:
   Runner(const Pipeline& pipeline, ResultWriter& results, DrawingWriter* drawings, int mostFrames)
       : pipeline_(pipeline), results_(results), drawings_(drawings), mostFrames_(mostFrames) {}
 
   /// True if every source was read to its end. SIGINT and SIGTERM end the run after the frames under way.
-  bool run(std::span<const media::Source> sources) {
+  /// `started` is the first source, if that is open already.
+  bool run(std::span<const media::Source> sources, media::Video started) {
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, onInterrupt);
     for (const media::Source& source : sources) {
-      if (interrupted == 0) feed(source);
+      if (!pipeline_.start) index_ = 0;
+      if (interrupted == 0 && index_ < mostFrames_) feed(source, std::exchange(started, {}));
     }
     finishUntil(0);
     if (drawings_ != nullptr) drawings_->finish();
@@ -63,18 +81,18 @@ class Runner {
       results_.write({{"source", source.path.string()}, {"error", error.what()}});
       fmt::print(stderr, "fragsight: {}: {}\n", source.path.string(), error.what());
       allRead_ = false;
+      ++index_;  // The line stands for a frame.
       return false;
     }
   }
 
-  void feed(const media::Source& source) {
-    media::Video video;
-    if (!attempt(source, [&] { video = open(source); })) return;
-    for (int index = 0; index < mostFrames_ && interrupted == 0; ++index) {
+  void feed(const media::Source& source, media::Video video) {
+    if (!video.next && !attempt(source, [&] { video = open(source); })) return;
+    while (index_ < mostFrames_ && interrupted == 0) {
       cv::Mat image;
       if (!attempt(source, [&] { image = video.next(); })) continue;
       if (image.empty() || !attempt(source, [&] { pipeline_.submit(image); })) return;
-      inFlight_.push_back({&source, index, video.framesPerSecond, image});
+      inFlight_.push_back({&source, index_++, video.framesPerSecond, image});
       finishUntil(source.kind == Kind::Camera ? 0 : 1);  // A live result should not wait for the next frame.
     }
   }
@@ -85,7 +103,8 @@ class Runner {
       Json record{{"source", source->path.string()}, {"frame", index}, {"width", image.cols}, {"height", image.rows}};
       cv::Mat picture = drawings_ != nullptr ? media::colourCopy(image) : cv::Mat();
       pipeline_.collect(record, picture);
-      results_.write(record);
+      if (!record.is_array()) record = Json::array({std::move(record)});
+      for (const Json& line : record) results_.write(line);
       if (drawings_ != nullptr) drawings_->write(*source, framesPerSecond, picture);
     }
   }
@@ -94,6 +113,7 @@ class Runner {
   ResultWriter& results_;
   DrawingWriter* drawings_;
   int mostFrames_;
+  int index_ = 0;
   std::deque<Frame> inFlight_;
   bool allRead_ = true;
 };
@@ -120,12 +140,14 @@ ExitStatus runPipeline(const RunFlags& flags, const Pipeline& pipeline, const st
       sources.push_back(std::move(source));
     }
   }
+  media::Video started = pipeline.start ? startSequence(pipeline, sources.front()) : media::Video();
   std::optional<DrawingWriter> drawings;
   if (flags.drawFolder) drawings.emplace(*flags.drawFolder, sources, inputs);
   ResultWriter results(flags.output, inputs);
 
   try {
-    const bool allRead = Runner(pipeline, results, drawings ? &*drawings : nullptr, flags.frames).run(sources);
+    const bool allRead =
+        Runner(pipeline, results, drawings ? &*drawings : nullptr, flags.frames).run(sources, std::move(started));
     return allRead ? ExitStatus::Success : ExitStatus::InputFailed;
   } catch (const Error& error) {
     fmt::print(stderr, "fragsight: the run broke off: {}\n", error.what());

@@ -26,7 +26,10 @@ struct Pipeline {
   /// Must take a second frame before the first is collected.
   std::function<void(const cv::Mat& image)> submit;
   /// Waits for the oldest frame, adds its findings to `record`, and draws them on the BGR `picture` unless it is empty.
+  /// For several lines, it replaces the record by an array of them.
   std::function<void(Json& record, cv::Mat& picture)> collect;
+  /// If set, all inputs are one sequence. This sees its first frame before any output is touched, and may refuse it.
+  std::function<void(const cv::Mat& image)> start{};
 };
 
 /// Takes the inputs through the pipeline to the outputs, in order, reading the next frame while the GPU works.

@@ -3,12 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <opencv2/imgproc.hpp>
 
 namespace fragsight::media {
 namespace {
 
 constexpr int kFractionBits = 4;
+
+int unitOf(const cv::Mat& picture) { return std::max(1, std::min(picture.cols, picture.rows) / 600); }
+
+/// Above the anchor and to its right, as far as the picture allows.
+void drawTag(cv::Mat& picture, const std::string& label, cv::Point anchor, const cv::Scalar& colour) {
+  const int unit = unitOf(picture);
+  const double fontScale = 0.4 * unit;
+  const cv::Size tag =
+      cv::getTextSize(label, cv::FONT_HERSHEY_SIMPLEX, fontScale, unit, nullptr) + cv::Size(4, 5) * unit;
+  const cv::Point corner(std::max(0, std::min(anchor.x - unit, picture.cols - tag.width)),
+                         std::max(0, std::min(anchor.y, picture.rows) - tag.height));
+  cv::rectangle(picture, cv::Rect(corner, tag), colour, cv::FILLED);
+  cv::putText(picture, label, corner + cv::Point(2 * unit, tag.height - 3 * unit), cv::FONT_HERSHEY_SIMPLEX, fontScale,
+              cv::Scalar(0, 0, 0), unit, cv::LINE_AA);
+}
 
 std::vector<cv::Point> cornersOf(const Limb& limb) {
   const cv::Point2f axis = limb.to - limb.from;
@@ -58,20 +74,12 @@ cv::Mat colourCopy(const cv::Mat& image) {
 
 void drawDetections(cv::Mat& picture, std::span<const Detection> detections) {
   const cv::Scalar green(80, 230, 40);
-  const int unit = std::max(1, std::min(picture.cols, picture.rows) / 600);
-  const double fontScale = 0.4 * unit;
+  const int unit = unitOf(picture);
   // Worst first, so that the best lie on top.
   for (std::size_t rank = detections.size(); rank-- > 0;) {
     const cv::Rect box = detections[rank].box;
-    const std::string label = fmt::format("{:.2f}", detections[rank].score);
-    const cv::Size tag =
-        cv::getTextSize(label, cv::FONT_HERSHEY_SIMPLEX, fontScale, unit, nullptr) + cv::Size(4, 5) * unit;
-    const cv::Point corner(std::max(0, std::min(box.x - unit, picture.cols - tag.width)),
-                           std::max(0, box.y - tag.height));
     cv::rectangle(picture, box, green, 2 * unit);
-    cv::rectangle(picture, cv::Rect(corner, tag), green, cv::FILLED);
-    cv::putText(picture, label, corner + cv::Point(2 * unit, tag.height - 3 * unit), cv::FONT_HERSHEY_SIMPLEX,
-                fontScale, cv::Scalar(0, 0, 0), unit, cv::LINE_AA);
+    drawTag(picture, fmt::format("{:.2f}", detections[rank].score), box.tl(), green);
   }
 }
 
@@ -114,6 +122,29 @@ void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs) {
     cv::polylines(outlined, corners, true, colour, unit, cv::LINE_AA, kFractionBits);
     const double opacity = hidden[rank] ? 0.15 : std::clamp(3 * strength * strength, 0.25, 1.0);
     cv::addWeighted(outlined, opacity, picture(area), 1 - opacity, 0, picture(area));
+  }
+}
+
+void drawTracks(cv::Mat& picture, std::span<const Track> tracks) {
+  const std::array<cv::Scalar, 6> colours{
+      {{80, 230, 40}, {0, 200, 255}, {255, 190, 60}, {230, 110, 255}, {90, 130, 255}, {220, 240, 120}}};
+  const int unit = unitOf(picture);
+  const auto exact = [](cv::Point2f point) { return cv::Point(point * (1 << kFractionBits)); };
+  for (const Track& track : tracks) {
+    const bool lost = track.state == TrackState::Lost;
+    const cv::Scalar colour = lost ? cv::Scalar::all(170) : colours[track.id % colours.size()];
+    const auto dot = [&](cv::Point2f centre, int radius) {
+      cv::circle(picture, exact(centre), radius * unit << kFractionBits, colour, cv::FILLED, cv::LINE_AA,
+                 kFractionBits);
+    };
+    std::vector<cv::Point> corners(track.quad.size());
+    std::ranges::transform(track.quad, corners.begin(), exact);
+    cv::polylines(picture, corners, true, colour, lost ? unit : 2 * unit, cv::LINE_AA, kFractionBits);
+    if (!lost) dot(track.quad[0], 5);
+    for (const cv::Point2f keypoint : track.keypoints) dot(keypoint, 2);
+    const std::string label = lost ? "lost" : fmt::format("{:.2f}", track.confidence);
+    const cv::Point top = *std::ranges::min_element(track.quad, {}, &cv::Point2f::y);
+    drawTag(picture, fmt::format("#{} {}", track.id, label), top - cv::Point(0, 5 * unit), colour);
   }
 }
 

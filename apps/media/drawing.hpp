@@ -5,6 +5,7 @@
 #include <fragsight/detector.hpp>
 #include <fragsight/face_detector.hpp>
 #include <fragsight/limb_finder.hpp>
+#include <fragsight/tracker.hpp>
 
 namespace fragsight::media {
 
@@ -20,5 +21,9 @@ void drawFaces(cv::Mat& picture, std::span<const Face> faces);
 /// Each limb as an oriented rectangle: the best bold and red, and weaker ones fainter, through yellow to blue.
 /// One that lies under a better one is faintest.
 void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs);
+
+/// Each object in a colour of its own: its quad with a mark on the first corner, its keypoints, its id and confidence.
+/// A lost one is thin and grey, where it was last seen.
+void drawTracks(cv::Mat& picture, std::span<const Track> tracks);
 
 }  // namespace fragsight::media

@@ -18,8 +18,9 @@ void StreamTimer::mark(const std::string& name) {
 
 std::vector<PassTime> StreamTimer::collect() const {
   std::vector<PassTime> times;
-  for (std::size_t i = 1; i < names_.size(); ++i)
-    addTime(times, {names_[i], events_[i].millisecondsSince(events_[i - 1])});
+  for (std::size_t i = 1; i < names_.size(); ++i) {
+    if (!names_[i].empty()) addTime(times, {names_[i], events_[i].millisecondsSince(events_[i - 1])});
+  }
   return times;
 }
 

@@ -17,7 +17,7 @@ class StreamTimer {
       : device_(&device), stream_(&stream), enabled_(enabled) {}
 
   void start();
-  /// Names what was launched since the last mark.
+  /// Names what was launched since the last mark. A stretch with no name is left out.
   void mark(const std::string& name);
   /// Requires that the stream has passed the last mark. Stretches of one name are added up.
   [[nodiscard]] std::vector<PassTime> collect() const;

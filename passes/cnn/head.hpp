@@ -2,11 +2,7 @@
 
 #include <cmath>
 
-#ifdef __CUDACC__
-#define FRAGSIGHT_HOST_AND_DEVICE __host__ __device__
-#else
-#define FRAGSIGHT_HOST_AND_DEVICE
-#endif
+#include "passes/common/host_and_device.hpp"
 
 // What the host and the CUDA kernels both know of a network. shaders/cnn has the same in GLSL.
 namespace fragsight {

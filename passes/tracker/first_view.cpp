@@ -1,0 +1,165 @@
+#include "passes/tracker/first_view.hpp"
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/fail.hpp"
+#include "passes/tracker/warp_fit.hpp"
+
+namespace fragsight {
+namespace {
+
+constexpr int kSide = ViewPatch::kSide;
+constexpr float kLeastSide = 16;
+constexpr std::size_t kLeastPatches = 4;
+/// Correlations: under the first a patch has no say, and from the second on it counts as seen.
+constexpr float kDoubtful = 0.5F;
+constexpr float kConvincing = 0.7F;
+
+cv::Size2d sidesOf(const Quad& quad) {
+  return {(cv::norm(quad[1] - quad[0]) + cv::norm(quad[2] - quad[3])) / 2,
+          (cv::norm(quad[3] - quad[0]) + cv::norm(quad[2] - quad[1])) / 2};
+}
+
+/// The quad, narrowed along its own sides to what the frame holds.
+Quad visiblePart(const Quad& quad, cv::Size frame) {
+  for (const cv::Point2f corner : quad) {
+    requireRange("a corner's x", corner.x, -1e6, 1e6);
+    requireRange("a corner's y", corner.y, -1e6, 1e6);
+  }
+  if (windingOf(quad) == 0) {
+    if (boundsOf(quad).empty()) fail(ErrorKind::Argument, "the object is empty; give it a width and a height");
+    fail(ErrorKind::Argument, "the object is not convex; give its four corners in order around it");
+  }
+  std::vector<cv::Point2f> held;
+  if (cv::intersectConvexConvex(quad, quadOf({cv::Point2f(-0.5F, -0.5F), cv::Size2f(frame)}), held) <= 0) {
+    fail(ErrorKind::Argument, "the object lies outside the frame, which is {}x{}", frame.width, frame.height);
+  }
+  const Pose fromSquare = cv::getPerspectiveTransform(quadOf({0, 0, 1, 1}), quad);
+  cv::Point2f least(1, 1);
+  cv::Point2f most(0, 0);
+  for (const cv::Point2f corner : held) {
+    const cv::Point2f within = carry(fromSquare.inv(), corner);
+    least = {std::min(least.x, within.x), std::min(least.y, within.y)};
+    most = {std::max(most.x, within.x), std::max(most.y, within.y)};
+  }
+  const Quad part = carry(fromSquare, quadOf({least, most}));
+  const auto [width, height] = sidesOf(part);
+  if (!(std::min(width, height) > kLeastSide - 0.01)) {
+    fail(ErrorKind::Argument,
+         "the object is too small: the frame holds {:.0f}x{:.0f} pixels of it, and it takes {} a side", width, height,
+         kLeastSide);
+  }
+  return part;
+}
+
+/// Large objects are reduced, so that aligning any takes the same time.
+cv::Size straightSizeOf(const Quad& outline) {
+  constexpr double kMostArea = 112 * 112;
+  const cv::Size2d sides = sidesOf(outline);
+  const double zoom = std::min(1.0, std::sqrt(kMostArea / sides.area()));
+  const auto even = [&](double side) { return 2 * std::clamp(cvRound(side * zoom / 2), 16, 160); };
+  return {even(sides.width), even(sides.height)};
+}
+
+bool isInFrame(const Pose& toFrame, cv::Point2f centre, cv::Size frame) {
+  constexpr float kHalf = kSide / 2.F - 1;
+  const cv::Rect2f whole(cv::Point2f(-1, -1), cv::Size2f(frame + cv::Size(1, 1)));
+  return std::ranges::all_of(quadOf({centre.x - kHalf, centre.y - kHalf, 2 * kHalf, 2 * kHalf}),
+                             [&](cv::Point2f corner) { return whole.contains(carry(toFrame, corner)); });
+}
+
+}  // namespace
+
+FirstView::FirstView(Rectifier& frame, const Quad& quad)
+    : outline_(visiblePart(quad, frame.frame())),
+      straightSize_(straightSizeOf(outline_)),
+      fromStraight_(
+          cv::getPerspectiveTransform(quadOf({cv::Point2f(-0.5F, -0.5F), cv::Size2f(straightSize_)}), outline_)),
+      toStraight_(fromStraight_.inv()),
+      coarse_(cutLevel(frame, 2, 6, 8)),
+      fine_(cutLevel(frame, 1, 0, 9)) {
+  if (fine_.patches.size() < kLeastPatches) {
+    fail(ErrorKind::Argument, "the object is too plain to track: it has next to no texture; take in more of it");
+  }
+}
+
+FirstView::Level FirstView::cutLevel(Rectifier& frame, int reduction, int reach, int spacing) const {
+  const int margin = reach + 4;
+  const cv::Size inner = straightSize_ / reduction;
+  Level level{reach,
+              inner + cv::Size(2 * margin, 2 * margin),
+              enlargement(reduction) * translation(cv::Point(-margin, -margin)),
+              {}};
+  const Pose toFrame = fromStraight_ * level.toStraight;
+  const cv::Mat_<float>& view = frame.view(toFrame, level.size);
+  const cv::Size room = inner - cv::Size(kSide, kSide);
+  const cv::Size gaps((room.width + spacing - 1) / spacing, (room.height + spacing - 1) / spacing);
+  for (int row = 0; row <= gaps.height; ++row) {
+    for (int column = 0; column <= gaps.width; ++column) {
+      const auto patch =
+          ViewPatch::cut(view, {margin + room.width * column / gaps.width, margin + room.height * row / gaps.height});
+      if (patch && isInFrame(toFrame, patch->centre(), frame.frame())) level.patches.push_back(*patch);
+    }
+  }
+  return level;
+}
+
+Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& guess) const {
+  constexpr double kTolerance = 0.5;  // In the level's pixels.
+  const Pose toFrame = guess * fromStraight_ * level.toStraight;
+  const cv::Mat_<float>& view = frame.view(toFrame, level.size);
+  const double radius = std::max(straightSize_.width, straightSize_.height) / (2 * level.toStraight(0, 0));
+  const Pose fromUnit = translation(cv::Point2d(level.size.width - 1, level.size.height - 1) / 2) *
+                        cv::Matx33d::diag({radius, radius, 1});
+  const Pose toUnit = fromUnit.inv();
+
+  std::vector<Displacement> displacements;
+  for (const ViewPatch& patch : level.patches) {
+    if (!isInFrame(toFrame, patch.centre(), frame.frame())) continue;
+    const auto [shift, correlation] = patch.find(view, level.reach);
+    if (correlation <= kDoubtful) continue;
+    displacements.push_back({cv::Point2d(carry(toUnit, patch.centre())), cv::Point2d(shift) / radius, patch.firmness(),
+                             (correlation - kDoubtful) / (1 - kDoubtful)});
+  }
+  const Pose unitToFirst = fromStraight_ * level.toStraight * fromUnit;
+  const auto perspectiveOf = [](const Pose& pose) { return cv::Vec2d(pose(2, 0), pose(2, 1)) / pose(2, 2); };
+  const Pose warp =
+      fitWarp(displacements, kTolerance / radius, perspectiveOf(guess * unitToFirst) - perspectiveOf(unitToFirst));
+
+  Alignment alignment{guess * unitToFirst * warp * unitToFirst.inv()};
+  if (!isPlausible(alignment.pose, outline_)) return {guess};
+  for (const auto& [place, shift, firmness, weight] : displacements) {
+    const cv::Point2f from = cv::Point2d(place);
+    const cv::Vec2d miss = (place + shift - cv::Vec2d(cv::Point2d(carry(warp, from)))) * radius;
+    if (weight >= (kConvincing - kDoubtful) / (1 - kDoubtful) && miss.dot(firmness * miss) < 0.5)
+      alignment.confirmed.push_back(carry(level.toStraight * fromUnit, from));
+  }
+  alignment.share = static_cast<float>(alignment.confirmed.size()) /
+                    static_cast<float>(std::max<std::size_t>(level.patches.size(), 1));
+  return alignment;
+}
+
+Alignment FirstView::align(Rectifier& frame, const Pose& guess) const {
+  constexpr int kMostRounds = 3;
+  if (!isPlausible(guess, outline_)) return {guess};
+  const Alignment rough = refine(frame, coarse_, guess);
+  Alignment alignment{rough.confirmed.size() >= kLeastPatches ? rough.pose : guess};
+  for (int round = 0; round < kMostRounds; ++round) {
+    const Pose last = alignment.pose;
+    alignment = refine(frame, fine_, last);
+    const float pixel = zoomAt(last * fromStraight_, cv::Point2f(cv::Size2f(straightSize_)) / 2);
+    if (gapBetween(last, alignment.pose, outline_) < 0.5F * pixel) break;
+  }
+  if (alignment.confirmed.size() < kLeastPatches) return {guess};
+  return alignment;
+}
+
+bool FirstView::shows(const Alignment& alignment, cv::Point2f point) const {
+  const cv::Point2f straight = carry(toStraight_, point);
+  return std::ranges::any_of(alignment.confirmed, [&](cv::Point2f centre) {
+    return std::max(std::abs(centre.x - straight.x), std::abs(centre.y - straight.y)) <= kSide / 2.F;
+  });
+}
+
+}  // namespace fragsight

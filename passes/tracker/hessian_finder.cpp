@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <bit>
+
+#include "engine/arithmetic.hpp"
+#include "engine/pass.hpp"
+#include "engine/transfer.hpp"
+#include "passes/tracker/keypoints.hpp"
+
+namespace fragsight {
+namespace {
+
+using Entry = engine::AppendList::Entry;
+
+/// A round blob reaches it with a contrast of about 10 grey levels.
+constexpr float kLeastResponse = 3;
+constexpr int kWindows = 24;
+constexpr int kListWidth = 128;
+
+/// As shaders/tracker/atlas.glsl reads it.
+struct Atlas {
+  Atlas() = default;
+  explicit Atlas(cv::Size frame) {
+    const auto sites = [&](int octave) {
+      return cv::Size(divideUp(frame.width, 2 << octave), divideUp(frame.height, 2 << octave));
+    };
+    firstWidth = sites(0).width;
+    tops = {0, 0, sites(1).height, sites(1).height + sites(2).height};
+    size = {firstWidth + sites(1).width, std::max(sites(0).height, tops[3] + sites(3).height)};
+  }
+
+  int firstWidth = 0;
+  cv::Vec4i tops;
+  cv::Size size;
+};
+
+class HessianFinder : public KeypointFinder {
+ public:
+  explicit HessianFinder(engine::Workspace& workspace)
+      : workspace_(&workspace),
+        hessians_(workspace, "hessians", "tracker/hessians.glsl"),
+        peaks_(workspace, "peaks", "tracker/peaks.glsl"),
+        keypoints_(workspace, "keypoints", "tracker/keypoints.glsl",
+                   engine::Defines().set("WINDOWS", kWindows).unroll("EACH_WINDOW", kWindows)),
+        list_(workspace.device()),
+        uploader_(workspace.device(), 1),
+        readback_(workspace.device()) {}
+
+  void start(const cv::Mat& grey, const engine::Texture& integral) override {
+    frame_ = grey.size();
+    atlas_ = Atlas(frame_);
+    integral_ = &integral;
+    engine::Texture& hessians = workspace_->texture("hessians", {Format::RGBA32F, atlas_.size});
+    hessians_.run(hessians, {{"integral", integral},
+                             {"frameSize", frame_},
+                             {"octaveTops", atlas_.tops},
+                             {"firstOctaveWidth", atlas_.firstWidth}});
+    list_.open(atlas_.size.area() / 2);
+    peaks_.run(workspace_->texture("peaks", {Format::R32F, atlas_.size}), {{"hessians", hessians},
+                                                                           {"threshold", kLeastResponse},
+                                                                           {"ListCounter", list_.counter()},
+                                                                           {"ListEntries", list_.entries()}});
+    list_.close();
+  }
+
+  std::vector<cv::KeyPoint> finish() override {
+    const std::vector<Entry> peaks = strongestPeaks();
+    if (peaks.empty()) return {};
+    const int count = static_cast<int>(peaks.size());
+    const cv::Size size(kListWidth, divideUp(count, kListWidth));
+    // At their largest first, so that a busier frame allocates nothing.
+    const auto listTexture = [&](const char* name, Format format) -> engine::Texture& {
+      return workspace_->texture(name, {format, {kListWidth, kMost / kListWidth}}).reshape({format, size});
+    };
+    engine::Texture& peakList = listTexture("peak_list", Format::R32UI);
+    uploader_.upload(peakList,
+                     [&](cv::Mat& keys) { std::ranges::transform(peaks, keys.ptr<std::uint32_t>(), &Entry::key); });
+    engine::Texture& found = listTexture("keypoints", Format::RGBA32F);
+    keypoints_.run(found, {{"peakList", peakList},
+                           {"count", count},
+                           {"hessians", workspace_->texture("hessians")},
+                           {"integral", *integral_},
+                           {"frameSize", frame_},
+                           {"octaveTops", atlas_.tops},
+                           {"firstOctaveWidth", atlas_.firstWidth}});
+    readback_.start(found.view());
+    const cv::Mat texels = readback_.finish();
+
+    std::vector<cv::KeyPoint> keypoints(count);
+    for (int i = 0; i < count; ++i) {
+      const cv::Vec4f texel = texels.ptr<cv::Vec4f>()[i];
+      const auto degrees = static_cast<float>(texel[3] * 180 / CV_PI + (texel[3] < 0 ? 360 : 0));
+      keypoints[i] = {texel[0], texel[1], 2 * texel[2], degrees, std::bit_cast<float>(peaks[i].payload)};
+    }
+    return keypoints;
+  }
+
+ private:
+  std::vector<Entry> strongestPeaks() {
+    const std::span<const Entry> listed = list_.read();
+    std::vector<Entry> peaks(listed.begin(), listed.end());
+    // Positive floats order as their bits do.
+    std::ranges::sort(peaks, {}, [](Entry peak) { return std::uint64_t{~peak.payload} << 32 | peak.key; });
+    peaks.resize(std::min(peaks.size(), kMost));
+    return peaks;
+  }
+
+  engine::Workspace* workspace_;
+  engine::Pass hessians_;
+  engine::Pass peaks_;
+  engine::Pass keypoints_;
+  engine::AppendList list_;
+  engine::Uploader uploader_;
+  engine::Readback readback_;
+  cv::Size frame_;
+  Atlas atlas_;
+  const engine::Texture* integral_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<KeypointFinder> makeHessianFinder(engine::Workspace& workspace) {
+  return std::make_unique<HessianFinder>(workspace);
+}
+
+}  // namespace fragsight

@@ -1,0 +1,51 @@
+#include "passes/tracker/integral.hpp"
+
+namespace fragsight {
+namespace {
+
+constexpr int kRadix = 8;
+
+engine::Defines definesOf(bool fromFrame) {
+  return engine::Defines().flag("FROM_FRAME", fromFrame).set("RADIX", kRadix).unroll("EACH_TERM", kRadix);
+}
+
+}  // namespace
+
+IntegralImage::Passes::Passes(engine::Workspace& workspace, bool fromFrame)
+    : totals(workspace, "integral", "tracker/totals.glsl", definesOf(fromFrame)),
+      sums(workspace, "integral", "tracker/running_sums.glsl", definesOf(fromFrame).flag("HAS_RUNS", true)),
+      shortSums(workspace, "integral", "tracker/running_sums.glsl", definesOf(fromFrame).flag("HAS_RUNS", false)) {}
+
+IntegralImage::IntegralImage(engine::Workspace& workspace)
+    : workspace_(&workspace), ofFrame_(workspace, true), ofIntegers_(workspace, false) {}
+
+const engine::Texture& IntegralImage::run(const TextureView& grey) {
+  scratchInUse_ = 0;
+  engine::Texture& rows = workspace_->texture("row_sums", {Format::R32UI, grey.size + cv::Size(1, 0)});
+  engine::Texture& integral = workspace_->texture("integral", {Format::R32UI, grey.size + cv::Size(1, 1)});
+  sumAlong({1, 0}, grey, rows);
+  sumAlong({0, 1}, rows.view(), integral);
+  return integral;
+}
+
+/// The running sums of the terms follow from those of their runs' totals, which are kRadix times fewer.
+void IntegralImage::sumAlong(cv::Point axis, const TextureView& terms, engine::Texture& target) {
+  Passes& passes = terms.format == Format::R8 ? ofFrame_ : ofIntegers_;
+  const int length = axis.dot(cv::Point(terms.size));
+  if (length < kRadix) {
+    passes.shortSums.run(target, {{"terms", terms}, {"axis", axis}});
+    return;
+  }
+  engine::Texture& totals = scratch(terms.size + cv::Size(axis * (length / kRadix - length)));
+  engine::Texture& runSums = scratch(totals.size() + cv::Size(axis));
+  passes.totals.run(totals, {{"terms", terms}, {"axis", axis}});
+  sumAlong(axis, totals.view(), runSums);
+  passes.sums.run(target, {{"terms", terms}, {"axis", axis}, {"runSums", runSums}});
+}
+
+engine::Texture& IntegralImage::scratch(cv::Size size) {
+  if (scratchInUse_ == scratch_.size()) scratch_.emplace_back(workspace_->device());
+  return scratch_[scratchInUse_++].reshape({Format::R32UI, size});
+}
+
+}  // namespace fragsight

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/pass.hpp"
+
+namespace fragsight {
+
+/// Makes the texture "integral": for each pixel corner, the sum of the pixels above and left of it, modulo 2^32.
+class IntegralImage {
+ public:
+  explicit IntegralImage(engine::Workspace& workspace);
+
+  /// `grey` is R8. The result is one larger each way.
+  const engine::Texture& run(const TextureView& grey);
+
+ private:
+  struct Passes {
+    Passes(engine::Workspace& workspace, bool fromFrame);
+    engine::Pass totals;
+    engine::Pass sums;
+    engine::Pass shortSums;
+  };
+
+  void sumAlong(cv::Point axis, const TextureView& terms, engine::Texture& target);
+  engine::Texture& scratch(cv::Size size);
+
+  engine::Workspace* workspace_;
+  Passes ofFrame_;
+  Passes ofIntegers_;
+  std::deque<engine::Texture> scratch_;
+  std::size_t scratchInUse_ = 0;
+};
+
+}  // namespace fragsight

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "passes/tracker/pose.hpp"
+
+namespace fragsight {
+
+/// A keypoint that a classifier takes for its own.
+struct Match {
+  int classifier;
+  int keypoint;
+  Sample first;  ///< The classifier's keypoint, in the object's first view.
+  Sample found;
+};
+
+/// A row of scores for each classifier, a column for each keypoint. A classifier with a scale of 0 has no keypoint.
+struct Votes {
+  cv::Mat scores;
+  std::span<const Sample> landmarks;
+  std::span<const Sample> keypoints;
+};
+
+/// Each classifier's few best, classifier by classifier.
+std::vector<Match> bestMatches(const Votes& votes);
+
+/// The homography that most of the matches agree on, if any.
+std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& outline);
+
+/// For each classifier, the best keypoint that it accepts with the place, scale and orientation that the pose
+/// foretells.
+std::vector<Match> verifiedMatches(const Votes& votes, const Pose& pose);
+
+/// Whether they are the same keypoint, as nearly as a detector finds one again.
+bool coincide(const Sample& expected, const Sample& found);
+
+}  // namespace fragsight

@@ -1,0 +1,44 @@
+#include <algorithm>
+#include <tuple>
+
+#include "engine/fail.hpp"
+#include "passes/tracker/keypoints.hpp"
+
+namespace fragsight {
+namespace {
+
+class SourceFinder : public KeypointFinder {
+ public:
+  explicit SourceFinder(KeypointSource source) : source_(std::move(source)) {}
+
+  void start(const cv::Mat& grey, const engine::Texture& /*integral*/) override { grey_ = &grey; }
+
+  std::vector<cv::KeyPoint> finish() override {
+    std::vector<cv::KeyPoint> keypoints = source_(*grey_);
+    for (const cv::KeyPoint& keypoint : keypoints) {
+      requireRange("a keypoint's x", keypoint.pt.x, -1, grey_->cols);
+      requireRange("a keypoint's y", keypoint.pt.y, -1, grey_->rows);
+      requireRange("a keypoint's size", keypoint.size, 0.1, 1e5);
+      requireRange("a keypoint's angle", keypoint.angle, -360, 360);
+      requireRange("a keypoint's response", keypoint.response, -1e38, 1e38);
+    }
+    // A total order, since a threaded detector may list them in any.
+    std::ranges::sort(keypoints, {}, [](const cv::KeyPoint& keypoint) {
+      return std::tuple(-keypoint.response, keypoint.pt.y, keypoint.pt.x, keypoint.size, keypoint.angle);
+    });
+    keypoints.resize(std::min(keypoints.size(), kMost));
+    return keypoints;
+  }
+
+ private:
+  KeypointSource source_;
+  const cv::Mat* grey_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<KeypointFinder> makeSourceFinder(KeypointSource source) {
+  return std::make_unique<SourceFinder>(std::move(source));
+}
+
+}  // namespace fragsight

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "passes/common/host_timer.hpp"
+#include "passes/tracker/first_view.hpp"
+#include "passes/tracker/teacher.hpp"
+
+namespace fragsight {
+
+/// One tracked object. In each frame: `follow`, then with the booster open `vote` and `settle`.
+class Target {
+ public:
+  /// Requires an open booster. Throws if the object has too few keypoints.
+  Target(int id, const Quad& quad, FirstView view, Booster& booster, std::span<const Sample> keypoints,
+         const TrackerOptions& options);
+
+  /// Looks where the object is expected. This needs no keypoints, so it overlaps with the GPU's search for them.
+  void follow(Rectifier& frame);
+  void vote(std::span<const Sample> keypoints);
+  /// Decides where the object is, and if it is found, learns from it.
+  void settle(Rectifier& frame, std::span<const Sample> keypoints, float threshold, HostTimer& timer);
+
+  [[nodiscard]] const Track& track() const { return track_; }
+
+ private:
+  void report(const Pose& pose, std::span<const Match> verified);
+
+  Quad quad_;
+  FirstView view_;
+  Teacher teacher_;
+  std::unique_ptr<Booster::Bank> bank_;
+  Track track_;
+  Pose motion_ = Pose::eye();  ///< From the frame before the last to the last.
+  Alignment followed_;
+};
+
+}  // namespace fragsight
