@@ -44,6 +44,8 @@ else()
   list(FILTER library_sources EXCLUDE REGEX "/cuda/[^/]*$")
 endif()
 target_compile_definitions(fragsight_private INTERFACE FRAGSIGHT_CUDA=$<BOOL:${with_cuda}>)
+# Lets the compiler clamp in vectors. No value changes.
+set_source_files_properties(passes/tracker/host_booster.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 add_library(fragsight STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
 add_library(fragsight::fragsight ALIAS fragsight)
 set_target_properties(fragsight PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -21,7 +21,15 @@ target_link_libraries(fragsight_cli PRIVATE fragsight_media fragsight_training c
 if(FRAGSIGHT_TESTS)
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(fragsight-bench ${bench_sources})
-  target_link_libraries(fragsight-bench PRIVATE fragsight_media cv::objdetect CLI11::CLI11)
+  target_link_libraries(fragsight-bench PRIVATE fragsight_media cv::features2d cv::objdetect CLI11::CLI11)
+  # Optional, since Debian's package brings in all of OpenCV.
+  find_library(opencv_tracking_LIBRARY opencv_tracking)
+  if(opencv_tracking_LIBRARY)
+    import_opencv(tracking video)
+    target_link_libraries(fragsight-bench PRIVATE cv::tracking cv::video)
+  endif()
+  set_source_files_properties(bench/tracker_peers.cpp
+                              PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_CSRT=$<BOOL:${opencv_tracking_LIBRARY}>)
   foreach(script faces_torch.py limbs_torch.py torch_peer.py)
     configure_file(bench/${script} ${PROJECT_BINARY_DIR}/${script} COPYONLY)
   endforeach()

@@ -6,6 +6,7 @@
 #include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
+#include "apps/bench/tracker.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
 
@@ -60,6 +61,12 @@ int run(int argc, char** argv) {
   addSizes(faces, faceCases.sizes);
   addChoices(faces, "--model", faceCases.models);
   faces.add_option("--stride", faceCases.stride, "4, 2 or 1")->capture_default_str();
+
+  bench::TrackerCases trackerCases;
+  CLI::App& tracker = *app.add_subcommand("track", "The tracker");
+  addSizes(tracker, trackerCases.sizes);
+  tracker.add_option("--objects", trackerCases.objects, "How many to track at once")->check(CLI::Range(1, 32));
+  tracker.add_option("--endurance", trackerCases.endurance, "Go on for this many frames, and watch the memory");
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
@@ -70,6 +77,7 @@ int run(int argc, char** argv) {
   if (all || people.parsed()) bench::benchmarkPeople(settings, picture, peopleCases);
   if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
   if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);
+  if (all || tracker.parsed()) bench::benchmarkTracker(settings, picture, trackerCases);
   return 0;
 }
 

@@ -49,16 +49,20 @@ class HessianFinder : public KeypointFinder {
     frame_ = grey.size();
     atlas_ = Atlas(frame_);
     integral_ = &integral;
-    engine::Texture& hessians = workspace_->texture("hessians", {Format::RGBA32F, atlas_.size});
+    engine::Texture& hessians = workspace_->texture("hessians", {Format::RG32F, atlas_.size});
     hessians_.run(hessians, {{"integral", integral},
                              {"frameSize", frame_},
                              {"octaveTops", atlas_.tops},
                              {"firstOctaveWidth", atlas_.firstWidth}});
-    list_.open(atlas_.size.area() / 2);
-    peaks_.run(workspace_->texture("peaks", {Format::R32F, atlas_.size}), {{"hessians", hessians},
-                                                                           {"threshold", kLeastResponse},
-                                                                           {"ListCounter", list_.counter()},
-                                                                           {"ListEntries", list_.entries()}});
+    list_.open(atlas_.size.area() / 4);
+    peaks_.run(workspace_->texture("peaks", {Format::RG32F, atlas_.size}), {{"hessians", hessians},
+                                                                            {"integral", integral},
+                                                                            {"frameSize", frame_},
+                                                                            {"octaveTops", atlas_.tops},
+                                                                            {"firstOctaveWidth", atlas_.firstWidth},
+                                                                            {"threshold", kLeastResponse},
+                                                                            {"ListCounter", list_.counter()},
+                                                                            {"ListEntries", list_.entries()}});
     list_.close();
   }
 
@@ -78,6 +82,7 @@ class HessianFinder : public KeypointFinder {
     keypoints_.run(found, {{"peakList", peakList},
                            {"count", count},
                            {"hessians", workspace_->texture("hessians")},
+                           {"peaks", workspace_->texture("peaks")},
                            {"integral", *integral_},
                            {"frameSize", frame_},
                            {"octaveTops", atlas_.tops},

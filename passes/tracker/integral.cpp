@@ -3,21 +3,24 @@
 namespace fragsight {
 namespace {
 
-constexpr int kRadix = 8;
-
-engine::Defines definesOf(bool fromFrame) {
-  return engine::Defines().flag("FROM_FRAME", fromFrame).set("RADIX", kRadix).unroll("EACH_TERM", kRadix);
+engine::Defines definesOf(bool fromFrame, int radix) {
+  return engine::Defines().flag("FROM_FRAME", fromFrame).set("RADIX", radix).unroll("EACH_TERM", radix);
 }
 
 }  // namespace
 
-IntegralImage::Passes::Passes(engine::Workspace& workspace, bool fromFrame)
-    : totals(workspace, "integral", "tracker/totals.glsl", definesOf(fromFrame)),
-      sums(workspace, "integral", "tracker/running_sums.glsl", definesOf(fromFrame).flag("HAS_RUNS", true)),
-      shortSums(workspace, "integral", "tracker/running_sums.glsl", definesOf(fromFrame).flag("HAS_RUNS", false)) {}
+IntegralImage::Passes::Passes(engine::Workspace& workspace, bool fromFrame, int radix)
+    : totals(workspace, "integral", "tracker/totals.glsl", definesOf(fromFrame, radix)),
+      sums(workspace, "integral", "tracker/running_sums.glsl", definesOf(fromFrame, radix).flag("HAS_RUNS", true)),
+      shortSums(workspace, "integral", "tracker/running_sums.glsl",
+                definesOf(fromFrame, radix).flag("HAS_RUNS", false)) {}
 
+// Software pays for each fetch, and a GPU for each pass.
 IntegralImage::IntegralImage(engine::Workspace& workspace)
-    : workspace_(&workspace), ofFrame_(workspace, true), ofIntegers_(workspace, false) {}
+    : IntegralImage(workspace, workspace.device().info().software ? 4 : 32) {}
+
+IntegralImage::IntegralImage(engine::Workspace& workspace, int radix)
+    : workspace_(&workspace), radix_(radix), ofFrame_(workspace, true, radix), ofIntegers_(workspace, false, radix) {}
 
 const engine::Texture& IntegralImage::run(const TextureView& grey) {
   scratchInUse_ = 0;
@@ -28,15 +31,15 @@ const engine::Texture& IntegralImage::run(const TextureView& grey) {
   return integral;
 }
 
-/// The running sums of the terms follow from those of their runs' totals, which are kRadix times fewer.
+/// The running sums of the terms follow from those of their runs' totals, which are `radix_` times fewer.
 void IntegralImage::sumAlong(cv::Point axis, const TextureView& terms, engine::Texture& target) {
   Passes& passes = terms.format == Format::R8 ? ofFrame_ : ofIntegers_;
   const int length = axis.dot(cv::Point(terms.size));
-  if (length < kRadix) {
+  if (length < radix_) {
     passes.shortSums.run(target, {{"terms", terms}, {"axis", axis}});
     return;
   }
-  engine::Texture& totals = scratch(terms.size + cv::Size(axis * (length / kRadix - length)));
+  engine::Texture& totals = scratch(terms.size + cv::Size(axis * (length / radix_ - length)));
   engine::Texture& runSums = scratch(totals.size() + cv::Size(axis));
   passes.totals.run(totals, {{"terms", terms}, {"axis", axis}});
   sumAlong(axis, totals.view(), runSums);

@@ -10,13 +10,15 @@ namespace fragsight {
 class IntegralImage {
  public:
   explicit IntegralImage(engine::Workspace& workspace);
+  /// A pass adds up to `radix` terms. That changes only the time.
+  IntegralImage(engine::Workspace& workspace, int radix);
 
   /// `grey` is R8. The result is one larger each way.
   const engine::Texture& run(const TextureView& grey);
 
  private:
   struct Passes {
-    Passes(engine::Workspace& workspace, bool fromFrame);
+    Passes(engine::Workspace& workspace, bool fromFrame, int radix);
     engine::Pass totals;
     engine::Pass sums;
     engine::Pass shortSums;
@@ -26,6 +28,7 @@ class IntegralImage {
   engine::Texture& scratch(cv::Size size);
 
   engine::Workspace* workspace_;
+  int radix_;
   Passes ofFrame_;
   Passes ofIntegers_;
   std::deque<engine::Texture> scratch_;

@@ -4,9 +4,6 @@
 uniform ivec4 octaveTops;
 uniform int firstOctaveWidth;
 
-// The response where a filter leaves the frame. Nothing beside it is a maximum.
-const float NO_RESPONSE = 1e30;
-
 int octaveAt(ivec2 texel) {
   return texel.x < firstOctaveWidth ? 0 : 1 + int(texel.y >= octaveTops.z) + int(texel.y >= octaveTops.w);
 }

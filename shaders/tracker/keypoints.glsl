@@ -4,28 +4,26 @@
 #include "boxes.glsl"
 
 uniform sampler2D hessians;
+uniform sampler2D peaks;
 uniform usampler2D peakList;
 uniform int count;
 
-vec3 scalesAt(ivec2 texel, bool upper) {
-  vec4 responses = texelFetch(hessians, texel, 0);
-  return upper ? responses.yzw : responses.xyz;
+float responseAt(ivec2 texel, int x, int y, bool upper) {
+  vec2 responses = texelFetch(hessians, texel + ivec2(x, y), 0).rg;
+  return upper ? responses.y : responses.x;
 }
 
-// The summit of the quadratic through the peak's neighbours, in sites and filters. Where that is far off, the fit is
-// poor, and each axis has its own parabola.
-vec3 summit(ivec2 texel, bool upper) {
-  vec3 own = scalesAt(texel, upper);
-  vec3 left = scalesAt(texel - ivec2(1, 0), upper), right = scalesAt(texel + ivec2(1, 0), upper);
-  vec3 above = scalesAt(texel - ivec2(0, 1), upper), below = scalesAt(texel + ivec2(0, 1), upper);
-  vec3 slope = 0.5 * vec3(right.y - left.y, below.y - above.y, own.z - own.x);
-  vec3 bend = vec3(left.y, above.y, own.x) - own.y + (vec3(right.y, below.y, own.z) - own.y);
-  float xy = 0.25 * (scalesAt(texel + 1, upper).y + scalesAt(texel - 1, upper).y -
-                     scalesAt(texel + ivec2(1, -1), upper).y - scalesAt(texel + ivec2(-1, 1), upper).y);
-  float xs = 0.25 * (right.z - left.z - right.x + left.x), ys = 0.25 * (below.z - above.z - below.x + above.x);
-  mat3 bends = mat3(bend.x, xy, xs, xy, bend.y, ys, xs, ys, bend.z);
-  vec3 joint = determinant(bends) < 0.0 ? -(inverse(bends) * slope) : vec3(1);
-  return all(lessThan(abs(joint), vec3(0.8))) ? joint : -slope / bend;
+// The summit of the quadratic through the peak's neighbours, in sites. On a ridge that fit is poor, so it is reined in.
+vec2 summit(ivec2 texel, bool upper) {
+  float own = responseAt(texel, 0, 0, upper);
+  vec2 before = vec2(responseAt(texel, -1, 0, upper), responseAt(texel, 0, -1, upper));
+  vec2 after = vec2(responseAt(texel, 1, 0, upper), responseAt(texel, 0, 1, upper));
+  vec2 slope = 0.5 * (after - before), bend = (before - own) + (after - own);
+  float twist = 0.25 * (responseAt(texel, 1, 1, upper) + responseAt(texel, -1, -1, upper) -
+                        responseAt(texel, 1, -1, upper) - responseAt(texel, -1, 1, upper));
+  float most = 0.7 * sqrt(bend.x * bend.y);
+  twist = clamp(twist, -most, most);
+  return clamp((twist * slope.yx - bend.yx * slope) / (bend.x * bend.y - twist * twist), -1.0, 1.0);
 }
 
 // Right minus left, and bottom minus top, of a square about the pixel corner nearest to the place.
@@ -44,19 +42,16 @@ float share(vec2 direction, int window) {
 }
 
 // The direction of the longest sum of the responses in one window, within six scales of the place.
+// Their squares are four scales wide, so samples one and a half apart miss nothing.
 float orientation(vec2 place, float scale) {
   vec2 sums[WINDOWS];
   EACH_WINDOW(window, sums[window] = vec2(0))
   int reach = int(2.0 * scale + 0.5);
-  for (int i = 0; i < 121; ++i) {
-    vec2 offset = vec2(i % 11 - 5, i / 11 - 5);
-    float squared = dot(offset, offset);
-    if (squared < 36.0) {
-      vec2 response = haar(place + scale * offset, reach);
-      vec2 direction = response * inversesqrt(max(dot(response, response), 1.0));
-      response *= exp(squared / -12.5);
-      EACH_WINDOW(window, sums[window] += share(direction, window) * response)
-    }
+  for (int i = 0; i < 49; ++i) {
+    vec2 offset = 1.5 * vec2(i % 7 - 3, i / 7 - 3), response = haar(place + scale * offset, reach);
+    vec2 direction = response * inversesqrt(max(dot(response, response), 1.0));
+    response *= max(exp(dot(offset, offset) / -12.5) - 0.06, 0.0);
+    EACH_WINDOW(window, sums[window] += share(direction, window) * response)
   }
   vec2 best = vec2(1e-6, 0);
   EACH_WINDOW(window, if (dot(sums[window], sums[window]) > dot(best, best)) best = sums[window])
@@ -67,11 +62,15 @@ vec4 pass(ivec2 p) {
   vec4 keypoint = vec4(0);
   if (p.y * targetSize.x + p.x < count) {
     int key = int(texelFetch(peakList, p, 0).r);
-    ivec2 texel = ivec2(key >> 1 & 32767, key >> 16);
-    int upper = key & 1, octave = octaveAt(texel), spacing = 2 << octave;
-    vec3 offset = summit(texel, upper != 0);
-    vec2 place = (siteAt(texel, octave) + offset.xy) * spacing;
-    float scale = 0.4 * ((2 + upper + offset.z) * spacing + 1);  // A lobe of 3 pixels stands for a scale of 1.2.
+    ivec2 texel = ivec2(key & 65535, key >> 16);
+    int octave = octaveAt(texel), spacing = 2 << octave;
+    vec2 middle = texelFetch(hessians, texel, 0).rg;
+    float outer = texelFetch(peaks, texel, 0).g;
+    bool upper = middle.y > middle.x;
+    vec3 filters = upper ? vec3(middle, outer) : vec3(outer, middle);
+    float between = 0.5 * (filters.x - filters.z) / ((filters.x - filters.y) + (filters.z - filters.y));
+    vec2 place = (siteAt(texel, octave) + summit(texel, upper)) * spacing;
+    float scale = 0.4 * ((2 + int(upper) + between) * spacing + 1);  // A lobe of 3 pixels stands for a scale of 1.2.
     keypoint = vec4(place, scale, orientation(place, scale));
   }
   return keypoint;

@@ -1,27 +1,26 @@
-// The response where it beats its 26 neighbours in place and scale, and then it is listed too. Only an octave's two
-// middle filters have such neighbours, and only the stronger of them can win.
+// Lists the responses that beat all around them in both middle filters, and the next outer filter's at their own site.
+// Gives that last, which the keypoint's scale needs.
 
-#include "atlas.glsl"
 #include "engine/append.glsl"
+#include "hessian.glsl"
 
 uniform sampler2D hessians;
 uniform float threshold;
 
-float mostOf(vec3 v) { return max(v.x, max(v.y, v.z)); }
-
 vec4 pass(ivec2 p) {
-  vec4 own = texelFetch(hessians, p, 0);
-  bool upper = own.z > own.y;
-  vec3 scales = upper ? own.yzw : own.xyz;
+  vec2 own = texelFetch(hessians, p, 0).rg;
+  int upper = int(own.y > own.x);
+  float response = max(own.x, own.y), outer = 0.0;
   // Filters fit only inside an octave's outermost sites, so these neighbours are all its own.
-  bool best = scales.y > threshold && scales.y > scales.x && scales.y >= scales.z && scales.y < NO_RESPONSE;
-  if (best) {
-    for (int i = 0; i < 9; ++i) {
-      vec4 other = texelFetch(hessians, p + ivec2(i % 3 - 1, i / 3 - 1), 0);
-      float most = mostOf(upper ? other.yzw : other.xyz);
-      best = best && (i < 4 ? scales.y > most : scales.y >= most);  // The earlier of two equals wins.
-    }
+  bool best = response > threshold && response < NO_RESPONSE;
+  for (int i = 0; i < 9 && best; ++i) {
+    vec2 other = texelFetch(hessians, p + ivec2(i % 3 - 1, i / 3 - 1), 0).rg;
+    float most = max(other.x, other.y);
+    best = i < 4 ? response > most : response >= most;  // The earlier of two equals wins.
   }
-  if (best) append(uint(p.y) << 16 | uint(p.x) << 1 | uint(upper), floatBitsToUint(scales.y));
-  return vec4(best ? scales.y : 0.0);
+  // Where no lane needs it, llvmpipe passes over a loop, but runs all of an `if`.
+  for (bool pending = best; pending; pending = false) outer = hessianAt(p, 3 * upper);
+  best = best && response > outer;
+  if (best) append(uint(p.y) << 16 | uint(p.x), floatBitsToUint(response));
+  return vec4(best ? vec2(response, outer) : vec2(0), 0, 0);
 }

@@ -1,0 +1,113 @@
+#include "apps/bench/tracker.hpp"
+
+#include <fstream>
+
+#include "apps/bench/memory_gauge.hpp"
+#include "apps/bench/timing.hpp"
+#include "apps/bench/tracker_peers.hpp"
+#include "engine/cuda_status.hpp"
+#include "passes/tracker/booster.hpp"
+#include "passes/tracker/grey_frame.hpp"
+#include "passes/tracker/integral.hpp"
+#include "passes/tracker/pose.hpp"
+
+namespace fragsight::bench {
+namespace {
+
+double residentMegabytes() {
+  constexpr double kPage = 4096;
+  double mapped = 0;
+  double resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * kPage / 1e6;
+}
+
+void runFrames(const Settings& settings, const std::string& label, TrackerOptions options, const Sway& sway,
+               const TrackerCases& cases) {
+  const Context context = Context::headless(settings.device);
+  const MemoryGauge memory(context);
+  engine::shrinkCudaStacks(context, options.cuda);
+  std::vector<double> misses;
+  std::size_t index = 0;
+  const auto start = [&] {
+    Tracker tracker(context, options);
+    for (int i = 0; i < cases.objects; ++i) tracker.add(sway.frame(0), sway.box() + cv::Point2f(3, 2) * i);
+    index = 0;
+    return tracker;
+  };
+  Tracker tracker = start();
+  const auto step = [&] {
+    const Track track = tracker.track(sway.frame(++index)).front();
+    misses.push_back(sway.missOf(centreOf(track.quad), index));
+  };
+  const double whole = median(timeCalls(settings.seconds, step));
+  fmt::print("  {:<25}{:>9.3f} ms{:>9.2f} px off  {}\n", label, whole, median(misses), memory.text());
+  for (int frame = 1; frame <= cases.endurance; ++frame) {
+    misses.clear();
+    step();
+    if (frame % std::max(cases.endurance / 4, 1) != 0) continue;
+    fmt::print("    {} frames on: {:.2f} px off, {}, {:.1f} MB resident\n", frame, misses[0], memory.text(),
+               residentMegabytes());
+  }
+  options.timePasses = true;
+  tracker = start();
+  fmt::print("    {}\n", timeStages(tracker, settings.seconds / 2, step));
+}
+
+/// From samples in host memory until every classifier is updated.
+void runUpdate(const Settings& settings, const char* label, Cuda cuda, const cv::Mat& image) {
+  const TrackerOptions paper;
+  const Context context = Context::headless(settings.device);
+  const engine::Device::Scope scope(context.device());
+  engine::Workspace workspace(context, {});
+  GreyFrame frame(workspace);
+  frame.load(image);
+  IntegralImage integral(workspace);
+  const auto booster = makeBooster(context.device(), {paper.classifiers, paper.selectors, paper.features}, 1,
+                                   engine::resolveCuda(context.device(), cuda), false);
+  const auto bank = booster->makeBank();
+
+  cv::RNG random(1);
+  Batch batch;
+  for (int i = 0; i < paper.samples; ++i) {
+    const cv::Point place(random.uniform(0, image.cols), random.uniform(0, image.rows));
+    batch.samples.push_back(sampleOf({place, random.uniform(4.F, 16.F), random.uniform(0.F, 360.F)}));
+  }
+  for (int i = 0; i < paper.classifiers; ++i) {
+    const SampleSet own = SampleSet{1} << i % paper.samples;
+    batch.lessons.push_back({i, 1, own, ((SampleSet{1} << paper.samples) - 1) ^ own});
+  }
+  booster->open(integral.run(frame.texture()), {});
+  const double time = median(timeCalls(settings.seconds, [&] {
+    bank->learn(batch);
+    booster->finish();
+    for (Lesson& lesson : batch.lessons) lesson.gain = 0.05F;
+  }));
+  booster->close();
+  fmt::print("  {:<25}{:>9.3f} ms\n", label, time);
+}
+
+}  // namespace
+
+void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const TrackerCases& cases) {
+  const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
+  for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
+    const Sway sway(picture, {cases.sizes[i], cases.sizes[i + 1]});
+    fmt::print("\nTracker, {}x{}, objects: {}\n", cases.sizes[i], cases.sizes[i + 1], cases.objects);
+    if (cudaProblem.empty()) {
+      runFrames(settings, "CUDA", {.cuda = Cuda::On}, sway, cases);
+    } else {
+      fmt::print("  CUDA is skipped: {}\n", cudaProblem);
+    }
+    TrackerCases twinCases = cases;
+    if (cudaProblem.empty()) twinCases.endurance = 0;
+    for (const std::string& executor : settings.executors)
+      runFrames(settings, executor, {.executor = executorNamed(executor), .cuda = Cuda::Off}, sway, twinCases);
+    if (settings.peers) runTrackerPeers(sway, settings.seconds);
+  }
+  fmt::print("\nTracker, update of 60 x 20 x 250 on 40 samples\n");
+  if (cudaProblem.empty()) runUpdate(settings, "CUDA", Cuda::On, picture);
+  runUpdate(settings, "threads", Cuda::Off, picture);
+}
+
+}  // namespace fragsight::bench
