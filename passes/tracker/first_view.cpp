@@ -135,31 +135,42 @@ Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& gu
     if (weight >= (kConvincing - kDoubtful) / (1 - kDoubtful) && miss.dot(firmness * miss) < 0.5)
       alignment.confirmed.push_back(carry(level.toStraight * fromUnit, from));
   }
+  // A homography fits any few patches, so a handful is never the whole.
   alignment.share = static_cast<float>(alignment.confirmed.size()) /
-                    static_cast<float>(std::max<std::size_t>(level.patches.size(), 1));
+                    static_cast<float>(std::max<std::size_t>(level.patches.size(), level.reach > 0 ? 20 : 8));
   return alignment;
 }
 
 Alignment FirstView::align(Rectifier& frame, const Pose& guess) const {
   constexpr int kMostRounds = 3;
+  constexpr float kCoarseTrust = 0.75F;
   if (!isPlausible(guess, outline_)) return {guess};
   const Alignment rough = refine(frame, coarse_, guess);
-  Alignment alignment{rough.confirmed.size() >= kLeastPatches ? rough.pose : guess};
+  const bool roughlySeen = rough.confirmed.size() >= kLeastPatches;
+  Alignment alignment{roughlySeen ? rough.pose : guess};
   for (int round = 0; round < kMostRounds; ++round) {
     const Pose last = alignment.pose;
     alignment = refine(frame, fine_, last);
     const float pixel = zoomAt(last * fromStraight_, cv::Point2f(cv::Size2f(straightSize_)) / 2);
     if (gapBetween(last, alignment.pose, outline_) < 0.5F * pixel) break;
   }
-  if (alignment.confirmed.size() < kLeastPatches) return {guess};
+  if (alignment.confirmed.size() < kLeastPatches) alignment = {roughlySeen ? rough.pose : guess};
+  // Blur spares the coarse patches. Chance favours them too, as they are few and are searched for widely.
+  if (roughlySeen) alignment.share = std::max(alignment.share, kCoarseTrust * rough.share);
   return alignment;
 }
 
 bool FirstView::shows(const Alignment& alignment, cv::Point2f point) const {
   const cv::Point2f straight = carry(toStraight_, point);
-  return std::ranges::any_of(alignment.confirmed, [&](cv::Point2f centre) {
-    return std::max(std::abs(centre.x - straight.x), std::abs(centre.y - straight.y)) <= kSide / 2.F;
-  });
+  const auto isNear = [&](cv::Point2f centre) {
+    return std::max(std::abs(centre.x - straight.x), std::abs(centre.y - straight.y)) <= 0.7F * kSide;
+  };
+  // One patch is not enough: it may be seen though half of it is covered.
+  const auto seen = std::ranges::count_if(alignment.confirmed, isNear);
+  if (seen == 0 || !cv::Rect2f({}, cv::Size2f(straightSize_)).contains(straight)) return false;
+  const cv::Point2f margin = carry(fine_.toStraight, cv::Point2f());
+  return 4 * seen >= 3 * std::ranges::count_if(fine_.patches,
+                                               [&](const ViewPatch& patch) { return isNear(patch.centre() + margin); });
 }
 
 }  // namespace fragsight

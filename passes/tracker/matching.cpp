@@ -25,12 +25,14 @@ Complex motionOf(const Match& match) {
 /// One match gives a rough similarity. This is the largest group that agrees with one of them, which leaves RANSAC few
 /// outliers even when most matches are wrong.
 std::vector<Match> largestGroup(std::span<const Match> matches) {
+  constexpr std::size_t kPlenty = 30;
   std::vector<Complex> motions(matches.size());
   std::ranges::transform(matches, motions.begin(), motionOf);
   std::vector<Match> largest;
   std::vector<Match> group;
-  for (std::size_t seed = 0; seed < matches.size(); ++seed) {
+  for (std::size_t seed = 0; seed < matches.size() && largest.size() < kPlenty; ++seed) {
     const Match& anchor = matches[seed];
+    if (seed > 0 && matches[seed - 1].classifier == anchor.classifier) continue;  // Only a classifier's best.
     group.clear();
     for (std::size_t i = 0; i < matches.size(); ++i) {
       const Match& match = matches[i];
@@ -48,19 +50,35 @@ std::vector<Match> largestGroup(std::span<const Match> matches) {
 
 }  // namespace
 
+Votes votesOf(const cv::Mat& scores, std::span<const Sample> landmarks, std::span<const Sample> keypoints) {
+  Votes votes{std::vector<std::vector<Votes::Vote>>(scores.rows), landmarks, keypoints};
+  for (int classifier = 0; classifier < scores.rows; ++classifier) {
+    const std::uint8_t* row = scores.ptr(classifier);
+    // Few are accepted, so a run at a time, which the compiler does in one vector.
+    constexpr int kRun = 16;
+    for (int first = 0; first < scores.cols; first += kRun) {
+      const int end = std::min(first + kRun, scores.cols);
+      std::uint8_t most = 0;
+      if (end == first + kRun) {
+        for (int i = 0; i < kRun; ++i) most = std::max(most, row[first + i]);
+        if (most < kAccepted) continue;
+      }
+      for (int i = first; i < end; ++i) {
+        if (row[i] >= kAccepted) votes.ofClassifier[classifier].push_back({i, row[i]});
+      }
+    }
+  }
+  return votes;
+}
+
 std::vector<Match> bestMatches(const Votes& votes) {
   std::vector<Match> matches;
-  std::vector<int> accepted;
-  for (int classifier = 0; classifier < votes.scores.rows; ++classifier) {
-    const std::uint8_t* scores = votes.scores.ptr(classifier);
-    accepted.clear();
-    for (int i = 0; i < votes.scores.cols; ++i) {
-      if (scores[i] >= kAccepted) accepted.push_back(i);
-    }
-    const auto end = accepted.begin() + static_cast<int>(std::min(accepted.size(), kMatchesEach));
-    std::ranges::partial_sort(accepted, end, {}, [&](int i) { return std::pair(-scores[i], i); });
-    for (const int i : std::span(accepted.begin(), end))
-      matches.push_back({classifier, i, votes.landmarks[classifier], votes.keypoints[i]});
+  for (int classifier = 0; classifier < std::ssize(votes.ofClassifier); ++classifier) {
+    std::array<Votes::Vote, kMatchesEach> best{};
+    const auto rank = [](Votes::Vote vote) { return std::pair(-vote.score, vote.keypoint); };
+    const auto end = std::ranges::partial_sort_copy(votes.ofClassifier[classifier], best, {}, rank, rank).out;
+    for (const Votes::Vote vote : std::span(best.begin(), end))
+      matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[vote.keypoint]});
   }
   return matches;
 }
@@ -99,17 +117,14 @@ bool coincide(const Sample& expected, const Sample& found) {
 
 std::vector<Match> verifiedMatches(const Votes& votes, const Pose& pose) {
   std::vector<Match> matches;
-  for (int classifier = 0; classifier < votes.scores.rows; ++classifier) {
-    const Sample& landmark = votes.landmarks[classifier];
-    if (landmark.scale == 0) continue;
-    const Sample expected = carry(pose, landmark);
-    const std::uint8_t* scores = votes.scores.ptr(classifier);
-    int best = -1;
-    for (int i = 0; i < votes.scores.cols; ++i) {
-      if (scores[i] >= kAccepted && (best < 0 || scores[i] > scores[best]) && coincide(expected, votes.keypoints[i]))
-        best = i;
+  for (int classifier = 0; classifier < std::ssize(votes.ofClassifier); ++classifier) {
+    if (votes.ofClassifier[classifier].empty()) continue;
+    const Sample expected = carry(pose, votes.landmarks[classifier]);
+    Votes::Vote best{};
+    for (const Votes::Vote vote : votes.ofClassifier[classifier]) {
+      if (coincide(expected, votes.keypoints[vote.keypoint]) && vote.score > best.score) best = vote;
     }
-    if (best >= 0) matches.push_back({classifier, best, landmark, votes.keypoints[best]});
+    if (best.score > 0) matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[best.keypoint]});
   }
   return matches;
 }

@@ -11,17 +11,23 @@ namespace fragsight {
 /// A keypoint that a classifier takes for its own.
 struct Match {
   int classifier;
-  int keypoint;
   Sample first;  ///< The classifier's keypoint, in the object's first view.
   Sample found;
 };
 
-/// A row of scores for each classifier, a column for each keypoint. A classifier with a scale of 0 has no keypoint.
+/// The keypoints that each classifier accepts.
 struct Votes {
-  cv::Mat scores;
-  std::span<const Sample> landmarks;
+  struct Vote {
+    int keypoint;
+    int score;
+  };
+  std::vector<std::vector<Vote>> ofClassifier;
+  std::span<const Sample> landmarks;  ///< Each classifier's own keypoint.
   std::span<const Sample> keypoints;
 };
+
+/// `scores` has a row for each classifier and a column for each keypoint, or is empty.
+Votes votesOf(const cv::Mat& scores, std::span<const Sample> landmarks, std::span<const Sample> keypoints);
 
 /// Each classifier's few best, classifier by classifier.
 std::vector<Match> bestMatches(const Votes& votes);

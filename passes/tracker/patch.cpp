@@ -48,27 +48,33 @@ std::optional<ViewPatch> ViewPatch::cut(const cv::Mat_<float>& view, cv::Point c
   return patch;
 }
 
-/// Every second pixel will do, since the views are smooth.
+float ViewPatch::correlationAt(const cv::Mat_<float>& view, cv::Point shift) const {
+  Sum values;
+  Sum squares;
+  Sum products;
+  for (int y = 0; y < kSide; ++y) {
+    const float* row = &view(corner_.y + shift.y + y, corner_.x + shift.x);
+    for (int x = 0; x < kSide; ++x) {
+      values.columns[x] += row[x];
+      squares.columns[x] += row[x] * row[x];
+      products.columns[x] += row[x] * pattern_[y * kSide + x];
+    }
+  }
+  return products.total() / normOf(values, squares);
+}
+
+/// Ring by ring outwards, until a place is good enough. Every second pixel will do, since the views are smooth.
 cv::Point ViewPatch::search(const cv::Mat_<float>& view, int reach) const {
+  constexpr float kGoodEnough = 0.8F;
   cv::Point best;
-  float bestMerit = -2;
-  for (int top = -reach; top <= reach; top += 2) {
-    for (int left = -reach; left <= reach; left += 2) {
-      Sum values;
-      Sum squares;
-      Sum products;
-      for (int y = 0; y < kSide; ++y) {
-        const float* row = &view(corner_.y + top + y, corner_.x + left);
-        for (int x = 0; x < kSide; ++x) {
-          values.columns[x] += row[x];
-          squares.columns[x] += row[x] * row[x];
-          products.columns[x] += row[x] * pattern_[y * kSide + x];
-        }
+  float bestMerit = correlationAt(view, best);
+  for (int ring = 2; ring <= reach && bestMerit < kGoodEnough; ring += 2) {
+    for (int y = -ring; y <= ring; y += 2) {
+      for (int x = -ring; x <= ring; x += std::abs(y) == ring ? 2 : 2 * ring) {
+        // Of places that look alike, the nearer.
+        const float merit = correlationAt(view, {x, y}) - 1e-3F * static_cast<float>(x * x + y * y);
+        if (merit > bestMerit) std::tie(best, bestMerit) = std::pair(cv::Point(x, y), merit);
       }
-      // Of places that look alike, the nearer.
-      const float merit =
-          products.total() / normOf(values, squares) - 1e-3F * static_cast<float>(top * top + left * left);
-      if (merit > bestMerit) std::tie(best, bestMerit) = std::pair(cv::Point(left, top), merit);
     }
   }
   return best;

@@ -29,6 +29,7 @@ class ViewPatch {
  private:
   using Pixels = std::array<float, static_cast<std::size_t>(kSide) * kSide>;
 
+  [[nodiscard]] float correlationAt(const cv::Mat_<float>& view, cv::Point shift) const;
   [[nodiscard]] cv::Point search(const cv::Mat_<float>& view, int reach) const;
 
   cv::Point corner_;

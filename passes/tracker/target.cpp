@@ -30,13 +30,9 @@ Target::Target(int id, const Quad& quad, FirstView view, Booster& booster, std::
 
 void Target::follow(Rectifier& frame) {
   constexpr float kSure = 0.5F;
-  const Pose& last = track_.homography;
-  // Only the shift is carried on: the rest of a motion is mostly noise, which that would amplify.
-  const cv::Point2f centre = carry(last, centreOf(view_.outline()));
-  const cv::Point2f shift = carry(motion_, centre) - centre;
-  followed_ = view_.align(frame, translation(shift) * last);
-  if (followed_.share < kSure && cv::norm(shift) > 2) {
-    Alignment stopped = view_.align(frame, last);
+  followed_ = view_.align(frame, translation(velocity_) * lead_);
+  if (followed_.share < kSure && cv::norm(velocity_) > 2) {
+    Alignment stopped = view_.align(frame, lead_);
     if (stopped.share > followed_.share) followed_ = std::move(stopped);
   }
 }
@@ -45,49 +41,51 @@ void Target::vote(std::span<const Sample> keypoints) {
   if (!keypoints.empty()) bank_->vote();
 }
 
+Target::Candidate Target::choose(Rectifier& frame, const Votes& votes, const std::optional<Pose>& consensus,
+                                 float threshold) const {
+  // What a place far from the last must win by, so that a look-alike does not take the track.
+  constexpr float kLeapMargin = 0.15F;
+  Candidate followed{followed_, verifiedMatches(votes, followed_.pose)};
+  if (!consensus) return followed;
+  // If the followed pose explains the keypoints about as well, it is the same place.
+  if (followed_.share >= threshold && 4 * followed.verified.size() >= 3 * verifiedMatches(votes, *consensus).size())
+    return followed;
+  Alignment refined = view_.align(frame, *consensus);
+  // Keypoints alone, as in the paper, carry an object that no longer looks like its first view.
+  if (refined.share < threshold) refined = {*consensus};
+  const Candidate matched{refined, verifiedMatches(votes, refined.pose)};
+
+  const cv::Rect2f last = boundsOf(carry(lead_, view_.outline()));
+  const bool leaps = !last.contains(carry(matched.alignment.pose, centreOf(view_.outline())));
+  const auto merit = [](const Candidate& one) { return one.alignment.share + confidenceOf(one.verified.size()); };
+  const float toBeat = leaps ? std::max(merit(followed), threshold) + kLeapMargin : merit(followed);
+  return merit(matched) > toBeat ? matched : followed;
+}
+
 void Target::settle(Rectifier& frame, std::span<const Sample> keypoints, float threshold, HostTimer& timer) {
-  const Votes votes{keypoints.empty() ? cv::Mat() : bank_->scores(), teacher_.landmarks(), keypoints};
-  std::vector<Match> best;
-  std::optional<Pose> consensus;
-  timer.time("ransac", [&] {
-    best = bestMatches(votes);
-    consensus = poseByConsensus(best, view_.outline());
-  });
+  const cv::Mat scores = keypoints.empty() ? cv::Mat() : bank_->scores();
+  const Votes votes = timer.time("ransac", [&] { return votesOf(scores, teacher_.landmarks(), keypoints); });
+  const std::vector<Match> best = timer.time("ransac", [&] { return bestMatches(votes); });
+  const auto consensus = timer.time("ransac", [&] { return poseByConsensus(best, view_.outline()); });
+  const auto [alignment, verified] = timer.time("align", [&] { return choose(frame, votes, consensus, threshold); });
 
-  Alignment alignment = std::move(followed_);
-  std::vector<Match> verified;
-  timer.time("align", [&] {
-    verified = verifiedMatches(votes, alignment.pose);
-    if (!consensus) return;
-    std::vector<Match> agreeing = verifiedMatches(votes, *consensus);
-    // If the followed pose explains the keypoints about as well, it is the same place.
-    if (alignment.share >= threshold && 4 * verified.size() >= 3 * agreeing.size()) return;
-    Alignment found = view_.align(frame, *consensus);
-    // Keypoints alone, as in the paper, carry an object that no longer looks like its first view.
-    if (found.share < threshold) found = {*consensus};
-    agreeing = verifiedMatches(votes, found.pose);
-    if (found.share + confidenceOf(agreeing.size()) > alignment.share + confidenceOf(verified.size())) {
-      alignment = std::move(found);
-      verified = std::move(agreeing);
-    }
-  });
-
-  track_.confidence = std::max(alignment.share, confidenceOf(verified.size()));
-  const bool wasTracked = track_.state == TrackState::Tracking;
-  motion_ = Pose::eye();
-  if (track_.confidence < threshold || track_.confidence == 0 || !isPlausible(alignment.pose, view_.outline())) {
+  const bool plausible = isPlausible(alignment.pose, view_.outline());
+  track_.confidence = plausible ? std::max(alignment.share, confidenceOf(verified.size())) : 0;
+  const cv::Point2f centre = centreOf(view_.outline());
+  const bool glimpsed = track_.confidence > threshold / 2;
+  // Only the shift is carried on: the rest of a motion is mostly noise, which that would amplify.
+  velocity_ = glimpsed && track_.state == TrackState::Tracking ? carry(alignment.pose, centre) - carry(lead_, centre)
+                                                               : cv::Point2f();
+  lead_ = glimpsed ? alignment.pose : track_.homography;
+  if (!glimpsed || track_.confidence < threshold) {
     track_.state = TrackState::Lost;
     track_.keypoints.clear();
     return;
   }
-  if (wasTracked) motion_ = alignment.pose * track_.homography.inv();
   report(alignment.pose, verified);
-  Batch batch;
-  timer.time("choose_samples", [&] {
-    batch = teacher_.review(
-        {alignment.pose, keypoints, best, verified, [&](cv::Point2f point) { return view_.shows(alignment, point); }});
-  });
-  bank_->learn(batch);
+  const Teacher::Evidence evidence{alignment.pose, keypoints, best, verified,
+                                   [&](cv::Point2f point) { return view_.shows(alignment, point); }};
+  bank_->learn(timer.time("choose_samples", [&] { return teacher_.review(evidence); }));
 }
 
 void Target::report(const Pose& pose, std::span<const Match> verified) {

@@ -24,6 +24,14 @@ class Target {
   [[nodiscard]] const Track& track() const { return track_; }
 
  private:
+  struct Candidate {
+    Alignment alignment;
+    std::vector<Match> verified;
+  };
+
+  /// Between the followed pose and the keypoints' own.
+  [[nodiscard]] Candidate choose(Rectifier& frame, const Votes& votes, const std::optional<Pose>& consensus,
+                                 float threshold) const;
   void report(const Pose& pose, std::span<const Match> verified);
 
   Quad quad_;
@@ -31,7 +39,8 @@ class Target {
   Teacher teacher_;
   std::unique_ptr<Booster::Bank> bank_;
   Track track_;
-  Pose motion_ = Pose::eye();  ///< From the frame before the last to the last.
+  Pose lead_ = Pose::eye();  ///< Where to look next. It follows a glimpse too, which is not enough to report.
+  cv::Point2f velocity_;
   Alignment followed_;
 };
 

@@ -3,7 +3,6 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
-#include "apps/media/codecs.hpp"
 #include "passes/cnn/scanner.hpp"
 #include "passes/common/safetensors.hpp"
 #include "tests/reference/cnn.hpp"
@@ -109,8 +108,6 @@ std::vector<ListedWindow> scan(const FaceNetwork& network, const FaceOptions& op
                                float floor) {
   return scanRange(network, options, {network, options}, image, floor);
 }
-
-cv::Mat footballer() { return media::readImage(std::filesystem::path(samplePath()).replace_filename("messi5.jpg")); }
 
 void checkDenseEqualsWindowByWindow(const FaceOptions& path) {
   const cv::Mat image = picture({45, 31}, 1);

@@ -16,9 +16,6 @@ FaceNetwork smallNetwork();
 std::vector<ListedWindow> scan(const FaceNetwork& network, const FaceOptions& options, const cv::Mat& image,
                                float floor = -1e30F);
 
-/// OpenCV's messi5.jpg, which lies beside the sample video.
-cv::Mat footballer();
-
 // What must hold for CUDA and for each executor, which `path` chooses.
 void checkDenseEqualsWindowByWindow(const FaceOptions& path);
 void checkAgreesWithPyTorch(const FaceOptions& path);

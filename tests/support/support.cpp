@@ -64,6 +64,8 @@ cv::Mat sampleFrame() {
   return samplePath().ends_with(".avi") ? media::openVideo(samplePath()).next() : media::readImage(samplePath());
 }
 
+cv::Mat footballer() { return media::readImage(std::filesystem::path(samplePath()).replace_filename("messi5.jpg")); }
+
 bool skipWithoutCuda() {
   const std::string problem = context().cuda().problem;
   if (!problem.empty()) std::cout << "SKIPPED: a CUDA test; " << problem << '\n';

@@ -44,6 +44,8 @@ std::string samplePath();
 /// True, with a message, if this build cannot read the sample.
 bool skipWithoutSample();
 cv::Mat sampleFrame();
+/// OpenCV's messi5.jpg, which lies beside the sample video.
+cv::Mat footballer();
 
 /// True, with a message that gives the reason, if CUDA cannot be used here.
 bool skipWithoutCuda();
