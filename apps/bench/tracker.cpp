@@ -98,9 +98,10 @@ void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const Tr
       runFrames(settings, "CUDA", {.cuda = Cuda::On}, sway, cases);
     } else {
       fmt::print("  CUDA is skipped: {}\n", cudaProblem);
+      runFrames(settings, "auto", {}, sway, cases);
     }
     TrackerCases twinCases = cases;
-    if (cudaProblem.empty()) twinCases.endurance = 0;
+    twinCases.endurance = 0;
     for (const std::string& executor : settings.executors)
       runFrames(settings, executor, {.executor = executorNamed(executor), .cuda = Cuda::Off}, sway, twinCases);
     if (settings.peers) runTrackerPeers(sway, settings.seconds);

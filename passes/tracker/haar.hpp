@@ -33,32 +33,43 @@ constexpr int kLongestReach = 1024;
 /// Rounds down into the range. `low` is not negative.
 FRAGSIGHT_HOST_AND_DEVICE inline int within(float value, int low, int high) {
   const int whole = static_cast<int>(value);
-  if (whole < low) return low;
-  return whole > high ? high : whole;
+  const int raised = whole < low ? low : whole;
+  return raised > high ? high : raised;
 }
 
-/// Only the square's place turns with the keypoint. Its upright differences are combined into the turned one.
-/// The result is in 64ths of a grey level.
-FRAGSIGHT_HOST_AND_DEVICE inline int haarResponse(const IntegralView& image, const HaarFeature& feature,
-                                                  const Sample& sample) {
+/// A feature in the image. Only its place turns with the keypoint: the square stays upright.
+struct PlacedFeature {
+  int x, y;  ///< The pixel corner at its centre.
+  int reach;
+  float acrossWeight, downWeight;  ///< They combine the upright differences into the turned one.
+};
+
+FRAGSIGHT_HOST_AND_DEVICE inline PlacedFeature place(const IntegralView& image, const HaarFeature& feature,
+                                                     const Sample& sample) {
   const int room = (image.width < image.height ? image.width : image.height) / 2;
   const int reach = within(feature.reach * sample.scale + 0.5F, 1, room < kLongestReach ? room : kLongestReach);
   const float right = sample.scale * (feature.x * sample.cos - feature.y * sample.sin);
   const float down = sample.scale * (feature.x * sample.sin + feature.y * sample.cos);
-  const int x = within(sample.x + right + 1, reach, image.width - reach);
-  const int y = within(sample.y + down + 1, reach, image.height - reach);
+  const float unit = 32 / static_cast<float>(reach * reach);
+  return {within(sample.x + right + 1, reach, image.width - reach),
+          within(sample.y + down + 1, reach, image.height - reach), reach,
+          unit * (feature.cos * sample.cos - feature.sin * sample.sin),
+          unit * (feature.cos * sample.sin + feature.sin * sample.cos)};
+}
 
+/// In 64ths of a grey level.
+FRAGSIGHT_HOST_AND_DEVICE inline int responseOf(const IntegralView& image, const PlacedFeature& feature) {
+  const int reach = feature.reach;
   const std::int64_t pitch = image.width + 1;
-  const std::uint32_t* middle = image.sums + y * pitch + x;
+  const std::uint32_t* middle = image.sums + feature.y * pitch + feature.x;
   const std::uint32_t* top = middle - reach * pitch;
   const std::uint32_t* bottom = middle + reach * pitch;
   const auto across =
       static_cast<std::int32_t>(bottom[reach] - top[reach] + bottom[-reach] - top[-reach] - 2 * (bottom[0] - top[0]));
-  const auto along = static_cast<std::int32_t>(bottom[reach] - bottom[-reach] + top[reach] - top[-reach] -
-                                               2 * (middle[reach] - middle[-reach]));
-  const float turned = static_cast<float>(across) * (feature.cos * sample.cos - feature.sin * sample.sin) +
-                       static_cast<float>(along) * (feature.cos * sample.sin + feature.sin * sample.cos);
-  return static_cast<int>(turned * 32 / static_cast<float>(reach * reach));
+  const auto down = static_cast<std::int32_t>(bottom[reach] - bottom[-reach] + top[reach] - top[-reach] -
+                                              2 * (middle[reach] - middle[-reach]));
+  return static_cast<int>(static_cast<float>(across) * feature.acrossWeight +
+                          static_cast<float>(down) * feature.downWeight);
 }
 
 /// What gives a sample's responses a mean magnitude of 1, whatever the light. `magnitudes` is their sum.

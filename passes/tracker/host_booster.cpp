@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/arithmetic.hpp"
 #include "engine/transfer.hpp"
 #include "passes/common/host_timer.hpp"
 #include "passes/tracker/booster.hpp"
@@ -123,16 +124,27 @@ class HostBooster : public Booster {
   void describe(std::span<const Sample> samples, Responses& responses) const {
     responses.samples = samples.size();
     responses.values.resize(samples.size() * features_.size());
-    inParallel(samples.size(), [&](int sample) {
-      std::array<int, kMostFeatures> raw{};
-      int magnitudes = 0;
-      for (int i = 0; i < shape_.features; ++i) {
-        raw[i] = haarResponse(image_, features_[i], samples[sample]);
-        magnitudes += std::abs(raw[i]);
+    // A cache line's worth of samples at a time, since each feature's row gets that much of them.
+    constexpr int kRun = 16;
+    const int count = static_cast<int>(samples.size());
+    inParallel(divideUp(count, kRun), [&](int run) {
+      const std::span<const Sample> own =
+          samples.subspan(std::size_t{kRun} * run).first(std::min(kRun, count - kRun * run));
+      std::vector<std::array<int, kRun>> raw(features_.size());
+      std::array<float, kRun> gains{};
+      for (std::size_t sample = 0; sample < own.size(); ++sample) {
+        int magnitudes = 0;
+        for (int i = 0; i < shape_.features; ++i) {
+          raw[i][sample] = responseOf(image_, place(image_, features_[i], own[sample]));
+          magnitudes += std::abs(raw[i][sample]);
+        }
+        gains[sample] = contrastGain(magnitudes, shape_.features);
       }
-      const float gain = contrastGain(magnitudes, shape_.features);
-      for (int i = 0; i < shape_.features; ++i)
-        responses.values[i * samples.size() + sample] = static_cast<float>(raw[i]) * gain;
+      for (int i = 0; i < shape_.features; ++i) {
+        float* row = &responses.values[i * samples.size() + std::size_t{kRun} * run];
+        for (std::size_t sample = 0; sample < own.size(); ++sample)
+          row[sample] = static_cast<float>(raw[i][sample]) * gains[sample];
+      }
     });
   }
 

@@ -1,5 +1,7 @@
 #include "passes/tracker/integral.hpp"
 
+#include <opencv2/imgproc.hpp>
+
 namespace fragsight {
 namespace {
 
@@ -20,7 +22,11 @@ IntegralImage::IntegralImage(engine::Workspace& workspace)
     : IntegralImage(workspace, workspace.device().info().software ? 4 : 32) {}
 
 IntegralImage::IntegralImage(engine::Workspace& workspace, int radix)
-    : workspace_(&workspace), radix_(radix), ofFrame_(workspace, true, radix), ofIntegers_(workspace, false, radix) {}
+    : workspace_(&workspace),
+      radix_(radix),
+      ofFrame_(workspace, true, radix),
+      ofIntegers_(workspace, false, radix),
+      uploader_(workspace.device(), 1) {}
 
 const engine::Texture& IntegralImage::run(const TextureView& grey) {
   scratchInUse_ = 0;
@@ -28,6 +34,13 @@ const engine::Texture& IntegralImage::run(const TextureView& grey) {
   engine::Texture& integral = workspace_->texture("integral", {Format::R32UI, grey.size + cv::Size(1, 1)});
   sumAlong({1, 0}, grey, rows);
   sumAlong({0, 1}, rows.view(), integral);
+  return integral;
+}
+
+const engine::Texture& IntegralImage::upload(const cv::Mat& grey) {
+  engine::Texture& integral = workspace_->texture("integral", {Format::R32UI, grey.size() + cv::Size(1, 1)});
+  const engine::PassTimer::Span span(workspace_->timer(), "integral");
+  uploader_.upload(integral, [&](cv::Mat& sums) { cv::integral(grey, sums, CV_32S); });
   return integral;
 }
 

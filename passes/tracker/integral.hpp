@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <limits>
 
 #include "engine/pass.hpp"
+#include "engine/transfer.hpp"
 
 namespace fragsight {
 
@@ -15,6 +17,10 @@ class IntegralImage {
 
   /// `grey` is R8. The result is one larger each way.
   const engine::Texture& run(const TextureView& grey);
+  /// The same by the host, for an image of at most `kMostHostPixels`. It takes a twentieth of a software renderer's
+  /// time.
+  const engine::Texture& upload(const cv::Mat& grey);
+  static constexpr std::size_t kMostHostPixels = std::numeric_limits<int>::max() / 255;
 
  private:
   struct Passes {
@@ -31,6 +37,7 @@ class IntegralImage {
   int radix_;
   Passes ofFrame_;
   Passes ofIntegers_;
+  engine::Uploader uploader_;
   std::deque<engine::Texture> scratch_;
   std::size_t scratchInUse_ = 0;
 };

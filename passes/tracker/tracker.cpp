@@ -86,7 +86,9 @@ class Tracker::Impl {
   /// All objects share the frame's keypoints, their features, and its one crossing to CUDA.
   template <typename Meanwhile, typename Work>
   void withKeypoints(Meanwhile meanwhile, Work work) {
-    const engine::Texture& integral = integral_.run(frame_.texture());
+    const bool byHost = options_.executor == Executor::Auto && workspace_.device().info().software &&
+                        frame_.pixels().total() <= IntegralImage::kMostHostPixels;
+    const engine::Texture& integral = byHost ? integral_.upload(frame_.pixels()) : integral_.run(frame_.texture());
     finder_->start(frame_.pixels(), integral);
     meanwhile();
     const std::vector<cv::KeyPoint> found = finder_->finish();

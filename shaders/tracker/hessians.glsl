@@ -2,4 +2,4 @@
 
 #include "hessian.glsl"
 
-vec4 pass(ivec2 p) { return vec4(hessianAt(p, 1), hessianAt(p, 2), 0, 0); }
+vec4 pass(ivec2 p) { return vec4(hessianAt(p, 1, true), hessianAt(p, 2, true), 0, 0); }

@@ -1,7 +1,7 @@
 // For each listed peak: its x, y and scale between the sites, and its dominant orientation in radians.
 
 #include "atlas.glsl"
-#include "boxes.glsl"
+#include "integral.glsl"
 
 uniform sampler2D hessians;
 uniform sampler2D peaks;

@@ -10,16 +10,15 @@ uniform float threshold;
 vec4 pass(ivec2 p) {
   vec2 own = texelFetch(hessians, p, 0).rg;
   int upper = int(own.y > own.x);
-  float response = max(own.x, own.y), outer = 0.0;
+  float response = max(own.x, own.y);
   // Filters fit only inside an octave's outermost sites, so these neighbours are all its own.
   bool best = response > threshold && response < NO_RESPONSE;
-  for (int i = 0; i < 9 && best; ++i) {
+  for (int i = 0; i < (best ? 9 : 0); ++i) {
     vec2 other = texelFetch(hessians, p + ivec2(i % 3 - 1, i / 3 - 1), 0).rg;
     float most = max(other.x, other.y);
     best = i < 4 ? response > most : response >= most;  // The earlier of two equals wins.
   }
-  // Where no lane needs it, llvmpipe passes over a loop, but runs all of an `if`.
-  for (bool pending = best; pending; pending = false) outer = hessianAt(p, 3 * upper);
+  float outer = hessianAt(p, 3 * upper, best);
   best = best && response > outer;
   if (best) append(uint(p.y) << 16 | uint(p.x), floatBitsToUint(response));
   return vec4(best ? vec2(response, outer) : vec2(0), 0, 0);

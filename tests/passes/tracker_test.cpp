@@ -153,7 +153,12 @@ TEST_CASE("several objects are each tracked as if alone, and the same seed gives
 }
 
 TEST_CASE("both executors, and other sizes of classifier, find the same places") {
-  for (const Executor executor : kExecutors) eventfulTracks({.executor = executor});
+  // In software the automatic choice sums the integral image on the host, which must change nothing.
+  const Executor chosen = Tracker(context()).executor();
+  for (const Executor executor : kExecutors) {
+    const std::vector<Track> tracks = eventfulTracks({.executor = executor});
+    if (executor == chosen) CHECK(tracks == eventfulTracks({}));
+  }
   eventfulTracks({.classifiers = 33, .selectors = 31, .features = 97, .samples = 64});
 }
 

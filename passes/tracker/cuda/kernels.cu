@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(kMostFeatures)
   __shared__ int magnitudes;
   const int feature = threadIdx.x;
   if (feature == 0) magnitudes = 0;
-  const int raw = feature < count ? haarResponse(image, features[feature], samples[blockIdx.x]) : 0;
+  const int raw = feature < count ? responseOf(image, place(image, features[feature], samples[blockIdx.x])) : 0;
   int sum = abs(raw);
   for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) sum += __shfl_xor_sync(kWholeWarp, sum, lanes);
   __syncthreads();
