@@ -34,7 +34,8 @@ set_source_files_properties(${PROJECT_BINARY_DIR}/embedded.cpp PROPERTIES COMPIL
 # What fragsight's own code needs beyond the public headers.
 add_library(fragsight_private INTERFACE)
 target_include_directories(fragsight_private INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(fragsight_private INTERFACE fmt::fmt nlohmann_json::nlohmann_json cv::imgproc cv::calib3d)
+target_link_libraries(fragsight_private INTERFACE fmt::fmt nlohmann_json::nlohmann_json cv::imgproc cv::calib3d
+                                                  cv::features2d)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS engine/*.cpp passes/*.cpp passes/*.cu)
 if(with_cuda)

@@ -6,6 +6,7 @@
 #include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
+#include "apps/bench/repeatability.hpp"
 #include "apps/bench/tracker.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
@@ -67,6 +68,12 @@ int run(int argc, char** argv) {
   addSizes(tracker, trackerCases.sizes);
   tracker.add_option("--objects", trackerCases.objects, "How many to track at once")->check(CLI::Range(1, 32));
   tracker.add_option("--endurance", trackerCases.endurance, "Go on for this many frames, and watch the memory");
+
+  std::vector<std::string> oxfordSets;
+  app.add_subcommand("keypoints", "Not a time, and not run unless named: their repeatability beside SIFT's")
+      ->add_option("sets", oxfordSets, "Folders of the Oxford affine sets")
+      ->required()
+      ->check(CLI::ExistingDirectory);
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
@@ -78,6 +85,7 @@ int run(int argc, char** argv) {
   if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
   if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);
   if (all || tracker.parsed()) bench::benchmarkTracker(settings, picture, trackerCases);
+  for (const std::string& folder : oxfordSets) bench::measureRepeatability(settings, folder);
   return 0;
 }
 

@@ -2,7 +2,6 @@
 #include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <opencv2/features2d.hpp>
 #include <sstream>
 
 #include "apps/cli/runner.hpp"
@@ -76,12 +75,6 @@ Json lineOf(Json line, const Track& track) {
     line["box"].push_back(hundredths(value));
   line["homography"] = track.homography.val;
   return line;
-}
-
-std::vector<cv::KeyPoint> siftKeypoints(const cv::Mat& grey) {
-  std::vector<cv::KeyPoint> keypoints;
-  cv::SIFT::create()->detect(grey, keypoints);
-  return keypoints;
 }
 
 ExitStatus trackObjects(TrackFlags flags, const std::vector<Outline>& outlines) {

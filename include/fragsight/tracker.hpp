@@ -35,6 +35,9 @@ struct Track {
 /// `cv::SIFT::detect` does.
 using KeypointSource = std::function<std::vector<cv::KeyPoint>(const cv::Mat& grey)>;
 
+/// OpenCV's SIFT detector, on the host, as a `KeypointSource`.
+std::vector<cv::KeyPoint> siftKeypoints(const cv::Mat& grey);
+
 struct TrackerOptions {
   Executor executor = Executor::Auto;
   Cuda cuda = Cuda::Auto;   ///< It changes the time, and never the track.

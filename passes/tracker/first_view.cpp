@@ -106,21 +106,23 @@ FirstView::Level FirstView::cutLevel(Rectifier& frame, int reduction, int reach,
 }
 
 Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& guess) const {
-  constexpr double kTolerance = 0.5;  // In the level's pixels.
+  constexpr float kTolerance = 0.5F;  // In the level's pixels.
   const Pose toFrame = guess * fromStraight_ * level.toStraight;
   const cv::Mat_<float>& view = frame.view(toFrame, level.size);
-  const double radius = std::max(straightSize_.width, straightSize_.height) / (2 * level.toStraight(0, 0));
+  const auto radius =
+      static_cast<float>(std::max(straightSize_.width, straightSize_.height) / (2 * level.toStraight(0, 0)));
   const Pose fromUnit = translation(cv::Point2d(level.size.width - 1, level.size.height - 1) / 2) *
                         cv::Matx33d::diag({radius, radius, 1});
   const Pose toUnit = fromUnit.inv();
 
   std::vector<Displacement> displacements;
+  displacements.reserve(level.patches.size());
   for (const ViewPatch& patch : level.patches) {
     if (!isInFrame(toFrame, patch.centre(), frame.frame())) continue;
     const auto [shift, correlation] = patch.find(view, level.reach);
     if (correlation <= kDoubtful) continue;
-    displacements.push_back({cv::Point2d(carry(toUnit, patch.centre())), cv::Point2d(shift) / radius, patch.firmness(),
-                             (correlation - kDoubtful) / (1 - kDoubtful)});
+    displacements.push_back(
+        {carry(toUnit, patch.centre()), shift / radius, patch.firmness(), (correlation - kDoubtful) / (1 - kDoubtful)});
   }
   const Pose unitToFirst = fromStraight_ * level.toStraight * fromUnit;
   const auto perspectiveOf = [](const Pose& pose) { return cv::Vec2d(pose(2, 0), pose(2, 1)) / pose(2, 2); };
@@ -130,8 +132,8 @@ Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& gu
   Alignment alignment{guess * unitToFirst * warp * unitToFirst.inv()};
   if (!isPlausible(alignment.pose, outline_)) return {guess};
   for (const auto& [place, shift, firmness, weight] : displacements) {
-    const cv::Point2f from = cv::Point2d(place);
-    const cv::Vec2d miss = (place + shift - cv::Vec2d(cv::Point2d(carry(warp, from)))) * radius;
+    const cv::Point2f from = place;
+    const cv::Vec2f miss = (place + shift - cv::Vec2f(carry(warp, from))) * radius;
     if (weight >= (kConvincing - kDoubtful) / (1 - kDoubtful) && miss.dot(firmness * miss) < 0.5)
       alignment.confirmed.push_back(carry(level.toStraight * fromUnit, from));
   }

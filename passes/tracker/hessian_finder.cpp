@@ -16,10 +16,12 @@ constexpr float kLeastResponse = 3;
 constexpr int kWindows = 24;
 constexpr int kListWidth = 128;
 
+/// The strongest is least. Positive floats order as their bits do.
+std::uint64_t rankOf(Entry peak) { return std::uint64_t{~peak.payload} << 32 | peak.key; }
+
 /// As shaders/tracker/atlas.glsl reads it.
 struct Atlas {
-  Atlas() = default;
-  explicit Atlas(cv::Size frame) {
+  explicit Atlas(cv::Size frame) : frame(frame) {
     const auto sites = [&](int octave) {
       return cv::Size(divideUp(frame.width, 2 << octave), divideUp(frame.height, 2 << octave));
     };
@@ -28,6 +30,7 @@ struct Atlas {
     size = {firstWidth + sites(1).width, std::max(sites(0).height, tops[3] + sites(3).height)};
   }
 
+  cv::Size frame;
   int firstWidth = 0;
   cv::Vec4i tops;
   cv::Size size;
@@ -45,35 +48,59 @@ class HessianFinder : public KeypointFinder {
         uploader_(workspace.device(), 1),
         readback_(workspace.device()) {}
 
-  void start(const cv::Mat& grey, const engine::Texture& integral) override {
-    frame_ = grey.size();
-    atlas_ = Atlas(frame_);
-    integral_ = &integral;
-    engine::Texture& hessians = workspace_->texture("hessians", {Format::RG32F, atlas_.size});
-    hessians_.run(hessians, {{"integral", integral},
-                             {"frameSize", frame_},
-                             {"octaveTops", atlas_.tops},
-                             {"firstOctaveWidth", atlas_.firstWidth}});
-    list_.open(atlas_.size.area() / 4);
-    peaks_.run(workspace_->texture("peaks", {Format::RG32F, atlas_.size}), {{"hessians", hessians},
-                                                                            {"integral", integral},
-                                                                            {"frameSize", frame_},
-                                                                            {"octaveTops", atlas_.tops},
-                                                                            {"firstOctaveWidth", atlas_.firstWidth},
-                                                                            {"threshold", kLeastResponse},
-                                                                            {"ListCounter", list_.counter()},
-                                                                            {"ListEntries", list_.entries()}});
-    list_.close();
+  std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& integral) override {
+    const Atlas atlas(grey.size());
+    const std::span<const Entry> listed = listPeaks(atlas, integral);
+    if (listed.empty()) return {};
+    std::vector<Entry> peaks(listed.begin(), listed.end());
+    if (peaks.size() > kMost) {
+      std::ranges::nth_element(peaks, peaks.begin() + kMost, {}, rankOf);
+      peaks.resize(kMost);
+    }
+    startKeypoints(atlas, integral, peaks);
+
+    // While the GPU works.
+    std::vector<std::pair<std::uint64_t, int>> order(peaks.size());
+    for (int i = 0; i < std::ssize(peaks); ++i) order[i] = {rankOf(peaks[i]), i};
+    std::ranges::sort(order, {}, &std::pair<std::uint64_t, int>::first);
+
+    const cv::Mat texels = readback_.finish();
+    std::vector<cv::KeyPoint> keypoints;
+    keypoints.reserve(peaks.size());
+    for (const auto& [rank, i] : order) {
+      const cv::Vec4f texel = texels.ptr<cv::Vec4f>()[i];
+      const auto degrees = static_cast<float>(texel[3] * (180 / CV_PI) + (texel[3] < 0 ? 360 : 0));
+      keypoints.emplace_back(texel[0], texel[1], 2 * texel[2], degrees, std::bit_cast<float>(peaks[i].payload));
+    }
+    return keypoints;
   }
 
-  std::vector<cv::KeyPoint> finish() override {
-    const std::vector<Entry> peaks = strongestPeaks();
-    if (peaks.empty()) return {};
+ private:
+  std::span<const Entry> listPeaks(const Atlas& atlas, const engine::Texture& integral) {
+    engine::Texture& hessians = workspace_->texture("hessians", {Format::RG32F, atlas.size});
+    hessians_.run(hessians, {{"integral", integral},
+                             {"frameSize", atlas.frame},
+                             {"octaveTops", atlas.tops},
+                             {"firstOctaveWidth", atlas.firstWidth}});
+    list_.open(atlas.size.area() / 4);
+    peaks_.run(workspace_->texture("peaks", {Format::RG32F, atlas.size}), {{"hessians", hessians},
+                                                                           {"integral", integral},
+                                                                           {"frameSize", atlas.frame},
+                                                                           {"octaveTops", atlas.tops},
+                                                                           {"firstOctaveWidth", atlas.firstWidth},
+                                                                           {"threshold", kLeastResponse},
+                                                                           {"ListCounter", list_.counter()},
+                                                                           {"ListEntries", list_.entries()}});
+    list_.close();
+    return list_.read();
+  }
+
+  void startKeypoints(const Atlas& atlas, const engine::Texture& integral, std::span<const Entry> peaks) {
     const int count = static_cast<int>(peaks.size());
-    const cv::Size size(kListWidth, divideUp(count, kListWidth));
-    // At their largest first, so that a busier frame allocates nothing.
+    // At their largest first, so that a busier frame allocates no texture.
     const auto listTexture = [&](const char* name, Format format) -> engine::Texture& {
-      return workspace_->texture(name, {format, {kListWidth, kMost / kListWidth}}).reshape({format, size});
+      return workspace_->texture(name, {format, {kListWidth, kMost / kListWidth}})
+          .reshape({format, {kListWidth, divideUp(count, kListWidth)}});
     };
     engine::Texture& peakList = listTexture("peak_list", Format::R32UI);
     uploader_.upload(peakList,
@@ -83,30 +110,11 @@ class HessianFinder : public KeypointFinder {
                            {"count", count},
                            {"hessians", workspace_->texture("hessians")},
                            {"peaks", workspace_->texture("peaks")},
-                           {"integral", *integral_},
-                           {"frameSize", frame_},
-                           {"octaveTops", atlas_.tops},
-                           {"firstOctaveWidth", atlas_.firstWidth}});
+                           {"integral", integral},
+                           {"frameSize", atlas.frame},
+                           {"octaveTops", atlas.tops},
+                           {"firstOctaveWidth", atlas.firstWidth}});
     readback_.start(found.view());
-    const cv::Mat texels = readback_.finish();
-
-    std::vector<cv::KeyPoint> keypoints(count);
-    for (int i = 0; i < count; ++i) {
-      const cv::Vec4f texel = texels.ptr<cv::Vec4f>()[i];
-      const auto degrees = static_cast<float>(texel[3] * 180 / CV_PI + (texel[3] < 0 ? 360 : 0));
-      keypoints[i] = {texel[0], texel[1], 2 * texel[2], degrees, std::bit_cast<float>(peaks[i].payload)};
-    }
-    return keypoints;
-  }
-
- private:
-  std::vector<Entry> strongestPeaks() {
-    const std::span<const Entry> listed = list_.read();
-    std::vector<Entry> peaks(listed.begin(), listed.end());
-    // Positive floats order as their bits do.
-    std::ranges::sort(peaks, {}, [](Entry peak) { return std::uint64_t{~peak.payload} << 32 | peak.key; });
-    peaks.resize(std::min(peaks.size(), kMost));
-    return peaks;
   }
 
   engine::Workspace* workspace_;
@@ -116,9 +124,6 @@ class HessianFinder : public KeypointFinder {
   engine::AppendList list_;
   engine::Uploader uploader_;
   engine::Readback readback_;
-  cv::Size frame_;
-  Atlas atlas_;
-  const engine::Texture* integral_ = nullptr;
 };
 
 }  // namespace

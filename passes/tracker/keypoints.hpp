@@ -9,16 +9,13 @@
 
 namespace fragsight {
 
-/// Finds a frame's keypoints, while the host does other work between the two calls.
 class KeypointFinder {
  public:
   static constexpr std::size_t kMost = 16384;
 
   virtual ~KeypointFinder() = default;
-  /// Both must stay as they are until `finish`.
-  virtual void start(const cv::Mat& grey, const engine::Texture& integral) = 0;
   /// The strongest `kMost`, strongest first, as a `KeypointSource` describes them.
-  virtual std::vector<cv::KeyPoint> finish() = 0;
+  virtual std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& integral) = 0;
 };
 
 /// Maxima of the Hessian's determinant with their dominant orientation, after SURF's detector, as GL passes.

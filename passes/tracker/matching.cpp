@@ -54,6 +54,7 @@ Votes votesOf(const cv::Mat& scores, std::span<const Sample> landmarks, std::spa
   Votes votes{std::vector<std::vector<Votes::Vote>>(scores.rows), landmarks, keypoints};
   for (int classifier = 0; classifier < scores.rows; ++classifier) {
     const std::uint8_t* row = scores.ptr(classifier);
+    votes.ofClassifier[classifier].reserve(64);
     // Few are accepted, so a run at a time, which the compiler does in one vector.
     constexpr int kRun = 16;
     for (int first = 0; first < scores.cols; first += kRun) {
@@ -96,9 +97,9 @@ std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& 
     to.push_back(placeOf(match.found));
     tolerance += 0.4 * match.found.scale / static_cast<double>(group.size());
   }
-  // OpenCV seeds both of these alike on every call.
+  // RHO is a RANSAC that takes a fraction of the plain one's time. OpenCV seeds both of these alike on every call.
   if (group.size() >= kLeastForHomography) {
-    const cv::Mat homography = cv::findHomography(from, to, cv::RANSAC, tolerance, {}, kMostTrials, kCertainty);
+    const cv::Mat homography = cv::findHomography(from, to, cv::RHO, tolerance, {}, kMostTrials, kCertainty);
     if (!homography.empty() && isPlausible(homography, outline)) return homography;
   }
   cv::Mat similarity = cv::estimateAffinePartial2D(from, to, {}, cv::RANSAC, 2 * tolerance, kMostTrials, kCertainty);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <opencv2/features2d.hpp>
 #include <tuple>
 
 #include "engine/fail.hpp"
@@ -11,13 +12,11 @@ class SourceFinder : public KeypointFinder {
  public:
   explicit SourceFinder(KeypointSource source) : source_(std::move(source)) {}
 
-  void start(const cv::Mat& grey, const engine::Texture& /*integral*/) override { grey_ = &grey; }
-
-  std::vector<cv::KeyPoint> finish() override {
-    std::vector<cv::KeyPoint> keypoints = source_(*grey_);
+  std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& /*integral*/) override {
+    std::vector<cv::KeyPoint> keypoints = source_(grey);
     for (const cv::KeyPoint& keypoint : keypoints) {
-      requireRange("a keypoint's x", keypoint.pt.x, -1, grey_->cols);
-      requireRange("a keypoint's y", keypoint.pt.y, -1, grey_->rows);
+      requireRange("a keypoint's x", keypoint.pt.x, -1, grey.cols);
+      requireRange("a keypoint's y", keypoint.pt.y, -1, grey.rows);
       requireRange("a keypoint's size", keypoint.size, 0.1, 1e5);
       requireRange("a keypoint's angle", keypoint.angle, -360, 360);
       requireRange("a keypoint's response", keypoint.response, -1e38, 1e38);
@@ -32,10 +31,15 @@ class SourceFinder : public KeypointFinder {
 
  private:
   KeypointSource source_;
-  const cv::Mat* grey_ = nullptr;
 };
 
 }  // namespace
+
+std::vector<cv::KeyPoint> siftKeypoints(const cv::Mat& grey) {
+  std::vector<cv::KeyPoint> keypoints;
+  cv::SIFT::create()->detect(grey, keypoints);
+  return keypoints;
+}
 
 std::unique_ptr<KeypointFinder> makeSourceFinder(KeypointSource source) {
   return std::make_unique<SourceFinder>(std::move(source));

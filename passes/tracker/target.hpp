@@ -8,16 +8,16 @@
 
 namespace fragsight {
 
-/// One tracked object. In each frame: `follow`, then with the booster open `vote` and `settle`.
+/// One tracked object. In each frame, with the booster open: `vote`, `follow` and `settle`.
 class Target {
  public:
   /// Requires an open booster. Throws if the object has too few keypoints.
   Target(int id, const Quad& quad, FirstView view, Booster& booster, std::span<const Sample> keypoints,
          const TrackerOptions& options);
 
-  /// Looks where the object is expected. This needs no keypoints, so it overlaps with the GPU's search for them.
-  void follow(Rectifier& frame);
   void vote(std::span<const Sample> keypoints);
+  /// Looks where the object is expected. This needs no votes, so it overlaps with the GPU's work on them.
+  void follow(Rectifier& frame);
   /// Decides where the object is, and if it is found, learns from it.
   void settle(Rectifier& frame, std::span<const Sample> keypoints, float threshold, HostTimer& timer);
 

@@ -33,10 +33,9 @@ class Tracker::Impl {
     const Scope scope(workspace_.device());
     load(input);
     FirstView view(rectifier_, quad);
-    withKeypoints([] {},
-                  [&](std::span<const Sample> keypoints) {
-                    targets_.emplace_back(nextId_, quad, std::move(view), *booster_, keypoints, options_);
-                  });
+    withKeypoints([&](std::span<const Sample> keypoints) {
+      targets_.emplace_back(nextId_, quad, std::move(view), *booster_, keypoints, options_);
+    });
     ++nextId_;
     return targets_.back().track();
   }
@@ -51,11 +50,9 @@ class Tracker::Impl {
   std::vector<Track> track(const Input& input) {
     const Scope scope(workspace_.device());
     load(input);
-    const auto follow = [&] {
-      for (Target& target : targets_) timer_.time("follow", [&] { target.follow(rectifier_); });
-    };
-    withKeypoints(follow, [&](std::span<const Sample> keypoints) {
+    withKeypoints([&](std::span<const Sample> keypoints) {
       for (Target& target : targets_) target.vote(keypoints);
+      for (Target& target : targets_) timer_.time("follow", [&] { target.follow(rectifier_); });
       for (Target& target : targets_) target.settle(rectifier_, keypoints, options_.threshold, timer_);
     });
     std::vector<Track> tracks(targets_.size());
@@ -84,14 +81,12 @@ class Tracker::Impl {
   }
 
   /// All objects share the frame's keypoints, their features, and its one crossing to CUDA.
-  template <typename Meanwhile, typename Work>
-  void withKeypoints(Meanwhile meanwhile, Work work) {
+  template <typename Work>
+  void withKeypoints(Work work) {
     const bool byHost = options_.executor == Executor::Auto && workspace_.device().info().software &&
                         frame_.pixels().total() <= IntegralImage::kMostHostPixels;
     const engine::Texture& integral = byHost ? integral_.upload(frame_.pixels()) : integral_.run(frame_.texture());
-    finder_->start(frame_.pixels(), integral);
-    meanwhile();
-    const std::vector<cv::KeyPoint> found = finder_->finish();
+    const std::vector<cv::KeyPoint> found = finder_->find(frame_.pixels(), integral);
     std::vector<Sample> keypoints(found.size());
     std::ranges::transform(found, keypoints.begin(), sampleOf);
     try {

@@ -1,23 +1,37 @@
 #include "passes/tracker/warp_fit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace fragsight {
 namespace {
 
 /// Shift, zoom, turn, two shears, and two of perspective.
-using Parameters = cv::Vec<double, 8>;
+using Parameters = cv::Vec<float, 8>;
 
-cv::Matx<double, 2, 8> jacobianAt(cv::Vec2d place) {
-  const double x = place[0];
-  const double y = place[1];
-  const std::array values{1.0, 0.0, x, -y, x, y, -x * x, -x * y, 0.0, 1.0, y, x, -y, x, -x * y, -y * y};
-  return cv::Matx<double, 2, 8>(values.data());
-}
+/// What the parameters say of a displacement, with its firmness folded in so that both rows count alike.
+struct Equations {
+  explicit Equations(const Displacement& displacement) : weight(displacement.weight) {
+    const float x = displacement.place[0];
+    const float y = displacement.place[1];
+    const Parameters across(1, 0, x, -y, x, y, -x * x, -x * y);
+    const Parameters down(0, 1, y, x, -y, x, -x * y, -y * y);
+    // Cholesky's factor.
+    const float first = std::sqrt(displacement.firmness(0, 0) + 1e-6F);
+    const float mixed = displacement.firmness(0, 1) / first;
+    const float second = std::sqrt(std::max(displacement.firmness(1, 1) - mixed * mixed, 0.F));
+    rows = {across * first + down * mixed, down * second};
+    values = {displacement.shift.dot({first, mixed}), displacement.shift[1] * second};
+  }
 
-double medianShift(std::span<const Displacement> displacements, int axis) {
-  std::vector<double> shifts(displacements.size());
+  std::array<Parameters, 2> rows;
+  cv::Vec2f values;
+  float weight;
+};
+
+float medianShift(std::span<const Displacement> displacements, int axis) {
+  std::vector<float> shifts(displacements.size());
   std::ranges::transform(displacements, shifts.begin(), [axis](const Displacement& one) { return one.shift[axis]; });
   const auto middle = shifts.begin() + std::ssize(shifts) / 2;
   std::ranges::nth_element(shifts, middle);
@@ -26,29 +40,32 @@ double medianShift(std::span<const Displacement> displacements, int axis) {
 
 }  // namespace
 
-cv::Matx33d fitWarp(std::span<const Displacement> displacements, double tolerance, cv::Vec2d perspective) {
+cv::Matx33d fitWarp(std::span<const Displacement> displacements, float tolerance, cv::Vec2f perspective) {
   // In units of one patch's say. They matter only when few patches are seen, or all in one corner.
-  const Parameters stiffness(1e-4, 1e-4, 3e-3, 3e-3, 0.03, 0.03, 0.08, 0.08);
-  constexpr double kFlatness = 0.02;
+  const Parameters stiffness(1e-4F, 1e-4F, 3e-3F, 3e-3F, 0.03F, 0.03F, 0.08F, 0.08F);
+  constexpr float kFlatness = 0.02F;
   if (displacements.empty()) return cv::Matx33d::eye();
 
+  const std::vector<Equations> all(displacements.begin(), displacements.end());
   Parameters fit(medianShift(displacements, 0), medianShift(displacements, 1));
   // Outliers lose their say step by step, as the tolerance narrows.
-  for (const double slack : {4.0, 2.0, 1.0, 1.0}) {
-    auto normal = cv::Matx<double, 8, 8>::diag(stiffness + Parameters(0, 0, 0, 0, 0, 0, kFlatness, kFlatness));
+  for (const float slack : {4.F, 2.F, 1.F, 1.F}) {
+    auto normal = cv::Matx<float, 8, 8>::diag(stiffness + Parameters(0, 0, 0, 0, 0, 0, kFlatness, kFlatness));
     Parameters pull(0, 0, 0, 0, 0, 0, -kFlatness * perspective[0], -kFlatness * perspective[1]);
-    for (const auto& [place, shift, firmness, weight] : displacements) {
-      const auto jacobian = jacobianAt(place);
-      const cv::Vec2d miss = shift - jacobian * fit;
-      const double doubt = 1 + miss.dot(firmness * miss) / std::pow(slack * tolerance, 2);
-      const auto weighted = jacobian.t() * (firmness * (weight / (doubt * doubt)));
-      normal += weighted * jacobian;
-      pull += weighted * shift;
+    for (const auto& [rows, values, weight] : all) {
+      const cv::Vec2f miss = (values - cv::Vec2f(rows[0].dot(fit), rows[1].dot(fit))) / (slack * tolerance);
+      const float doubt = 1 + miss.dot(miss);
+      const std::array weighted{rows[0] * (weight / (doubt * doubt)), rows[1] * (weight / (doubt * doubt))};
+      for (int i = 0; i < 8; ++i) {
+        for (int j = 0; j < 8; ++j) normal(i, j) += weighted[0][i] * rows[0][j] + weighted[1][i] * rows[1][j];
+      }
+      pull += weighted[0] * values[0] + weighted[1] * values[1];
     }
-    fit = normal.solve(pull, cv::DECOMP_CHOLESKY);
+    if (!cv::Cholesky(normal.val, sizeof(Parameters), 8, pull.val, sizeof(float), 1)) break;
+    fit = pull;
   }
-  return {
-      1 + fit[2] + fit[4], fit[5] - fit[3], fit[0], fit[5] + fit[3], 1 + fit[2] - fit[4], fit[1], fit[6], fit[7], 1};
+  const auto [x, y, zoom, turn, stretch, shear, tiltX, tiltY] = fit.val;
+  return {1 + zoom + stretch, shear - turn, x, shear + turn, 1 + zoom - stretch, y, tiltX, tiltY, 1};
 }
 
 }  // namespace fragsight

@@ -16,8 +16,7 @@ struct Rig {
 
   std::vector<cv::KeyPoint> find(const cv::Mat& image) {
     frame.load(image);
-    finder->start(frame.pixels(), integral.run(frame.texture()));
-    return finder->finish();
+    return finder->find(frame.pixels(), integral.run(frame.texture()));
   }
 
   engine::Device::Scope scope{context().device()};

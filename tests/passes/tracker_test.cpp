@@ -1,5 +1,3 @@
-#include <opencv2/features2d.hpp>
-
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
 #include "tests/support/scene.hpp"
@@ -165,8 +163,7 @@ TEST_CASE("both executors, and other sizes of classifier, find the same places")
 TEST_CASE("the keypoints can be replaced") {
   std::vector<cv::KeyPoint> extra;
   Shown shown({.keypoints = [&](const cv::Mat& grey) {
-    std::vector<cv::KeyPoint> keypoints;
-    cv::SIFT::create()->detect(grey, keypoints);
+    std::vector<cv::KeyPoint> keypoints = siftKeypoints(grey);
     keypoints.insert(keypoints.end(), extra.begin(), extra.end());
     return keypoints;
   }});
