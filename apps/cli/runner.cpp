@@ -122,7 +122,7 @@ class Runner {
 
 void addRunFlags(CLI::App& command, RunFlags& flags) {
   command.add_option("input", flags.inputs, "Images, folders, videos or camera:N")->required();
-  command.add_option("--frames", flags.frames, "Stop each video or camera after this many frames");
+  command.add_option("--frames", flags.frames, "Stop each video, camera or sequence after this many frames");
   command.add_option("-o,--output", flags.output, "Write the JSON Lines to this file, not to standard output");
   command.add_option("--draw", flags.drawFolder, "Write annotated images and videos into this folder");
   addEngineFlags(command, flags.engine);

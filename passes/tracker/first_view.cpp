@@ -31,6 +31,11 @@ Quad visiblePart(const Quad& quad, cv::Size frame) {
     if (boundsOf(quad).empty()) fail(ErrorKind::Argument, "the object is empty; give it a width and a height");
     fail(ErrorKind::Argument, "the object is not convex; give its four corners in order around it");
   }
+  // Straightening such a quad would give nearly all the view to a sliver of it.
+  std::array<double, 4> turns{};
+  for (int i = 0; i < 4; ++i) turns[i] = std::abs((quad[(i + 1) % 4] - quad[i]).cross(quad[(i + 3) % 4] - quad[i]));
+  if (25 * std::ranges::min(turns) < std::ranges::max(turns))
+    fail(ErrorKind::Argument, "the object is nearly a triangle; give a box around it, or corners further apart");
   std::vector<cv::Point2f> held;
   if (cv::intersectConvexConvex(quad, quadOf({cv::Point2f(-0.5F, -0.5F), cv::Size2f(frame)}), held) <= 0) {
     fail(ErrorKind::Argument, "the object lies outside the frame, which is {}x{}", frame.width, frame.height);
@@ -61,6 +66,9 @@ cv::Size straightSizeOf(const Quad& outline) {
   const auto even = [&](double side) { return 2 * std::clamp(cvRound(side * zoom / 2), 16, 160); };
   return {even(sides.width), even(sides.height)};
 }
+
+/// From 0 for an edge, which any edge resembles, to 1 for a patch that is firm both ways.
+float distinctnessOf(const cv::Matx22f& firmness) { return 4 * static_cast<float>(cv::determinant(firmness)); }
 
 bool isInFrame(const Pose& toFrame, cv::Point2f centre, cv::Size frame) {
   constexpr float kHalf = kSide / 2.F - 1;
@@ -134,12 +142,14 @@ Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& gu
   for (const auto& [place, shift, firmness, weight] : displacements) {
     const cv::Point2f from = place;
     const cv::Vec2f miss = (place + shift - cv::Vec2f(carry(warp, from))) * radius;
-    if (weight >= (kConvincing - kDoubtful) / (1 - kDoubtful) && miss.dot(firmness * miss) < 0.5)
+    if (weight >= (kConvincing - kDoubtful) / (1 - kDoubtful) && miss.dot(firmness * miss) < 0.5) {
       alignment.confirmed.push_back(carry(level.toStraight * fromUnit, from));
+      alignment.distinctness += distinctnessOf(firmness);
+    }
   }
-  // A homography fits any few patches, so a handful is never the whole.
+  // A homography fits any few patches, and these are searched for, so at half size a handful is never the whole.
   alignment.share = static_cast<float>(alignment.confirmed.size()) /
-                    static_cast<float>(std::max<std::size_t>(level.patches.size(), level.reach > 0 ? 20 : 8));
+                    static_cast<float>(std::max<std::size_t>(level.patches.size(), level.reach > 0 ? 20 : 1));
   return alignment;
 }
 
@@ -158,8 +168,17 @@ Alignment FirstView::align(Rectifier& frame, const Pose& guess) const {
   }
   if (alignment.confirmed.size() < kLeastPatches) alignment = {roughlySeen ? rough.pose : guess};
   // Blur spares the coarse patches. Chance favours them too, as they are few and are searched for widely.
-  if (roughlySeen) alignment.share = std::max(alignment.share, kCoarseTrust * rough.share);
+  if (roughlySeen) {
+    alignment.share = std::max(alignment.share, kCoarseTrust * rough.share);
+    alignment.distinctness = std::max(alignment.distinctness, kCoarseTrust * rough.distinctness);
+  }
   return alignment;
+}
+
+float FirstView::distinctness() const {
+  float sum = 0;
+  for (const ViewPatch& patch : fine_.patches) sum += distinctnessOf(patch.firmness());
+  return sum;
 }
 
 bool FirstView::shows(const Alignment& alignment, cv::Point2f point) const {

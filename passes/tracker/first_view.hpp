@@ -11,6 +11,7 @@ namespace fragsight {
 struct Alignment {
   Pose pose = Pose::eye();
   float share = 0;                       ///< Of the first view's patches, those that were seen in their place.
+  float distinctness = 0;                ///< Their sum of it.
   std::vector<cv::Point2f> confirmed{};  ///< Their centres, in the straightened view.
 };
 
@@ -28,6 +29,8 @@ class FirstView {
 
   /// The part of the quad that the first frame held.
   [[nodiscard]] const Quad& outline() const { return outline_; }
+  /// The most that an alignment can have.
+  [[nodiscard]] float distinctness() const;
 
  private:
   struct Level {

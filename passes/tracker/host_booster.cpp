@@ -4,19 +4,11 @@
 #include "engine/arithmetic.hpp"
 #include "engine/transfer.hpp"
 #include "passes/common/host_timer.hpp"
+#include "passes/common/parallel.hpp"
 #include "passes/tracker/booster.hpp"
 
 namespace fragsight {
 namespace {
-
-template <typename Work>
-void inParallel(std::size_t count, Work work) {
-  constexpr int kStripes = 16;
-  const auto each = [&](const cv::Range& range) {
-    for (int i = range.start; i < range.end; ++i) work(i);
-  };
-  cv::parallel_for_({0, static_cast<int>(count)}, each, kStripes);
-}
 
 class HostBooster : public Booster {
  public:

@@ -5,10 +5,22 @@
 namespace fragsight {
 namespace {
 
+/// In distinct patches and verified matches. Chance gives an edge or two, and up to four matches.
+constexpr float kFullProof = 12;
+
 /// Up to four matches may agree by chance. Ten give the default threshold.
 float confidenceOf(std::size_t verified) {
   const float beyondChance = std::max(static_cast<float>(verified) - 4, 0.F);
   return beyondChance / (beyondChance + 18);
+}
+
+/// About its side, in the frame.
+float sizeOf(const Quad& quad) { return std::sqrt(boundsOf(quad).area()); }
+
+float gapBetween(const Quad& first, const Quad& second, cv::Point2f shift) {
+  double gap = 0;
+  for (int i = 0; i < 4; ++i) gap = std::max(gap, cv::norm(first[i] + shift - second[i]));
+  return static_cast<float>(gap);
 }
 
 }  // namespace
@@ -26,6 +38,8 @@ Target::Target(int id, const Quad& quad, FirstView view, Booster& booster, std::
   for (const Sample& landmark : teacher_.landmarks()) {
     if (landmark.scale > 0) track_.keypoints.push_back(placeOf(landmark));
   }
+  // A slight object can never give much.
+  proofNeeded_ = std::min(kFullProof, 0.5F * view_.distinctness() + 0.3F * static_cast<float>(track_.keypoints.size()));
 }
 
 void Target::follow(Rectifier& frame) {
@@ -41,36 +55,72 @@ void Target::vote(std::span<const Sample> keypoints) {
   if (!keypoints.empty()) bank_->vote();
 }
 
+Target::Candidate Target::weigh(Alignment alignment, const Votes& votes) const {
+  constexpr float kUnproven = 0.2F;
+  if (!isPlausible(alignment.pose, view_.outline())) return {};
+  Candidate candidate;
+  candidate.verified = verifiedMatches(votes, alignment.pose);
+  candidate.confidence = std::max(alignment.share, confidenceOf(candidate.verified.size()));
+
+  // A large share of a plain object is little proof, and enough only where the track goes on smoothly.
+  const Quad last = carry(lead_, view_.outline());
+  const Quad now = carry(alignment.pose, view_.outline());
+  const cv::Point2f shift = centreOf(now) - centreOf(last);
+  candidate.leaps = cv::norm(shift) > 0.5 * sizeOf(last);
+  const bool smooth =
+      track_.state == TrackState::Tracking && !candidate.leaps && gapBetween(last, now, shift) < 0.08 * sizeOf(last);
+  const float proof = (alignment.distinctness + static_cast<float>(candidate.verified.size())) /
+                      (smooth ? 0.4F * proofNeeded_ : proofNeeded_);
+  if (proof < 1) candidate.confidence = std::min(candidate.confidence, kUnproven * proof);
+  candidate.alignment = std::move(alignment);
+  return candidate;
+}
+
 Target::Candidate Target::choose(Rectifier& frame, const Votes& votes, const std::optional<Pose>& consensus,
                                  float threshold) const {
-  // What a place far from the last must win by, so that a look-alike does not take the track.
-  constexpr float kLeapMargin = 0.15F;
-  Candidate followed{followed_, verifiedMatches(votes, followed_.pose)};
+  constexpr float kLeapMargin = 0.1F;
+  Candidate followed = weigh(followed_, votes);
   if (!consensus) return followed;
   // If the followed pose explains the keypoints about as well, it is the same place.
-  if (followed_.share >= threshold && 4 * followed.verified.size() >= 3 * verifiedMatches(votes, *consensus).size())
+  const bool holds = followed.confidence >= threshold;
+  if (holds && followed_.share >= threshold &&
+      4 * followed.verified.size() >= 3 * verifiedMatches(votes, *consensus).size())
     return followed;
   Alignment refined = view_.align(frame, *consensus);
   // Keypoints alone, as in the paper, carry an object that no longer looks like its first view.
   if (refined.share < threshold) refined = {*consensus};
-  const Candidate matched{refined, verifiedMatches(votes, refined.pose)};
+  Candidate matched = weigh(std::move(refined), votes);
 
-  const cv::Rect2f last = boundsOf(carry(lead_, view_.outline()));
-  const bool leaps = !last.contains(carry(matched.alignment.pose, centreOf(view_.outline())));
-  const auto merit = [](const Candidate& one) { return one.alignment.share + confidenceOf(one.verified.size()); };
-  const float toBeat = leaps ? std::max(merit(followed), threshold) + kLeapMargin : merit(followed);
-  return merit(matched) > toBeat ? matched : followed;
+  // While the object is seen, whatever matches better elsewhere is a look-alike.
+  if (matched.leaps) return !holds && matched.confidence > threshold + kLeapMargin ? matched : followed;
+  const auto merit = [](const Candidate& one) { return one.confidence + confidenceOf(one.verified.size()); };
+  return merit(matched) > merit(followed) ? matched : followed;
 }
 
-void Target::settle(Rectifier& frame, std::span<const Sample> keypoints, float threshold, HostTimer& timer) {
+std::optional<Pose> Target::consensusBeside(std::vector<Match> matches, std::span<const Track> tracks) const {
+  std::optional<Pose> consensus = poseByConsensus(matches, view_.outline());
+  for (const Track& other : tracks) {
+    if (!consensus || other.id == track_.id || other.state == TrackState::Lost) continue;
+    const float near = 0.25F * sizeOf(other.quad);
+    const bool takesItsPlace = gapBetween(carry(*consensus, quad_), other.quad, {}) < near;
+    if (!takesItsPlace || gapBetween(track_.quad, other.quad, {}) < near) continue;
+    std::erase_if(matches, [&](const Match& match) { return other.box.contains(placeOf(match.found)); });
+    consensus = poseByConsensus(matches, view_.outline());
+  }
+  return consensus;
+}
+
+void Target::settle(const Sight& sight, float threshold, HostTimer& timer) {
+  const std::span<const Sample> keypoints = sight.keypoints;
   const cv::Mat scores = keypoints.empty() ? cv::Mat() : bank_->scores();
   const Votes votes = timer.time("ransac", [&] { return votesOf(scores, teacher_.landmarks(), keypoints); });
   const std::vector<Match> best = timer.time("ransac", [&] { return bestMatches(votes); });
-  const auto consensus = timer.time("ransac", [&] { return poseByConsensus(best, view_.outline()); });
-  const auto [alignment, verified] = timer.time("align", [&] { return choose(frame, votes, consensus, threshold); });
+  const auto consensus = timer.time("ransac", [&] { return consensusBeside(best, sight.lastTracks); });
+  const Candidate chosen = timer.time("align", [&] { return choose(*sight.frame, votes, consensus, threshold); });
+  const Alignment& alignment = chosen.alignment;
+  const std::vector<Match>& verified = chosen.verified;
 
-  const bool plausible = isPlausible(alignment.pose, view_.outline());
-  track_.confidence = plausible ? std::max(alignment.share, confidenceOf(verified.size())) : 0;
+  track_.confidence = chosen.confidence;
   const cv::Point2f centre = centreOf(view_.outline());
   const bool glimpsed = track_.confidence > threshold / 2;
   // Only the shift is carried on: the rest of a motion is mostly noise, which that would amplify.

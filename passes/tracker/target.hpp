@@ -11,6 +11,12 @@ namespace fragsight {
 /// One tracked object. In each frame, with the booster open: `vote`, `follow` and `settle`.
 class Target {
  public:
+  struct Sight {
+    Rectifier* frame;
+    std::span<const Sample> keypoints;
+    std::span<const Track> lastTracks;  ///< Of all objects.
+  };
+
   /// Requires an open booster. Throws if the object has too few keypoints.
   Target(int id, const Quad& quad, FirstView view, Booster& booster, std::span<const Sample> keypoints,
          const TrackerOptions& options);
@@ -19,7 +25,7 @@ class Target {
   /// Looks where the object is expected. This needs no votes, so it overlaps with the GPU's work on them.
   void follow(Rectifier& frame);
   /// Decides where the object is, and if it is found, learns from it.
-  void settle(Rectifier& frame, std::span<const Sample> keypoints, float threshold, HostTimer& timer);
+  void settle(const Sight& sight, float threshold, HostTimer& timer);
 
   [[nodiscard]] const Track& track() const { return track_; }
 
@@ -27,8 +33,13 @@ class Target {
   struct Candidate {
     Alignment alignment;
     std::vector<Match> verified;
+    float confidence = 0;
+    bool leaps = false;
   };
 
+  [[nodiscard]] Candidate weigh(Alignment alignment, const Votes& votes) const;
+  /// Never on another tracked object, which must be a look-alike.
+  [[nodiscard]] std::optional<Pose> consensusBeside(std::vector<Match> matches, std::span<const Track> tracks) const;
   /// Between the followed pose and the keypoints' own.
   [[nodiscard]] Candidate choose(Rectifier& frame, const Votes& votes, const std::optional<Pose>& consensus,
                                  float threshold) const;
@@ -38,6 +49,7 @@ class Target {
   FirstView view_;
   Teacher teacher_;
   std::unique_ptr<Booster::Bank> bank_;
+  float proofNeeded_ = 0;
   Track track_;
   Pose lead_ = Pose::eye();  ///< Where to look next. It follows a glimpse too, which is not enough to report.
   cv::Point2f velocity_;

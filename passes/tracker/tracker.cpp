@@ -53,11 +53,10 @@ class Tracker::Impl {
     withKeypoints([&](std::span<const Sample> keypoints) {
       for (Target& target : targets_) target.vote(keypoints);
       for (Target& target : targets_) timer_.time("follow", [&] { target.follow(rectifier_); });
-      for (Target& target : targets_) target.settle(rectifier_, keypoints, options_.threshold, timer_);
+      const std::vector<Track> last = tracks();
+      for (Target& target : targets_) target.settle({&rectifier_, keypoints, last}, options_.threshold, timer_);
     });
-    std::vector<Track> tracks(targets_.size());
-    std::ranges::transform(targets_, tracks.begin(), &Target::track);
-    return tracks;
+    return tracks();
   }
 
   void setThreshold(float threshold) {
@@ -70,6 +69,12 @@ class Tracker::Impl {
   [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
 
  private:
+  [[nodiscard]] std::vector<Track> tracks() const {
+    std::vector<Track> tracks(targets_.size());
+    std::ranges::transform(targets_, tracks.begin(), &Target::track);
+    return tracks;
+  }
+
   template <typename Input>
   void load(const Input& input) {
     workspace_.timer().beginFrame();

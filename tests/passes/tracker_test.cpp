@@ -220,6 +220,7 @@ TEST_CASE("a box that cannot be tracked is refused with the reason, and harms no
   checkRefused(cv::Rect2f(20, 150, 50, 60), "too plain");
   checkRefused(cv::Rect2f(NAN, 10, 60, 60), "corner");
   checkRefused(Quad{{{100, 50}, {200, 50}, {100, 150}, {200, 150}}}, "not convex");
+  checkRefused(Quad{{{158, 20}, {162, 20}, {300, 220}, {20, 220}}}, "nearly a triangle");
   checkError([&] { shown.tracker.remove(1); }, ErrorKind::Argument, {"id 1"});
   checkError([&] { shown.see(cv::Mat(1, 50, CV_8U)); }, ErrorKind::Argument, {"50x1"});
   checkError([] { Tracker(context(), {.samples = 65}); }, ErrorKind::Argument, {"samples"});
@@ -238,4 +239,40 @@ TEST_CASE("a box given backwards, a quad the other way round and an object partl
   std::vector<Track> tracks = tracker.track(shot({card}, 2));
   std::ranges::reverse(tracks.at(1).quad);
   for (const Track& track : tracks) checkOn(track, card);
+}
+
+TEST_CASE_FIXTURE(Shown, "a look-alike in full view does not take the track from an object that is half covered") {
+  const Card twin{.centre = {55, 110}};
+  for (int i = 0; i < 8; ++i) {
+    cv::Mat frame = shot({card, twin}, i);
+    frame(cv::Rect(200 - 6 * i, 60, 60, 120)) = 90;
+    checkOn(see(frame), card, 2.5);
+  }
+}
+
+TEST_CASE("nor does a lost object take the place of its tracked look-alike") {
+  Card first{.centre = {70, 120}};
+  const Card second{.centre = {240, 120}};
+  Tracker tracker(context());
+  for (const Card& card : {first, second}) tracker.add(shot({first, second}), card.quad());
+  for (int i = 0; i < 3; ++i) checkLost(tracker.track(shot({second}, i)).at(0));
+  first = {.centre = {110, 70}, .turn = 60};
+  const std::vector<Track> tracks = tracker.track(shot({first, second}));
+  checkOn(tracks.at(0), first);
+  checkOn(tracks.at(1), second);
+}
+
+TEST_CASE("an object that is little but edges is not seen in every other edge") {
+  cv::Mat first(240, 320, CV_8U, cv::Scalar(200));
+  for (const cv::Point centre : {cv::Point(160, 60), {110, 160}, {215, 150}})
+    cv::circle(first, centre, 36, 50, cv::FILLED);
+  Tracker tracker(context());
+  tracker.add(first, cv::Rect2f(115, 75, 90, 90));
+  for (int i = 0; i < 24; ++i) {
+    CAPTURE(i);
+    cv::Mat other = picture({320, 240}, 1, 30 + i / 2);
+    cv::circle(other, {160, 60}, 36, 0, cv::FILLED);
+    checkLost(tracker.track(other).at(0));
+  }
+  CHECK(cv::norm(tracker.track(first).at(0).box.tl() - cv::Point2f(115, 75)) < 0.5);
 }

@@ -3,7 +3,7 @@
 #include <cuda_fp16.h>
 
 #include "engine/arithmetic.hpp"
-#include "passes/cnn/cuda/instructions.cuh"
+#include "passes/common/cuda/instructions.cuh"
 
 namespace fragsight::cuda {
 namespace {
