@@ -1,5 +1,7 @@
 #include "engine/cuda/resources.hpp"
 
+#include <dlfcn.h>
+
 #include <bit>
 #include <cstdio>
 
@@ -7,6 +9,17 @@
 #include "engine/fail.hpp"
 
 namespace fragsight::engine {
+namespace {
+
+/// On this thread. The runtime cannot tell, and the driver is not linked.
+bool hasCudaContext() {
+  static const auto kGetCurrent =
+      reinterpret_cast<int (*)(void**)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
+  void* context = nullptr;
+  return kGetCurrent == nullptr || (kGetCurrent(&context) == 0 && context != nullptr);
+}
+
+}  // namespace
 
 void checkCuda(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
@@ -25,8 +38,9 @@ void reportCuda(cudaError_t status, const char* action) noexcept {
   std::fprintf(stderr, "fragsight: CUDA failed while %s: %s\n", action, cudaGetErrorString(status));
 }
 
-CudaScope::CudaScope(int index) {
-  checkCuda(cudaGetDevice(&previous_), "asking for the current device");
+CudaScope::CudaScope(int index) : previous_(index) {
+  // Without a context the answer is 0, and going back there would start CUDA on a GPU that nobody uses.
+  if (hasCudaContext()) checkCuda(cudaGetDevice(&previous_), "asking for the current device");
   checkCuda(cudaSetDevice(index), "choosing the device");
 }
 

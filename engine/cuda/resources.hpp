@@ -13,7 +13,7 @@ namespace fragsight::engine {
 /// Throws unless the call succeeded. `action` completes "while ...".
 void checkCuda(cudaError_t status, std::string_view action);
 
-/// Makes a CUDA device current, and afterwards the one that the host program had. All else here is used inside one.
+/// Makes a CUDA device current, and afterwards the host program's, if it had one. All else here is used inside one.
 class CudaScope {
  public:
   explicit CudaScope(int index);
@@ -22,7 +22,7 @@ class CudaScope {
   CudaScope& operator=(const CudaScope&) = delete;
 
  private:
-  int previous_ = 0;
+  int previous_;
 };
 
 class CudaStream {

@@ -50,7 +50,7 @@ struct FaceOptions {
   Executor executor = Executor::Auto;  ///< For the pyramid, and without CUDA for the network.
   Cuda cuda = Cuda::Auto;
   std::optional<float> threshold{};
-  std::optional<float> minSize{};  ///< The smallest face's side in pixels. The image is enlarged if it must be.
+  std::optional<float> minSize{};  ///< The sides to look for, in pixels; faces a little beyond may be found too.
   std::optional<float> maxSize{};
   std::optional<double> scaleStep{};
   /// Pixels between windows: for the shipped models 4, or for more precision 2 or 1. Each halving is four times the

@@ -35,15 +35,31 @@ def read_grey(path: Path) -> Tensor:
 
 def read_table(path: Path, columns: tuple[str, ...]) -> list[tuple[int, list[str]]]:
     """The line number and those columns' cells, of each row under the header that is not empty."""
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeError:
+        raise DataError(f"{path} is not UTF-8 text; save it as CSV in UTF-8") from None
     for delimiter in ",;\t":
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for header in reader:
             names = [cell.strip().lower() for cell in header]
-            if set(columns) <= set(names):
-                rows = ((reader.line_num, [cell.strip() for cell in row] + [""] * len(names)) for row in reader)
-                return [(line, [row[names.index(name)] for name in columns]) for line, row in rows if any(row)]
+            if not set(columns) <= set(names):
+                continue
+            rows = [(reader.line_num, [cell.strip() for cell in row] + [""] * len(names)) for row in reader]
+            for line, row in rows:
+                if any(row[len(names) :]):
+                    raise DataError(f"{path}, line {line}: more cells than the header has; quote decimal commas")
+            return [(line, [row[names.index(name)] for name in columns]) for line, row in rows if any(row)]
     raise DataError(f"{path} has no header with the columns {', '.join(columns)}")
+
+
+def number_in(cell: str, place: str, low: float, high: float) -> float:
+    try:
+        if low <= (number := float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) <= high:
+            return number
+    except ValueError:
+        pass
+    raise DataError(f"{place} is {cell!r}; it must be a number from {low:g} to {high:g}")
 
 
 def read_faces(folder: Path) -> Faces:
@@ -51,18 +67,15 @@ def read_faces(folder: Path) -> Faces:
     sheets: dict[str, Tensor] = {}
     tiles, poses = [], []
     for line, (sheet, index, *angles) in read_table(table, ("sheet", "index", *ANGLES)):
-        try:
-            row, column = divmod(int(index), TILES_IN_ROW)
-            pose = [float(angle.replace(",", ".")) for angle in angles]
-        except ValueError:
-            raise DataError(f"{table}, line {line}: the index and the three angles must be numbers") from None
-        if not all(abs(angle) <= 180 for angle in pose):
-            raise DataError(f"{table}, line {line}: angles are degrees from -180 to 180")
+        place = f"{table}, line {line}"
+        tile_number = number_in(index, f"{place}: index", 0, 999_999)
+        row, column = divmod(int(tile_number), TILES_IN_ROW)
+        pose = [number_in(cell, f"{place}: {name}", -180, 180) for name, cell in zip(ANGLES, angles, strict=True)]
         if sheet not in sheets:
             sheets[sheet] = read_grey(folder / sheet)
         tile = sheets[sheet][TILE * row : TILE * (row + 1), TILE * column : TILE * (column + 1)]
-        if row < 0 or tile.shape != (TILE, TILE):
-            raise DataError(f"{table}, line {line}: {sheet} has no tile {index}")
+        if not tile_number.is_integer() or tile.shape != (TILE, TILE):
+            raise DataError(f"{place}: {sheet} has no tile {index}")
         tiles.append(tile)
         poses.append(pose)
     if not tiles:
@@ -71,7 +84,7 @@ def read_faces(folder: Path) -> Faces:
 
 
 def squares_of(image: Tensor) -> list[Tensor]:
-    """Squares of BACKGROUND pixels that cover the image, which is first enlarged if it is smaller."""
+    """Squares of BACKGROUND pixels spread over the image, which is first enlarged if it is smaller."""
     scale = max(1, BACKGROUND / min(image.shape))
     size = [max(BACKGROUND, round(scale * side)) for side in image.shape]
     image = torch.from_numpy(cv2.resize(image.numpy(), size[::-1]))

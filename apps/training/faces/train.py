@@ -121,6 +121,6 @@ def train(arguments: argparse.Namespace) -> None:
 if __name__ == "__main__":
     try:
         train(parse_arguments())
-    except (DataError, OSError, UnicodeError) as error:
+    except (DataError, OSError) as error:
         print(f"train.py: {error}", file=sys.stderr)
         sys.exit(2)
