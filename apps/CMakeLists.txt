@@ -1,4 +1,4 @@
-add_library(fragsight_media STATIC media/drawing.cpp media/sources.cpp)
+add_library(fragsight_media STATIC media/confusion.cpp media/drawing.cpp media/sources.cpp)
 target_link_libraries(fragsight_media PUBLIC fragsight fragsight_private)
 if(FRAGSIGHT_LEAN)
   target_sources(fragsight_media PRIVATE media/codecs_stb.cpp)
@@ -9,7 +9,7 @@ else()
 endif()
 
 add_library(fragsight_training STATIC training/augment.cpp training/detector_trainer.cpp training/linear_svm.cpp
-                                      training/samples.cpp)
+                                      training/samples.cpp training/scene_trainer.cpp)
 target_link_libraries(fragsight_training PUBLIC fragsight fragsight_private PRIVATE liblinear::linear)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

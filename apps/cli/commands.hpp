@@ -15,7 +15,9 @@ void addDetectCommands(CLI::App& app, ExitStatus& status);
 void addFacesCommand(CLI::App& app, ExitStatus& status);
 void addLimbsCommand(CLI::App& app, ExitStatus& status);
 void addTrackCommand(CLI::App& app, ExitStatus& status);
-void addTrainCommand(CLI::App& app);
+void addScenesCommand(CLI::App& app, ExitStatus& status);
+void addTrainDetectorCommand(CLI::App& train);
+void addTrainScenesCommand(CLI::App& train);
 
 struct EngineFlags {
   std::optional<int> device;

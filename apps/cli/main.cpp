@@ -41,7 +41,10 @@ ExitStatus run(int argc, char** argv) {
   addFacesCommand(app, status);
   addLimbsCommand(app, status);
   addTrackCommand(app, status);
-  addTrainCommand(app);
+  addScenesCommand(app, status);
+  CLI::App& train = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
+  addTrainDetectorCommand(train);
+  addTrainScenesCommand(train);
   addInfoCommand(app);
   try {
     app.parse(argc, argv);

@@ -1,6 +1,7 @@
 #include "apps/cli/outputs.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
@@ -45,6 +46,12 @@ void FileSet::add(const fs::path& path) {
 bool FileSet::contains(const fs::path& path) const {
   const auto file = identity(path);
   return file && files_.contains(*file);
+}
+
+void requireWritable(const fs::path& path, const FileSet& inputs) {
+  if (inputs.contains(path)) fail(ErrorKind::File, "{} is an input; name another file", path.string());
+  if (path.empty() || fs::is_directory(path) || access(fs::absolute(path).parent_path().c_str(), W_OK) != 0)
+    fail(ErrorKind::File, "cannot write {}; name a file in a folder that exists and is writable", path.string());
 }
 
 ResultWriter::ResultWriter(const fs::path& path, const FileSet& inputs) : file_(stdout, std::fflush) {

@@ -31,6 +31,9 @@ class FileSet {
   std::set<std::pair<std::uint64_t, std::uint64_t>> files_;
 };
 
+/// For a result that takes long to make. Throws if it could not be written, or would replace an input.
+void requireWritable(const std::filesystem::path& path, const FileSet& inputs);
+
 /// JSON Lines, each flushed whole.
 class ResultWriter {
  public:

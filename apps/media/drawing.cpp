@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 namespace fragsight::media {
@@ -145,6 +146,16 @@ void drawTracks(cv::Mat& picture, std::span<const Track> tracks) {
     const std::string label = lost ? "lost" : fmt::format("{:.2f}", track.confidence);
     const cv::Point top = *std::ranges::min_element(track.quad, {}, &cv::Point2f::y);
     drawTag(picture, fmt::format("#{} {}", track.id, label), top - cv::Point(0, 5 * unit), colour);
+  }
+}
+
+void drawScene(cv::Mat& picture, const Scene& scene, std::span<const std::string> categories) {
+  std::vector<int> order(categories.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int category) { return -scene.scores[category]; });
+  for (int rank = 0; rank < std::min<int>(3, order.size()); ++rank) {
+    drawTag(picture, fmt::format("{} {:.2f}", categories[order[rank]], scene.scores[order[rank]]),
+            cv::Point(5, 19 + 16 * rank) * unitOf(picture), rank == 0 ? cv::Scalar(80, 230, 40) : cv::Scalar::all(210));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <fragsight/detector.hpp>
 #include <fragsight/face_detector.hpp>
 #include <fragsight/limb_finder.hpp>
+#include <fragsight/scene_classifier.hpp>
 #include <fragsight/tracker.hpp>
 
 namespace fragsight::media {
@@ -25,5 +26,8 @@ void drawLimbs(cv::Mat& picture, std::span<const Limb> limbs);
 /// Each object in a colour of its own: its quad with a mark on the first corner, its keypoints, its id and confidence.
 /// A lost one is thin and grey, where it was last seen.
 void drawTracks(cv::Mat& picture, std::span<const Track> tracks);
+
+/// The three best categories with their scores, in the top-left corner.
+void drawScene(cv::Mat& picture, const Scene& scene, std::span<const std::string> categories);
 
 }  // namespace fragsight::media

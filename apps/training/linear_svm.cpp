@@ -20,6 +20,17 @@ cv::Mat_<double> midpoint(const cv::Mat_<float>& positives, const cv::Mat_<float
   return (positiveMean + negativeMean) / 2;
 }
 
+auto solve(const problem& data, parameter settings, unsigned seed) {
+#if LIBLINEAR_VERSION >= 240
+  settings.regularize_bias = 1;
+#endif
+  if (const char* complaint = check_parameter(&data, &settings)) fail(ErrorKind::Argument, "LIBLINEAR: {}", complaint);
+  set_print_string_function([](const char* /*progress*/) {});
+  std::srand(seed);
+  const auto destroy = [](model* fitted) { free_and_destroy_model(&fitted); };
+  return std::unique_ptr<model, decltype(destroy)>(train(&data, &settings), destroy);
+}
+
 }  // namespace
 
 LinearClassifier fitSvm(const cv::Mat_<float>& positives, const cv::Mat_<float>& negatives, SvmCosts costs,
@@ -51,15 +62,7 @@ LinearClassifier fitSvm(const cv::Mat_<float>& positives, const cv::Mat_<float>&
   settings.nr_weight = 1;
   settings.weight_label = &positiveLabel;
   settings.weight = &positiveWeight;
-#if LIBLINEAR_VERSION >= 240
-  settings.regularize_bias = 1;
-#endif
-  if (const char* complaint = check_parameter(&data, &settings)) fail(ErrorKind::Argument, "LIBLINEAR: {}", complaint);
-
-  set_print_string_function([](const char* /*progress*/) {});
-  std::srand(seed);
-  const auto destroy = [](model* fitted) { free_and_destroy_model(&fitted); };
-  const std::unique_ptr<model, decltype(destroy)> fitted(train(&data, &settings), destroy);
+  const auto fitted = solve(data, settings, seed);
 
   // The first label seen, the positive one, is the one that the weights favour.
   LinearClassifier classifier;
@@ -70,6 +73,38 @@ LinearClassifier fitSvm(const cv::Mat_<float>& positives, const cv::Mat_<float>&
   }
   classifier.bias = static_cast<float>(bias);
   return classifier;
+}
+
+std::vector<LinearClassifier> fitOneAgainstRest(std::span<const LabelledVector> samples, int classes, int length,
+                                                double cost, unsigned seed) {
+  std::vector<std::vector<feature_node>> nodes;
+  std::vector<feature_node*> rows;
+  std::vector<double> labels;
+  for (const auto& [entries, label] : samples) {
+    std::vector<feature_node>& row = nodes.emplace_back();
+    row.reserve(entries.size() + 2);
+    for (const auto& [index, value] : entries) row.push_back({index + 1, value});
+    row.insert(row.end(), {{length + 1, 1}, {-1, 0}});
+    rows.push_back(row.data());
+    labels.push_back(label);
+  }
+  parameter settings{};
+  settings.solver_type = L2R_L2LOSS_SVC_DUAL;
+  settings.eps = 0.05;
+  settings.C = cost;
+  const auto fitted =
+      solve({.l = static_cast<int>(rows.size()), .n = length + 1, .y = labels.data(), .x = rows.data(), .bias = 1},
+            settings, seed);
+
+  // LIBLINEAR numbers the classes as it meets them.
+  std::vector<LinearClassifier> classifiers(classes);
+  for (int met = 0; met < classes; ++met) {
+    LinearClassifier& classifier = classifiers[fitted->label[met]];
+    for (int i = 1; i <= length; ++i)
+      classifier.weights.push_back(static_cast<float>(get_decfun_coef(fitted.get(), i, met)));
+    classifier.bias = static_cast<float>(get_decfun_bias(fitted.get(), met));
+  }
+  return classifiers;
 }
 
 }  // namespace fragsight::training

@@ -1,9 +1,8 @@
-#include <unistd.h>
-
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
 #include "apps/cli/commands.hpp"
+#include "apps/cli/outputs.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
 #include "apps/training/detector_trainer.hpp"
@@ -67,10 +66,7 @@ HogModel designFrom(const TrainFlags& flags) {
 }
 
 void trainDetector(TrainFlags flags) {
-  const fs::path folder = fs::absolute(flags.output).parent_path();
-  if (fs::is_directory(flags.output) || access(folder.c_str(), W_OK) != 0) {
-    fail(ErrorKind::File, "cannot write {}; name a file in a folder that exists and is writable", flags.output);
-  }
+  requireWritable(flags.output, {});
   flags.trainer.executor = flags.engine.executor;
   flags.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
   const HogModel design = designFrom(flags);
@@ -84,9 +80,8 @@ void trainDetector(TrainFlags flags) {
 
 }  // namespace
 
-void addTrainCommand(CLI::App& app) {
+void addTrainDetectorCommand(CLI::App& train) {
   const auto flags = std::make_shared<TrainFlags>();
-  CLI::App& train = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
   CLI::App& command = *train.add_subcommand("detector", "Train a HOG detector, with hard-negative mining");
   command.add_option("--positives", flags->positives, "Crops with one object in the middle, at the window's scale")
       ->required()

@@ -1,0 +1,120 @@
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/commands.hpp"
+#include "apps/cli/outputs.hpp"
+#include "apps/media/confusion.hpp"
+#include "apps/training/scene_trainer.hpp"
+#include "engine/cuda_status.hpp"
+#include "engine/fail.hpp"
+#include "passes/common/frame.hpp"
+
+namespace fragsight::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct TrainFlags {
+  EngineFlags engine;
+  training::SceneTrainerOptions trainer;
+  std::string folder;
+  std::string output;
+  std::string confusion;
+  std::string preset = "default";
+  std::optional<int> folds;
+};
+
+std::vector<std::string> subfoldersOf(const fs::path& folder) {
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (entry.is_directory() && !name.starts_with('.') && name != "__MACOSX") names.push_back(name);
+  }
+  std::ranges::sort(names, media::naturallyBefore);
+  return names;
+}
+
+training::LabelledScenes scenesIn(const fs::path& folder, FileSet& inputs) {
+  training::LabelledScenes scenes;
+  std::vector<fs::path> paths;
+  for (const std::string& name : subfoldersOf(folder)) {
+    for (const media::Source& source : media::findSources(folder / name)) {
+      if (!source.problem.empty()) fail(ErrorKind::File, "{}: {}", source.path.string(), source.problem);
+      if (source.kind != media::Source::Kind::Image) continue;
+      inputs.add(paths.emplace_back(source.path));
+      scenes.labels.push_back(static_cast<int>(scenes.categories.size()));
+    }
+    // A model holds its names as JSON, which must be UTF-8.
+    scenes.categories.push_back(Json::parse(Json(name).dump(-1, ' ', false, Json::error_handler_t::replace)));
+  }
+  scenes.read = [paths](int index) {
+    try {
+      cv::Mat image = media::readImage(paths[index]);
+      checkImage(image);
+      return image;
+    } catch (const Error& error) {
+      fail(error.kind(), "{}: {}", paths[index].string(), error.what());
+    }
+  };
+  return scenes;
+}
+
+fs::path confusionPath(const TrainFlags& flags) {
+  if (flags.confusion.empty())
+    return flags.output.empty() ? "confusion.png" : fs::path(flags.output).replace_extension("confusion.png");
+  if (media::lowerCaseExtension(flags.confusion) != ".png")
+    fail(ErrorKind::Argument, "--confusion must name a .png file");
+  return flags.confusion;
+}
+
+void trainScenes(TrainFlags flags) {
+  if (flags.output.empty() && !flags.folds)
+    fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
+  requireAtLeast("--folds", flags.folds.value_or(2), 2);
+  FileSet inputs;
+  const training::LabelledScenes scenes = scenesIn(flags.folder, inputs);
+  training::SceneTrainer::check(scenes, flags.folds.value_or(1));
+  if (!flags.output.empty()) requireWritable(flags.output, inputs);
+  if (flags.folds) requireWritable(confusionPath(flags), inputs);
+
+  if (flags.preset == "paper") flags.trainer.features = training::paperSceneFeatures();
+  flags.trainer.executor = flags.engine.executor;
+  flags.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
+  const Context context = Context::headless(flags.engine.device);
+  engine::shrinkCudaStacks(context, flags.trainer.cuda);
+  fmt::print(stderr, "training on {} images in {} categories\n", scenes.labels.size(), scenes.categories.size());
+  training::SceneTrainer trainer(context, scenes, flags.trainer);
+  if (!flags.output.empty()) {
+    trainer.train().save(flags.output);
+    fmt::print(stderr, "wrote {}\n", flags.output);
+  }
+  if (!flags.folds) return;
+  const cv::Mat_<int> confusion = trainer.crossValidate(*flags.folds);
+  fmt::print("{}", media::confusionTable(confusion, scenes.categories));
+  media::writeImage(confusionPath(flags), media::confusionPicture(confusion, scenes.categories));
+  fmt::print(stderr, "wrote {}\n", confusionPath(flags).string());
+}
+
+}  // namespace
+
+void addTrainScenesCommand(CLI::App& train) {
+  const auto flags = std::make_shared<TrainFlags>();
+  CLI::App& command = *train.add_subcommand("scenes", "Learn scene categories, or cross-validate them");
+  command.add_option("folder", flags->folder, "With a subfolder of images for each category")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+  command.add_option("-o,--output", flags->output, "The model file to write, trained on all the images");
+  CLI::Option* folds = command.add_option("--folds", flags->folds, "Cross-validate, and print the confusion matrix");
+  command.add_option("--confusion", flags->confusion, "Its picture; by default beside the model, or confusion.png")
+      ->needs(folds);
+  command.add_option("--preset", flags->preset, "The features")
+      ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case))
+      ->capture_default_str();
+  command.add_option("--cost", flags->trainer.cost, "The SVM's C")->capture_default_str();
+  command.add_option("--seed", flags->trainer.seed, "For all that is random")->capture_default_str();
+  addCudaFlag(command, flags->trainer.cuda);
+  addEngineFlags(command, flags->engine);
+  command.callback([flags] { trainScenes(*flags); });
+}
+
+}  // namespace fragsight::cli

@@ -1,0 +1,173 @@
+#include "apps/training/scene_trainer.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <numeric>
+
+#include "apps/training/linear_svm.hpp"
+#include "engine/cuda_status.hpp"
+#include "engine/fail.hpp"
+#include "passes/common/frame.hpp"
+#include "passes/common/parallel.hpp"
+#include "passes/words/k_means.hpp"
+
+namespace fragsight::training {
+namespace {
+
+using Scope = engine::Device::Scope;
+
+/// For each scale, shared out among up to `kSharers` categories. Further ones add words.
+constexpr std::array<int, kScales> kWords{64, 192, 384, 768, 1024};
+constexpr int kSharers = 64;
+constexpr int kMostPointsForWord = 200;
+/// With fewer, a word would be one training image's own.
+constexpr int kLeastPointsForWord = 4;
+
+/// Only at every tenth of the way.
+void reportProgress(const SceneTrainerOptions& options, const std::string& what, int before, int done, int all) {
+  if (10LL * before / all != 10LL * done / all) options.report(fmt::format("{}: {} of {}", what, done, all));
+}
+
+}  // namespace
+
+SceneFeatures paperSceneFeatures() { return {{false, false}, 0, true, {1, 1, 1, 1, 1}}; }
+
+void SceneTrainer::check(const LabelledScenes& scenes, int folds) {
+  const auto categories = static_cast<int>(scenes.categories.size());
+  if (categories < 2 || categories > SceneParameters::kMostCategories) {
+    fail(ErrorKind::Argument, "it takes from 2 to {} categories, a subfolder for each; found {}",
+         SceneParameters::kMostCategories, categories);
+  }
+  for (int category = 0; category < categories; ++category) {
+    const auto images = std::ranges::count(scenes.labels, category);
+    if (images == 0) fail(ErrorKind::Argument, "the category {} has no images", scenes.categories[category]);
+    if (images < folds) {
+      fail(ErrorKind::Argument, "the category {} has {} images, too few for {} folds; add some, or take fewer folds",
+           scenes.categories[category], images, folds);
+    }
+  }
+}
+
+SceneTrainer::SceneTrainer(const Context& context, LabelledScenes scenes, SceneTrainerOptions options)
+    : context_(context), scenes_(std::move(scenes)), options_(std::move(options)) {
+  check(scenes_);
+  requireRange("the cost", options_.cost, 1e-6, 1e6);
+  const Scope scope(context.device());
+  search_ = makeWordSearch(context.device(), {options_.cuda});
+  describeAll();
+}
+
+void SceneTrainer::describeAll() {
+  engine::Workspace workspace(context_, {.executor = options_.executor});
+  SceneDescriber describer(workspace, options_.features.descriptor,
+                           engine::resolveCuda(context_.device(), options_.cuda));
+  descriptors_.create(static_cast<int>(scenes_.labels.size()), kDescriptorBytes, CV_8U);
+  for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
+    const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
+    std::vector<cv::Mat> squares(end - first);
+    std::vector<std::exception_ptr> failures(end - first);
+    inParallel(squares.size(), [&](int i) {
+      try {
+        squares[i] = sceneSquareOf(scenes_.read(first + i));
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+    describer.start(squares);
+    describer.finish(descriptors_.rowRange(first, end));
+    reportProgress(options_, "described", first, end, descriptors_.rows);
+  }
+}
+
+cv::Mat SceneTrainer::learnCodebook(const std::vector<int>& images, int scale, cv::RNG& random) {
+  constexpr int kIterations = 15;
+  const int patches = patchesAcross(scale) * patchesAcross(scale);
+  const std::int64_t available = std::ssize(images) * patches;
+  const int share = kWords[scale] / std::min(static_cast<int>(scenes_.categories.size()), kSharers);
+  const auto words = static_cast<int>(std::clamp<std::int64_t>(available / kLeastPointsForWord, 1, share));
+  const auto count = static_cast<int>(std::min<std::int64_t>(available, std::int64_t{kMostPointsForWord} * words));
+  cv::Mat points(count, kDescriptorLength, CV_32F);
+  for (int i = 0; i < count; ++i) {
+    // One from each of as many equal runs.
+    const std::int64_t begin = available * i / count;
+    const std::int64_t chosen = begin + random(available * (i + 1) / count - begin);
+    const uchar* bytes =
+        descriptors_.ptr(images[chosen / patches]) + (firstPatch(scale) + chosen % patches) * kDescriptorLength;
+    std::copy_n(bytes, kDescriptorLength, points.ptr<float>(i));
+  }
+  return kMeans(*search_, points, words, {.iterations = kIterations, .tolerance = 1e-3, .seed = random.next()}).centres;
+}
+
+SceneTrainer::Fit SceneTrainer::fit(const std::vector<int>& images, const std::string& stage) {
+  const Scope scope(context_.device());
+  Fit fit{{scenes_.categories, options_.features, {}, {}, {}}, {}};
+  SceneParameters& parameters = fit.parameters;
+  const auto categories = static_cast<int>(scenes_.categories.size());
+  cv::RNG random(options_.seed);
+  options_.report(stage + "learning the codebooks");
+  for (int category = 0; category < categories; ++category) {
+    std::vector<int> own;
+    std::ranges::copy_if(images, std::back_inserter(own), [&](int image) { return scenes_.labels[image] == category; });
+    for (int scale = 0; scale < kScales; ++scale) parameters.words[scale].push_back(learnCodebook(own, scale, random));
+  }
+
+  options_.report(stage + "counting the words");
+  WordCounter counter(*search_, parameters.features, parameters.words);
+  for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
+    const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
+    std::ranges::move(counter.count(descriptors_.rowRange(first, end)), std::back_inserter(fit.vectors));
+    if (stage.empty()) reportProgress(options_, "counted", first, end, descriptors_.rows);
+  }
+
+  options_.report(stage + "fitting the SVM");
+  std::vector<LabelledVector> samples(images.size());
+  std::ranges::transform(images, samples.begin(), [&](int image) {
+    return LabelledVector{fit.vectors[image], scenes_.labels[image]};
+  });
+  const int length = wordVectorLength(parameters.features, parameters.words);
+  for (const LinearClassifier& one : fitOneAgainstRest(samples, categories, length, options_.cost, options_.seed)) {
+    parameters.weights.push_back(cv::Mat(one.weights).reshape(1, 1));
+    parameters.bias.push_back(one.bias);
+  }
+  return fit;
+}
+
+SceneModel SceneTrainer::train() {
+  std::vector<int> all(scenes_.labels.size());
+  std::iota(all.begin(), all.end(), 0);
+  return SceneModel(fit(all, {}).parameters);
+}
+
+cv::Mat_<int> SceneTrainer::crossValidate(int folds) {
+  requireAtLeast("the number of folds", folds, 2);
+  check(scenes_, folds);
+  std::vector<int> order(scenes_.labels.size());
+  std::iota(order.begin(), order.end(), 0);
+  cv::RNG random(options_.seed);
+  cv::randShuffle(order, 1, &random);
+  std::ranges::stable_sort(order, {}, [&](int image) { return scenes_.labels[image]; });
+
+  const auto categories = static_cast<int>(scenes_.categories.size());
+  cv::Mat_<int> confusion(categories, categories, 0);
+  for (int fold = 0; fold < folds; ++fold) {
+    std::vector<int> training;
+    std::vector<int> held;
+    for (int i = 0; i < std::ssize(order); ++i) (i % folds == fold ? held : training).push_back(order[i]);
+    const std::string stage = fmt::format("fold {} of {}: ", fold + 1, folds);
+    const Fit fitted = fit(training, stage);
+    int right = 0;
+    for (const int image : held) {
+      const std::vector<float> scores = scoresOf(fitted.vectors[image], fitted.parameters);
+      const auto taken = static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+      ++confusion(scenes_.labels[image], taken);
+      right += static_cast<int>(taken == scenes_.labels[image]);
+    }
+    options_.report(fmt::format("{}{} of {} right", stage, right, held.size()));
+  }
+  return confusion;
+}
+
+}  // namespace fragsight::training

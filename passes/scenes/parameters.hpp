@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <vector>
+
+#include "passes/scenes/descriptor.hpp"
+
+namespace fragsight {
+
+/// How an image becomes a word vector.
+struct SceneFeatures {
+  DescriptorKind descriptor{};
+  /// Words are counted in the whole image, and in each of this many bands from top to bottom.
+  int bands = 3;
+  /// A word counts 1 if it occurs at all, as in the paper. Else the root of its share of its scale's patches.
+  bool presence = false;
+  std::array<float, kScales> scaleWeights{0.24F, 0.34F, 0.49F, 0.7F, 1};
+};
+
+/// For each scale, the words of every category's codebook in turn, a row for each.
+using SceneWords = std::array<cv::Mat, kScales>;
+
+/// The word vector goes by scale, then the whole image and each band, then word.
+int wordVectorLength(const SceneFeatures& features, const SceneWords& words);
+
+struct SceneParameters {
+  static constexpr int kMostCategories = 256;
+
+  std::vector<std::string> categories;
+  SceneFeatures features;
+  SceneWords words;
+  cv::Mat_<float> weights;  ///< A row for each category.
+  std::vector<float> bias;
+
+  /// Throws unless the parts fit one another.
+  void check() const;
+};
+
+}  // namespace fragsight

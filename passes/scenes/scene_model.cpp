@@ -1,0 +1,85 @@
+#include <fragsight/scene_classifier.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include "engine/fail.hpp"
+#include "passes/common/model_file.hpp"
+#include "passes/scenes/parameters.hpp"
+
+namespace fragsight {
+namespace {
+
+using nlohmann::json;
+
+constexpr ModelFormat kFormat{"scene-classifier", 1};
+
+std::string wordsName(int scale) { return fmt::format("words{}", scale + 1); }
+
+cv::Mat matrixOf(TensorFile& file, const std::string& name) {
+  const Tensor& tensor = file.tensors[name];
+  if (tensor.shape.size() != 2 || tensor.values.empty() || tensor.shape[0] < 0)
+    fail(ErrorKind::Model, "it needs a tensor {} with rows and columns", name);
+  return cv::Mat(tensor.values, true).reshape(1, tensor.shape[0]);
+}
+
+Tensor tensorOf(const cv::Mat& matrix) {
+  return {{matrix.rows, matrix.cols}, {matrix.begin<float>(), matrix.end<float>()}};
+}
+
+SceneModel decode(std::string_view bytes) {
+  TensorFile file = decodeModel(bytes, kFormat);
+  SceneParameters parameters;
+  try {
+    json::parse(file.metadata["categories"]).get_to(parameters.categories);
+    const json features = json::parse(file.metadata["features"]);
+    parameters.features = {{features.at("upright"), features.at("rooted")},
+                           features.at("bands"),
+                           features.at("presence"),
+                           features.at("scale_weights")};
+  } catch (const json::exception& error) {
+    fail(ErrorKind::Model, "its metadata is damaged ({})", error.what());
+  }
+  for (int scale = 0; scale < kScales; ++scale) parameters.words[scale] = matrixOf(file, wordsName(scale));
+  parameters.weights = matrixOf(file, "weights");
+  parameters.bias = file.tensors["bias"].values;
+  return SceneModel(std::move(parameters));
+}
+
+}  // namespace
+
+SceneModel::SceneModel(SceneParameters parameters)
+    : parameters_(std::make_shared<const SceneParameters>(std::move(parameters))) {
+  parameters_->check();
+}
+
+SceneModel SceneModel::standard() { return decode(shippedModel("scenes")); }
+
+SceneModel SceneModel::load(const std::filesystem::path& path) {
+  const std::string bytes = readModelFile(path);
+  try {
+    return decode(bytes);
+  } catch (const Error& error) {
+    fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
+  }
+}
+
+void SceneModel::save(const std::filesystem::path& path) const {
+  const auto& [categories, features, words, weights, bias] = *parameters_;
+  TensorFile file;
+  file.metadata["categories"] = json(categories).dump();
+  file.metadata["features"] = json{
+      {"upright", features.descriptor.upright},
+      {"rooted", features.descriptor.rooted},
+      {"bands", features.bands},
+      {"presence", features.presence},
+      {"scale_weights",
+       features.scaleWeights}}.dump();
+  for (int scale = 0; scale < kScales; ++scale) file.tensors[wordsName(scale)] = tensorOf(words[scale]);
+  file.tensors["weights"] = tensorOf(weights);
+  file.tensors["bias"] = {{weights.rows}, bias};
+  writeModelFile(path, std::move(file), kFormat);
+}
+
+const std::vector<std::string>& SceneModel::categories() const { return parameters_->categories; }
+
+}  // namespace fragsight

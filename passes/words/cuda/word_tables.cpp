@@ -1,0 +1,84 @@
+#include "passes/words/cuda/word_tables.hpp"
+
+#include <array>
+#include <opencv2/core.hpp>
+
+#include "engine/arithmetic.hpp"
+
+namespace fragsight::cuda {
+namespace {
+
+struct Rounded {
+  cv::Mat tiles;
+  cv::Mat_<float> halfNorms;
+};
+
+/// Distances do not change when all is moved to the words' mean, and there 16 bits go furthest.
+Rounded roundWords(const cv::Mat& words, const cv::Mat& mean, WordTables& tables) {
+  cv::Mat negated = cv::repeat(mean, words.rows, 1) - words;
+  // The largest value comes to about 64, which leaves vectors a thousand times that range.
+  int exponent = 0;
+  std::frexp(cv::norm(negated, cv::NORM_INF), &exponent);
+  tables.scale = std::ldexp(1.F, std::min(6 - exponent, 100));
+  negated *= tables.scale;
+  cv::Mat halves;
+  cv::Mat rounded;
+  negated.convertTo(halves, CV_16F);
+  halves.convertTo(rounded, CV_32F);
+
+  const int slices = slicesOf(words.cols);
+  const int padded = roundUp(words.rows, 2 * kWordsInTile) + 2 * kWordsInTile;
+  Rounded result{cv::Mat::zeros(padded * slices, kValuesInSlice, CV_16U), cv::Mat_<float>(1, padded, 1e30F)};
+  for (int word = 0; word < words.rows; ++word) {
+    for (int first = 0; first < words.cols; first += kValuesInSlice) {
+      const int row = (word / kWordsInTile * slices + first / kValuesInSlice) * kWordsInTile + word % kWordsInTile;
+      std::copy_n(halves.ptr<ushort>(word) + first, std::min(kValuesInSlice, words.cols - first),
+                  result.tiles.ptr<ushort>(row));
+    }
+    const double norm = cv::norm(rounded.row(word));
+    const double moved = cv::norm(rounded.row(word), negated.row(word));
+    result.halfNorms(word) = static_cast<float>(norm * norm / 2);
+    tables.longest = std::max(tables.longest, static_cast<float>(norm + moved));
+    if (moved > 0)
+      tables.roundingPart = std::max(tables.roundingPart, static_cast<float>(moved / cv::norm(negated.row(word))));
+  }
+  return result;
+}
+
+}  // namespace
+
+WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream, const cv::Mat& words,
+                       engine::CudaMemory& memory) {
+  WordTables tables{};
+  tables.count = words.rows;
+  tables.length = words.cols;
+  cv::Mat mean;
+  cv::reduce(words, mean, 0, cv::REDUCE_AVG);
+  const Rounded rounded = words.cols <= kLongestOnTensorCores ? roundWords(words, mean, tables) : Rounded();
+
+  const std::array<cv::Mat, 5> parts{rounded.tiles, rounded.halfNorms, words.clone(), words.t(), mean};
+  const auto bytesOf = [](const cv::Mat& part) { return part.empty() ? 0 : part.total() * part.elemSize(); };
+  std::vector<std::byte> all;
+  std::array<std::size_t, parts.size()> starts{};
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    starts[i] = all.size();
+    const auto* bytes = reinterpret_cast<const std::byte*>(parts[i].data);
+    all.insert(all.end(), bytes, bytes + bytesOf(parts[i]));
+  }
+  memory.reserve(device, engine::CudaMemory::Kind::Device, all.size());
+  engine::checkCuda(cudaMemcpyAsync(memory.data(), all.data(), all.size(), cudaMemcpyHostToDevice, stream.get()),
+                    "uploading the words");
+  engine::checkCuda(cudaStreamSynchronize(stream.get()), "uploading the words");
+
+  const auto floatsOf = [&](int part) {
+    return static_cast<const float*>(memory.data()) + starts[part] / sizeof(float);
+  };
+  tables.tiles = static_cast<const uint4*>(memory.data());
+  tables.halfNorms = floatsOf(1);
+  tables.rows = floatsOf(2);
+  tables.columns = floatsOf(3);
+  tables.mean = floatsOf(4);
+  return tables;
+}
+
+}  // namespace fragsight::cuda

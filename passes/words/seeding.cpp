@@ -1,0 +1,78 @@
+#include "passes/words/seeding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <opencv2/core.hpp>
+#include <opencv2/core/hal/hal.hpp>
+
+namespace fragsight {
+namespace {
+
+/// Draws points in proportion to their squared distance from the centres so far. A pass over all points for each
+/// centre would leave a GPU idle, so it draws by the distances of the last pass, and rejects a point by as much as the
+/// newer centres have come closer. That is the same distribution.
+class Sampler {
+ public:
+  Sampler(WordSearch::Words& words, const cv::Mat& points, std::uint32_t seed)
+      : words_(&words), points_(points), random_(seed), distances_(points.rows, INFINITY), totals_(points.rows) {}
+
+  struct Draw {
+    int point;
+    float distance;
+  };
+
+  Draw draw(const cv::Mat& centres) {
+    // Rejections that cost as much as a twentieth of a pass on the host are reason for a new one.
+    const int patience = std::clamp(points_.rows / 20, 8, 2000);
+    if (counted_ == 0 && !centres.empty()) refresh(centres);
+    while (totals_.back() > 0) {
+      const auto place = std::ranges::upper_bound(totals_, random_.uniform(0.0, totals_.back()));
+      const int point = std::min(static_cast<int>(place - totals_.begin()), points_.rows - 1);
+      float distance = distances_[point];
+      for (int i = counted_; i < centres.rows; ++i)
+        distance =
+            std::min(distance, cv::hal::normL2Sqr_(points_.ptr<float>(point), centres.ptr<float>(i), points_.cols));
+      if (random_.uniform(0.0, 1.0) * distances_[point] < distance) return {point, distance};
+      if (++rejections_ > patience) refresh(centres);
+    }
+    return {random_.uniform(0, points_.rows), 0};  // There is no centre yet, or every point is one.
+  }
+
+ private:
+  void refresh(const cv::Mat& centres) {
+    rejections_ = 0;
+    if (counted_ == centres.rows) return;
+    words_->assign(centres.rowRange(counted_, centres.rows));
+    std::ranges::transform(distances_, words_->nearest().squaredDistances, distances_.begin(), std::ranges::min);
+    std::inclusive_scan(distances_.begin(), distances_.end(), totals_.begin(), std::plus(), 0.0);
+    counted_ = centres.rows;
+  }
+
+  WordSearch::Words* words_;
+  cv::Mat points_;
+  cv::RNG random_;
+  std::vector<float> distances_;
+  std::vector<double> totals_;
+  int counted_ = 0;
+  int rejections_ = 0;
+};
+
+}  // namespace
+
+cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, std::uint32_t seed) {
+  // A single draw too often falls in a cluster that has its centre already.
+  constexpr int kDraws = 4;
+  Sampler sampler(words, points, seed);
+  cv::Mat centres(clusters, points.cols, CV_32F);
+  for (int i = 0; i < clusters; ++i) {
+    Sampler::Draw best{0, -1};
+    for (int draw = 0; draw < kDraws; ++draw)
+      best = std::ranges::max(best, sampler.draw(centres.rowRange(0, i)), {}, &Sampler::Draw::distance);
+    if (!cv::checkRange(points.row(best.point), true, nullptr, -1e19, 1e19)) failOnVector(best.point);
+    points.row(best.point).copyTo(centres.row(i));
+  }
+  return centres;
+}
+
+}  // namespace fragsight

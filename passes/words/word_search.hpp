@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include <fragsight/codebook.hpp>
+
+namespace fragsight {
+
+/// Holds vectors, for which any number of sets of words then find their nearest.
+class WordSearch {
+ public:
+  /// The search must outlive it.
+  class Words {
+   public:
+    virtual ~Words() = default;
+
+    /// Copies words that pass `checkWords`.
+    virtual void assign(const cv::Mat& words) = 0;
+    /// For the loaded vectors, which are as long as the words. Throws if one's distance is not finite.
+    virtual Assignments nearest() = 0;
+    /// As `Codebook::nearestOnDevice`.
+    virtual void nearestOnDevice(const float* vectors, std::size_t count, int* words, float* squaredDistances);
+  };
+
+  virtual ~WordSearch() = default;
+  virtual std::unique_ptr<Words> makeWords() = 0;
+  /// Vectors that pass `checkVectors`. They must stay as they are until the next call.
+  virtual void load(const cv::Mat& vectors) = 0;
+  [[nodiscard]] virtual bool usesCuda() const { return false; }
+};
+
+/// Throws unless it is a matrix of floats with rows of a length that can be searched.
+void checkVectors(const cv::Mat& vectors, const char* name);
+/// Likewise, and unless there are some and all are finite.
+void checkWords(const cv::Mat& words);
+[[noreturn]] void failOnVector(std::size_t row);
+
+/// As threaded C++, which is exact.
+std::unique_ptr<WordSearch> makeHostSearch();
+/// On the tensor cores of that CUDA device. Only a build with CUDA has it.
+std::unique_ptr<WordSearch> makeCudaSearch(engine::Device& device, int cudaDevice, std::size_t deviceBytes);
+/// The one or the other. Requires a scope, as does its use.
+std::unique_ptr<WordSearch> makeWordSearch(engine::Device& device, const CodebookOptions& options);
+
+}  // namespace fragsight
