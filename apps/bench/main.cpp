@@ -7,6 +7,7 @@
 #include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
 #include "apps/bench/repeatability.hpp"
+#include "apps/bench/scenes.hpp"
 #include "apps/bench/tracker.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
@@ -69,6 +70,12 @@ int run(int argc, char** argv) {
   tracker.add_option("--objects", trackerCases.objects, "How many to track at once")->check(CLI::Range(1, 32));
   tracker.add_option("--endurance", trackerCases.endurance, "Go on for this many frames, and watch the memory");
 
+  bench::SceneCases sceneCases;
+  CLI::App& scenes = *app.add_subcommand("scenes", "Scene features, the nearest word and k-means");
+  scenes.add_option("--vectors", sceneCases.vectors, "By default a million with CUDA, else 20,000")
+      ->check(CLI::PositiveNumber);
+  scenes.add_option("--words", sceneCases.words, "To find the nearest of")->capture_default_str();
+
   std::vector<std::string> oxfordSets;
   app.add_subcommand("keypoints", "Not a time, and not run unless named: their repeatability beside SIFT's")
       ->add_option("sets", oxfordSets, "Folders of the Oxford affine sets")
@@ -85,6 +92,7 @@ int run(int argc, char** argv) {
   if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
   if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);
   if (all || tracker.parsed()) bench::benchmarkTracker(settings, picture, trackerCases);
+  if (all || scenes.parsed()) bench::benchmarkScenes(settings, picture, sceneCases);
   for (const std::string& folder : oxfordSets) bench::measureRepeatability(settings, folder);
   return 0;
 }

@@ -1,10 +1,13 @@
 #include "passes/words/seeding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <opencv2/core.hpp>
 #include <opencv2/core/hal/hal.hpp>
+
+#include "passes/common/parallel.hpp"
 
 namespace fragsight {
 namespace {
@@ -58,19 +61,59 @@ class Sampler {
   int rejections_ = 0;
 };
 
+/// A single draw too often falls on an outlier, or in a cluster that has its centre already.
+constexpr int kDraws = 4;
+using Draws = std::array<Sampler::Draw, kDraws>;
+
+/// Evenly spaced points, which stand for all in judging what a new centre would gain.
+class Jury {
+ public:
+  Jury(const cv::Mat& points, int clusters) : points_(points) {
+    const int size = std::min(points.rows, 32 * std::clamp(clusters, 64, 256));
+    for (std::int64_t i = 0; i < size; ++i) members_.push_back(points.row(static_cast<int>(i * points.rows / size)));
+    distances_.assign(size, INFINITY);
+    offers_.resize(size);
+  }
+
+  /// The point that lowers the objective most, which then counts as a centre.
+  int choose(const Draws& draws) {
+    inParallel(offers_.size(), [&](int member) {
+      for (int i = 0; i < kDraws; ++i) {
+        const float distance =
+            cv::hal::normL2Sqr_(members_.ptr<float>(member), points_.ptr<float>(draws[i].point), points_.cols);
+        offers_[member][i] = std::min(distances_[member], distance);
+      }
+    });
+    const double standsFor = static_cast<double>(points_.rows) / members_.rows;
+    std::array<double, kDraws> objectives{};
+    for (int i = 0; i < kDraws; ++i) {
+      for (const auto& offer : offers_) objectives[i] += standsFor * offer[i];
+      if (standsFor > 1) objectives[i] -= draws[i].distance;  // Its own gain, as it is seldom a member.
+    }
+    const auto best = std::ranges::min_element(objectives) - objectives.begin();
+    std::ranges::transform(offers_, distances_.begin(), [best](const auto& offer) { return offer[best]; });
+    return draws[best].point;
+  }
+
+ private:
+  cv::Mat points_;
+  cv::Mat members_;
+  std::vector<float> distances_;
+  std::vector<std::array<float, kDraws>> offers_;
+};
+
 }  // namespace
 
 cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, std::uint32_t seed) {
-  // A single draw too often falls in a cluster that has its centre already.
-  constexpr int kDraws = 4;
   Sampler sampler(words, points, seed);
+  Jury jury(points, clusters);
   cv::Mat centres(clusters, points.cols, CV_32F);
   for (int i = 0; i < clusters; ++i) {
-    Sampler::Draw best{0, -1};
-    for (int draw = 0; draw < kDraws; ++draw)
-      best = std::ranges::max(best, sampler.draw(centres.rowRange(0, i)), {}, &Sampler::Draw::distance);
-    if (!cv::checkRange(points.row(best.point), true, nullptr, -1e19, 1e19)) failOnVector(best.point);
-    points.row(best.point).copyTo(centres.row(i));
+    Draws draws{};
+    std::ranges::generate(draws, [&] { return sampler.draw(centres.rowRange(0, i)); });
+    const int point = jury.choose(draws);
+    if (!cv::checkRange(points.row(point), true, nullptr, -1e19, 1e19)) failOnVector(point);
+    points.row(point).copyTo(centres.row(i));
   }
   return centres;
 }

@@ -4,7 +4,7 @@
 
 namespace fragsight {
 
-/// Chooses centres among the points by k-means++. `words` belongs to a search that has those points loaded.
+/// Chooses centres among the points by greedy k-means++. `words` belongs to a search that has those points loaded.
 cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, std::uint32_t seed);
 
 }  // namespace fragsight

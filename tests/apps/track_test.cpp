@@ -1,4 +1,4 @@
-#include "tests/support/scene.hpp"
+#include "tests/support/cards.hpp"
 #include "tests/support/shell.hpp"
 
 using namespace fragsight;

@@ -1,5 +1,5 @@
+#include "tests/support/cards.hpp"
 #include "tests/support/classroom.hpp"
-#include "tests/support/scene.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;

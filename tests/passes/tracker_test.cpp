@@ -1,6 +1,6 @@
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
-#include "tests/support/scene.hpp"
+#include "tests/support/cards.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;

@@ -1,0 +1,132 @@
+#include "apps/bench/scenes.hpp"
+
+#include <opencv2/core.hpp>
+
+#include <fragsight/codebook.hpp>
+#include <fragsight/scene_classifier.hpp>
+
+#include "apps/bench/timing.hpp"
+#include "apps/bench/torch_peer.hpp"
+#include "engine/cuda_status.hpp"
+#include "passes/scenes/describer.hpp"
+#if FRAGSIGHT_CUDA
+#include "engine/cuda/resources.hpp"
+#endif
+
+namespace fragsight::bench {
+namespace {
+
+constexpr int kBatch = SceneDescriber::kBatch;
+
+/// Parts of the picture at random, each as a grey 256x256.
+std::vector<cv::Mat> viewsOf(const cv::Mat& picture, cv::RNG& random) {
+  std::vector<cv::Mat> views(kBatch);
+  for (cv::Mat& view : views) {
+    const cv::Size size(random.uniform(picture.cols / 3, picture.cols) + 1,
+                        random.uniform(picture.rows / 3, picture.rows) + 1);
+    const cv::Point corner(random.uniform(0, picture.cols - size.width + 1),
+                           random.uniform(0, picture.rows - size.height + 1));
+    view = sceneSquareOf(picture(cv::Rect(corner, size)));
+  }
+  return views;
+}
+
+void runImages(const Settings& settings, const Context& context, const std::string& label, SceneOptions options,
+               const std::vector<cv::Mat>& views) {
+  engine::Workspace workspace(context, {.executor = options.executor});
+  SceneDescriber describer(workspace, {}, engine::resolveCuda(context.device(), options.cuda));
+  const cv::Mat descriptors(kBatch, kDescriptorBytes, CV_8U);
+  const double features = median(timeCalls(settings.seconds, [&] {
+    describer.start(views);
+    describer.finish(descriptors);
+  }));
+  SceneClassifier classifier(context, SceneModel::standard(), options);
+  const auto classify = [&] { classifier.classifyAll(views); };
+  const double labels = median(timeCalls(settings.seconds, classify));
+  const double alone = median(timeCalls(settings.seconds / 2, [&] { classifier.classify(views[0]); }));
+  fmt::print("  {:<12}features {:.0f} a second; labels {:.0f} a second; one alone {:.3f} ms\n", label,
+             1000 * kBatch / features, 1000 * kBatch / labels, alone);
+  options.timePasses = true;
+  classifier = SceneClassifier(context, SceneModel::standard(), options);
+  fmt::print("    {}\n", timeStages(classifier, settings.seconds / 2, classify));
+}
+
+cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int count, cv::RNG& random) {
+  engine::Workspace workspace(context, {});
+  SceneDescriber describer(workspace, {}, engine::resolveCuda(context.device(), Cuda::Auto));
+  const cv::Mat batch(kBatch, kDescriptorBytes, CV_8U);
+  cv::Mat vectors(count, kDescriptorLength, CV_32F);
+  for (int first = 0; first < count; first += kBatch * kPatches) {
+    describer.start(viewsOf(picture, random));
+    describer.finish(batch);
+    const int rows = std::min(count - first, kBatch * kPatches);
+    batch.reshape(1, kBatch * kPatches).rowRange(0, rows).convertTo(vectors.rowRange(first, first + rows), CV_32F);
+  }
+  return vectors;
+}
+
+#if FRAGSIGHT_CUDA
+void runOnDevice(const Settings& settings, const Context& context, Codebook& codebook, const cv::Mat& vectors) {
+  using engine::CudaMemory;
+  const engine::CudaScope scope(context.cuda().index);
+  const engine::CudaStream stream(context.device());
+  const CudaMemory resident(context.device(), stream, std::as_bytes(std::span(vectors.ptr<float>(), vectors.total())));
+  const CudaMemory words(context.device(), CudaMemory::Kind::Device, sizeof(int) * vectors.rows);
+  const CudaMemory distances(context.device(), CudaMemory::Kind::Device, sizeof(float) * vectors.rows);
+  const double time = median(timeCalls(settings.seconds, [&] {
+    codebook.nearestOnDevice(static_cast<const float*>(resident.data()), vectors.rows, static_cast<int*>(words.data()),
+                             static_cast<float*>(distances.data()));
+  }));
+  fmt::print("  {:>9.3f} ms  vectors on the device\n", time);
+}
+#endif
+
+void runWords(const Settings& settings, const Context& context, const cv::Mat& vectors, int wordCount) {
+  constexpr int kIterations = 5;
+  const auto start = std::chrono::steady_clock::now();
+  const Clustering clustering = kMeans(context, vectors, wordCount, {.iterations = kIterations, .tolerance = 0});
+  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+  fmt::print("\nNearest word, {} x {} x {}\n  {:>9.0f} ms  k-means, once: seeding and {} iterations\n", vectors.rows,
+             wordCount, vectors.cols, taken.count(), kIterations);
+
+  Codebook codebook(context, clustering.centres);
+#if FRAGSIGHT_CUDA
+  if (codebook.usesCuda()) runOnDevice(settings, context, codebook, vectors);
+#endif
+  Assignments found;
+  const double time = median(timeCalls(settings.seconds, [&] { found = codebook.nearest(vectors); }));
+  fmt::print("  {:>9.3f} ms  from host memory, {}\n", time, codebook.usesCuda() ? "with CUDA" : "on threads");
+  if (!codebook.usesCuda()) return;
+  const Assignments exact = Codebook(context, clustering.centres, {Cuda::Off}).nearest(vectors);
+  double worst = 1;
+  for (int i = 0; i < vectors.rows; ++i) {
+    if (found.squaredDistances[i] > worst * exact.squaredDistances[i])
+      worst = found.squaredDistances[i] / exact.squaredDistances[i];
+  }
+  fmt::print("  The worst choice is {:.4f}% further than the nearest.\n", 100 * (std::sqrt(worst) - 1));
+}
+
+}  // namespace
+
+void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const SceneCases& cases) {
+  const Context context = Context::headless(settings.device);
+  const engine::Device::Scope scope(context.device());
+  const std::string cudaProblem = context.cuda().problem;
+  cv::RNG random(1);
+  const std::vector<cv::Mat> views = viewsOf(picture, random);
+  fmt::print("\nScenes, 256x256, five scales, in batches of {}, from host memory to host memory\n", kBatch);
+  if (cudaProblem.empty()) {
+    runImages(settings, context, "CUDA", {.cuda = Cuda::On}, views);
+  } else {
+    fmt::print("  CUDA is skipped: {}\n", cudaProblem);
+  }
+  for (const std::string& executor : settings.executors)
+    runImages(settings, context, executor, {executorNamed(executor), Cuda::Off}, views);
+
+  const int count = cases.vectors.value_or(cudaProblem.empty() ? 1'000'000 : 20'000);
+  runWords(settings, context, realDescriptors(context, picture, count, random), cases.words);
+  const TorchCase peer{{{"vectors", count}, {"words", cases.words}, {"length", kDescriptorLength}}, views[0]};
+  if (settings.peers) runTorchPeer(settings.python, "words_torch.py", {&peer, 1}, settings.seconds);
+}
+
+}  // namespace fragsight::bench

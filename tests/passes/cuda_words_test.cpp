@@ -1,0 +1,60 @@
+#include "tests/support/scenes.hpp"
+#include "tests/support/words.hpp"
+
+using namespace fragsight;
+using namespace fragsight::test;
+
+namespace {
+
+void withCuda(void (*check)(Cuda)) {
+  if (!skipWithoutCuda()) check(Cuda::On);
+}
+
+void checkAgreesWithTwin(Cuda cuda) {
+  const cv::Mat vectors = blobs(20'000, 128, 50, 0.3);
+  const cv::Mat words = blobs(1000, 128, 50, 0.3, 2);
+  const Assignments twin = Codebook(context(), words, {Cuda::Off}).nearest(vectors);
+  const Assignments found = Codebook(context(), words, {cuda}).nearest(vectors);
+  cv::Mat ratios;
+  cv::sqrt(cv::Mat(found.squaredDistances) / cv::Mat(twin.squaredDistances), ratios);
+  checkClose(ratios, cv::Mat::ones(ratios.size(), CV_32F), 1e-3);
+
+  const std::size_t before = context().allocatedBytes();
+  Codebook streaming(context(), words, {cuda, 500'000});
+  CHECK(streaming.nearest(vectors).words == found.words);
+  CHECK(context().allocatedBytes() - before < 2'500'000);  // The vectors are 10 MB.
+}
+
+void checkDescriptorsEqualTwins(Cuda cuda) {
+  std::vector<cv::Mat> images{cv::Mat(9, 9, CV_8U, cv::Scalar(7)), stripes(), footballer()};
+  while (images.size() < SceneDescriber::kBatch)
+    images.push_back(picture({300, 200}, 1, static_cast<int>(images.size())));
+  for (const DescriptorKind kind : {DescriptorKind{true, true}, {false, false}}) {
+    for (const Executor executor : kExecutors)
+      CHECK(cv::norm(descriptorsOf(images, kind, executor, cuda), descriptorsOf(images, kind, executor, Cuda::Off)) ==
+            0);
+  }
+}
+
+void checkScenesAgreeWithTwin(Cuda cuda) {
+  const std::vector<cv::Mat> images{footballer(), picture({100, 300}, 3), stripes()};
+  SceneClassifier classifier(context(), SceneModel::standard(), {.cuda = cuda});
+  SceneClassifier twin(context(), SceneModel::standard(), {.cuda = Cuda::Off});
+  const Scene alone = classifier.classify(images[2]);
+  const std::vector<Scene> scenes = classifier.classifyAll(images);
+  CHECK(scenes[2] == alone);
+  // A few patches go to a word that is all but as near.
+  for (int i = 0; i < 2; ++i)
+    checkClose(cv::Mat(scenes[i].scores), cv::Mat(twin.classify(images[i]).scores, true), 0.03);
+}
+
+}  // namespace
+
+TEST_CASE("CUDA: the nearest word is the reference's") { withCuda(checkNearestAgainstReference); }
+TEST_CASE("CUDA: so it is where 16 bits are too few") { withCuda(checkNearestWhereRoundingHurts); }
+TEST_CASE("CUDA: bad vectors are refused by their row") { withCuda(checkBadVectorsAreNamed); }
+TEST_CASE("CUDA: k-means is within 2% of OpenCV's, and repeats") { withCuda(checkKMeansMatchesOpenCv); }
+TEST_CASE("CUDA: duplicate points leave no cluster empty") { withCuda(checkKMeansOnDuplicates); }
+TEST_CASE("CUDA: the search agrees with its twin, and streams what does not fit") { withCuda(checkAgreesWithTwin); }
+TEST_CASE("CUDA: descriptors equal their twin's") { withCuda(checkDescriptorsEqualTwins); }
+TEST_CASE("CUDA: scenes score as with the twin") { withCuda(checkScenesAgreeWithTwin); }

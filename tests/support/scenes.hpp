@@ -1,0 +1,28 @@
+#pragma once
+
+#include <fragsight/scene_classifier.hpp>
+
+#include "engine/cuda_status.hpp"
+#include "passes/scenes/describer.hpp"
+#include "tests/support/support.hpp"
+
+namespace fragsight::test {
+
+inline cv::Mat descriptorsOf(std::span<const cv::Mat> images, DescriptorKind kind, Executor executor, Cuda cuda) {
+  const engine::Device::Scope scope(context().device());
+  engine::Workspace workspace(context(), {.executor = executor});
+  SceneDescriber describer(workspace, kind, engine::resolveCuda(context().device(), cuda));
+  cv::Mat descriptors(static_cast<int>(images.size()), kDescriptorBytes, CV_8U);
+  describer.start(images);
+  describer.finish(descriptors);
+  return descriptors;
+}
+
+/// The strongest gradients that there can be, all one way, which give the largest sums.
+inline cv::Mat stripes() {
+  cv::Mat_<uchar> image(kSceneSide, kSceneSide);
+  image.forEach([](uchar& level, const int* at) { level = (at[0] + at[1]) / 2 % 2 * 255; });
+  return image;
+}
+
+}  // namespace fragsight::test
