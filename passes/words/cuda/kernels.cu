@@ -17,8 +17,19 @@ constexpr float kFar = 3e38F;
 constexpr unsigned kWordBits = 1023;
 constexpr int kTilesInSegment = (kWordBits + 1) / 2;
 
-__device__ float centred(const WordTables& words, const float* vector, int i) {
-  return i < words.length ? (vector[i] - words.mean[i]) * words.scale : 0;
+/// Four values from `at` on, centred and scaled, and zero past the end. There is no branch, so that loads overlap.
+template <bool Aligned>
+__device__ float4 centred(const WordTables& words, const float* vector, int at) {
+  const auto fetch = [&](const float* values) {
+    if (Aligned) return __ldg(reinterpret_cast<const float4*>(values + min(at, words.length - 4)));
+    const auto one = [&](int i) { return __ldg(values + min(at + i, words.length - 1)); };
+    return float4{one(0), one(1), one(2), one(3)};
+  };
+  const float4 own = fetch(vector);
+  const float4 mean = fetch(words.mean);
+  const auto scale = [&](int i) { return at + i < words.length ? words.scale : 0; };
+  return {(own.x - mean.x) * scale(0), (own.y - mean.y) * scale(1), (own.z - mean.z) * scale(2),
+          (own.w - mean.w) * scale(3)};
 }
 
 __device__ float sumOverLanes(float value, int lanes) {
@@ -44,18 +55,22 @@ struct Contest {
   BestTwo leaders[Blocks][2];
 
   /// A lane takes eight values in a row from each slice, as it does of a word. Their order within a product is free.
+  template <bool Aligned>
   __device__ void load(const WordTables& words, const SearchJob& job, int firstRow, int lane) {
 #pragma unroll
     for (int i = 0; i < 2 * Blocks; ++i) {
       const float* vector = job.vectors + static_cast<size_t>(min(firstRow + 8 * i, job.count - 1)) * words.length;
       float squares = 0;
 #pragma unroll
-      for (int pair = 0; pair < 4 * Slices; ++pair) {
-        const int at = pair / 4 * kValuesInSlice + lane % 4 * 8 + pair % 4 * 2;
-        const __half2 rounded = __floats2half2_rn(centred(words, vector, at), centred(words, vector, at + 1));
-        const float2 values = __half22float2(rounded);
-        squares += values.x * values.x + values.y * values.y;
-        vectors[i / 2][pair / 2][pair % 2 * 2 + i % 2] = *reinterpret_cast<const unsigned*>(&rounded);
+      for (int step = 0; step < 2 * Slices; ++step) {
+        const float4 exact = centred<Aligned>(words, vector, step / 2 * kValuesInSlice + lane % 4 * 8 + step % 2 * 4);
+        const __half2 rounded[2]{__floats2half2_rn(exact.x, exact.y), __floats2half2_rn(exact.z, exact.w)};
+#pragma unroll
+        for (int pair = 0; pair < 2; ++pair) {
+          const float2 values = __half22float2(rounded[pair]);
+          squares += values.x * values.x + values.y * values.y;
+          vectors[i / 2][step][2 * pair + i % 2] = *reinterpret_cast<const unsigned*>(&rounded[pair]);
+        }
       }
       halfNorms[i / 2][i % 2] = sumOverLanes(squares, 4) / 2;
     }
@@ -83,7 +98,7 @@ struct Contest {
   }
 
   /// Joins a row's four lanes, and then the earlier segments.
-  __device__ void endSegment(const SearchJob& job, int firstTile, int firstRow, int lane) {
+  __device__ void endSegment(const SearchJob& job, int wordCount, int firstTile, int firstRow, int lane) {
 #pragma unroll
     for (int i = 0; i < 2 * Blocks; ++i) {
       BestTwo all = leaders[i / 2][i % 2];
@@ -102,7 +117,7 @@ struct Contest {
       if (lane % 4 != 0 || row >= job.count) continue;
       if (firstTile > 0) join(job.bestTwo[row].x, job.bestTwo[row].y, job.words[row]);
       job.bestTwo[row] = {all.best, all.second};
-      job.words[row] = word;
+      job.words[row] = min(word, wordCount - 1);  // Any, if the vector overflowed 16 bits.
     }
   }
 };
@@ -114,7 +129,11 @@ __global__ void __launch_bounds__(kThreads, 2) roundedKernel(WordTables words, S
   const int firstRow = (blockIdx.x * kThreads + threadIdx.x) / kWarp * 16 * Blocks + lane / 4;
   if (firstRow - lane / 4 >= job.count) return;
   Contest<Slices, Blocks> contest;
-  contest.load(words, job, firstRow, lane);
+  if (words.length % 4 == 0 && reinterpret_cast<size_t>(job.vectors) % sizeof(float4) == 0) {
+    contest.template load<true>(words, job, firstRow, lane);
+  } else {
+    contest.template load<false>(words, job, firstRow, lane);
+  }
 
   uint4 tiles[2][Slices];
   float2 norms[2];
@@ -133,29 +152,30 @@ __global__ void __launch_bounds__(kThreads, 2) roundedKernel(WordTables words, S
       fetch(tile + 2, 0);
       contest.meet(tiles[1], norms[1], 2 * (tile - first) + 2);
     }
-    contest.endSegment(job, first, firstRow, lane);
+    contest.endSegment(job, words.count, first, firstRow, lane);
   }
 }
 
-/// A warp for each vector finds the winner's true distance, and lists the vector unless no other word can be 0.1%
-/// nearer.
+constexpr int kVerifyLanes = 8;
+
+/// Finds each winner's true distance, and lists the vector unless no other word can be 0.1% nearer.
 __global__ void verifyKernel(WordTables words, SearchJob job) {
-  const int lane = threadIdx.x % kWarp;
-  const int row = blockIdx.x * (kThreads / kWarp) + threadIdx.x / kWarp;
-  if (row >= job.count) return;
-  const int winner = min(job.words[row], words.count - 1);  // Any, if the vector overflowed 16 bits.
+  const int lane = threadIdx.x % kVerifyLanes;
+  const int wanted = blockIdx.x * (kThreads / kVerifyLanes) + threadIdx.x / kVerifyLanes;
+  const int row = min(wanted, job.count - 1);
   const float* vector = job.vectors + static_cast<size_t>(row) * words.length;
-  const float* word = words.rows + static_cast<size_t>(winner) * words.length;
+  const float* word = words.rows + static_cast<size_t>(job.words[row]) * words.length;
   float3 squares{0, 0, 0};
-  for (int i = lane; i < words.length; i += kWarp) {
-    const float value = centred(words, vector, i);
+#pragma unroll 8
+  for (int i = lane; i < words.length; i += kVerifyLanes) {
+    const float value = (vector[i] - words.mean[i]) * words.scale;
     const float moved = __half2float(__float2half_rn(value)) - value;
     const float gap = vector[i] - word[i];
     squares = {squares.x + gap * gap, squares.y + value * value, squares.z + moved * moved};
   }
-  squares = {sumOverLanes(squares.x, kWarp), sumOverLanes(squares.y, kWarp), sumOverLanes(squares.z, kWarp)};
-  if (lane != 0) return;
-  job.words[row] = winner;
+  squares = {sumOverLanes(squares.x, kVerifyLanes), sumOverLanes(squares.y, kVerifyLanes),
+             sumOverLanes(squares.z, kVerifyLanes)};
+  if (lane != 0 || wanted != row) return;
   job.distances[row] = squares.x;
 
   const float distance = sqrtf(squares.x) * words.scale;
@@ -167,9 +187,12 @@ __global__ void verifyKernel(WordTables words, SearchJob job) {
     job.doubtful[atomicAdd(&job.counters->doubtful, 1)] = row;
 }
 
-/// A block takes several vectors at once, of the doubtful or of all, and a thread a word at a time.
-__global__ void __launch_bounds__(kThreads) exactKernel(WordTables words, SearchJob job, bool all) {
+constexpr int kExactThreads = 256;
+
+/// A block takes several vectors at once, of the doubtful or of all, and a thread several words.
+__global__ void __launch_bounds__(kExactThreads) exactKernel(WordTables words, SearchJob job, bool all) {
   constexpr int kRows = 8;
+  constexpr int kWords = 4;
   __shared__ unsigned long long nearest[kRows];
   const int count = all ? job.count : job.counters->doubtful;
   for (int first = blockIdx.x * kRows; first < count; first += gridDim.x * kRows) {
@@ -183,21 +206,31 @@ __global__ void __launch_bounds__(kThreads) exactKernel(WordTables words, Search
     }
     if (threadIdx.x < kRows) nearest[threadIdx.x] = ~0ULL;
     __syncthreads();
-    for (int word = threadIdx.x; word < words.count; word += kThreads) {
-      float sums[kRows]{};
+    for (int word = threadIdx.x; word < words.count; word += kWords * kExactThreads) {
+      const auto wordOf = [&](int j) { return min(word + j * kExactThreads, words.count - 1); };
+      float sums[kRows][kWords]{};
 #pragma unroll 4
       for (int at = 0; at < words.length; ++at) {
-        const float value = __ldg(words.columns + static_cast<size_t>(at) * words.count + word);
 #pragma unroll
-        for (int i = 0; i < kRows; ++i) sums[i] += (value - __ldg(vectors[i] + at)) * (value - __ldg(vectors[i] + at));
+        for (int i = 0; i < kRows * kWords; ++i) {
+          const float gap = __ldg(words.columns + static_cast<size_t>(at) * words.count + wordOf(i % kWords)) -
+                            __ldg(vectors[i / kWords] + at);
+          sums[i / kWords][i % kWords] += gap * gap;
+        }
       }
       // Floats from zero up order as their bits do, and NaN comes last.
 #pragma unroll
-      for (int i = 0; i < kRows; ++i)
-        keys[i] = min(keys[i], static_cast<unsigned long long>(__float_as_uint(sums[i])) << 32 | word);
+      for (int i = 0; i < kRows * kWords; ++i) {
+        const unsigned long long bits = __float_as_uint(sums[i / kWords][i % kWords]);
+        keys[i / kWords] = min(keys[i / kWords], bits << 32 | wordOf(i % kWords));
+      }
     }
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) atomicMin(&nearest[i], keys[i]);
+    for (int i = 0; i < kRows; ++i) {
+      for (int apart = kWarp / 2; apart > 0; apart /= 2)
+        keys[i] = min(keys[i], __shfl_xor_sync(kWholeWarp, keys[i], apart));
+      if (threadIdx.x % kWarp == 0) atomicMin(&nearest[i], keys[i]);
+    }
     __syncthreads();
     if (threadIdx.x < min(kRows, count - first)) {
       const int row = rowOf(threadIdx.x);
@@ -227,9 +260,9 @@ cudaError_t findNearest(const WordTables& words, const SearchJob& job, cudaStrea
     if (slices == 4) launchRounded<4, 4>(words, job, stream);
     if (slices == 8) launchRounded<8, 2>(words, job, stream);
     if (slices == 16) launchRounded<16, 1>(words, job, stream);
-    verifyKernel<<<divideUp(job.count, kThreads / kWarp), kThreads, 0, stream>>>(words, job);
+    verifyKernel<<<divideUp(job.count, kThreads / kVerifyLanes), kThreads, 0, stream>>>(words, job);
   }
-  exactKernel<<<min(divideUp(job.count, 8), kMostExactBlocks), kThreads, 0, stream>>>(words, job, allExact);
+  exactKernel<<<min(divideUp(job.count, 8), kMostExactBlocks), kExactThreads, 0, stream>>>(words, job, allExact);
   return cudaGetLastError();
 }
 

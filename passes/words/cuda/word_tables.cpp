@@ -14,13 +14,15 @@ struct Rounded {
 };
 
 /// Distances do not change when all is moved to the words' mean, and there 16 bits go furthest.
-Rounded roundWords(const cv::Mat& words, const cv::Mat& mean, WordTables& tables) {
+Rounded roundWords(const cv::Mat& words, cv::Mat_<float>& mean, WordTables& tables) {
   cv::Mat negated = cv::repeat(mean, words.rows, 1) - words;
   // The largest value comes to about 64, which leaves vectors a thousand times that range.
   int exponent = 0;
   std::frexp(cv::norm(negated, cv::NORM_INF), &exponent);
   tables.scale = std::ldexp(1.F, std::min(6 - exponent, 100));
-  negated *= tables.scale;
+  // From a round mean, vectors of bytes lose nothing to 16 bits.
+  for (float& value : mean) value -= std::remainder(value, 1 / tables.scale);
+  negated = cv::Mat(cv::repeat(mean, words.rows, 1) - words) * tables.scale;
   cv::Mat halves;
   cv::Mat rounded;
   negated.convertTo(halves, CV_16F);
@@ -52,11 +54,12 @@ WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream,
   WordTables tables{};
   tables.count = words.rows;
   tables.length = words.cols;
-  cv::Mat mean;
+  cv::Mat_<float> mean;
   cv::reduce(words, mean, 0, cv::REDUCE_AVG);
   const Rounded rounded = words.cols <= kLongestOnTensorCores ? roundWords(words, mean, tables) : Rounded();
 
-  const std::array<cv::Mat, 5> parts{rounded.tiles, rounded.halfNorms, words.clone(), words.t(), mean};
+  const std::array<cv::Mat, 5> parts{rounded.tiles, rounded.halfNorms, mean, words.clone(),
+                                     words.t()};  // The first three stay aligned.
   const auto bytesOf = [](const cv::Mat& part) { return part.empty() ? 0 : part.total() * part.elemSize(); };
   std::vector<std::byte> all;
   std::array<std::size_t, parts.size()> starts{};
@@ -75,9 +78,9 @@ WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream,
   };
   tables.tiles = static_cast<const uint4*>(memory.data());
   tables.halfNorms = floatsOf(1);
-  tables.rows = floatsOf(2);
-  tables.columns = floatsOf(3);
-  tables.mean = floatsOf(4);
+  tables.mean = floatsOf(2);
+  tables.rows = floatsOf(3);
+  tables.columns = floatsOf(4);
   return tables;
 }
 
