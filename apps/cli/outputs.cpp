@@ -54,6 +54,12 @@ void requireWritable(const fs::path& path, const FileSet& inputs) {
     fail(ErrorKind::File, "cannot write {}; name a file in a folder that exists and is writable", path.string());
 }
 
+void requireModelPath(const fs::path& path, const FileSet& inputs) {
+  requireWritable(path, inputs);
+  if (media::namesImageOrVideo(path))
+    fail(ErrorKind::File, "-o {} names a picture; a model is a .safetensors file", path.string());
+}
+
 ResultWriter::ResultWriter(const fs::path& path, const FileSet& inputs) : file_(stdout, std::fflush) {
   if (path.empty()) return;
   if (inputs.contains(path)) fail(ErrorKind::File, "-o {} is an input; name another file", path.string());

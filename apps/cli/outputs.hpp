@@ -33,6 +33,8 @@ class FileSet {
 
 /// For a result that takes long to make. Throws if it could not be written, or would replace an input.
 void requireWritable(const std::filesystem::path& path, const FileSet& inputs);
+/// Likewise, and if the name is a picture's or a video's.
+void requireModelPath(const std::filesystem::path& path, const FileSet& inputs);
 
 /// JSON Lines, each flushed whole.
 class ResultWriter {

@@ -66,7 +66,8 @@ class Runner {
     const media::Source* source;
     int index;
     double framesPerSecond;
-    cv::Mat image;
+    cv::Size size;
+    cv::Mat image;  ///< Only if it is to be drawn on.
   };
 
   /// False, with an error line, if the step fails through the input's fault. A fault of the device ends the run.
@@ -92,15 +93,18 @@ class Runner {
       cv::Mat image;
       if (!attempt(source, [&] { image = video.next(); })) continue;
       if (image.empty() || !attempt(source, [&] { pipeline_.submit(image); })) return;
-      inFlight_.push_back({&source, index_++, video.framesPerSecond, image});
-      finishUntil(source.kind == Kind::Camera ? 0 : 1);  // A live result should not wait for the next frame.
+      inFlight_.push_back(
+          {&source, index_++, video.framesPerSecond, image.size(), drawings_ != nullptr ? image : cv::Mat()});
+      // A live result should not wait for the next frame, and pictures that wait to be drawn on take memory.
+      const std::size_t waiting = drawings_ != nullptr ? 1 : pipeline_.batch - 1;
+      finishUntil(source.kind == Kind::Camera ? 0 : waiting);
     }
   }
 
   void finishUntil(std::size_t inFlight) {
     for (; inFlight_.size() > inFlight; inFlight_.pop_front()) {
-      const auto& [source, index, framesPerSecond, image] = inFlight_.front();
-      Json record{{"source", source->path.string()}, {"frame", index}, {"width", image.cols}, {"height", image.rows}};
+      const auto& [source, index, framesPerSecond, size, image] = inFlight_.front();
+      Json record{{"source", source->path.string()}, {"frame", index}, {"width", size.width}, {"height", size.height}};
       cv::Mat picture = drawings_ != nullptr ? media::colourCopy(image) : cv::Mat();
       pipeline_.collect(record, picture);
       if (!record.is_array()) record = Json::array({std::move(record)});

@@ -30,6 +30,8 @@ struct Pipeline {
   std::function<void(Json& record, cv::Mat& picture)> collect;
   /// If set, all inputs are one sequence. This sees its first frame before any output is touched, and may refuse it.
   std::function<void(const cv::Mat& image)> start{};
+  /// How many frames it likes to have before the first is collected. A camera or `--draw` gives it fewer.
+  std::size_t batch = 2;
 };
 
 /// Takes the inputs through the pipeline to the outputs, in order, reading the next frame while the GPU works.

@@ -5,6 +5,8 @@
 #include "apps/cli/runner.hpp"
 #include "apps/media/drawing.hpp"
 #include "engine/cuda_status.hpp"
+#include "passes/common/frame.hpp"
+#include "passes/scenes/describer.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -20,8 +22,15 @@ ExitStatus labelScenes(const SceneFlags& flags) {
   const Context context = Context::headless(flags.run.engine.device);
   engine::shrinkCudaStacks(context, flags.cuda);
   SceneClassifier classifier(context, model, {flags.run.engine.executor, flags.cuda});
+  std::vector<cv::Mat> waiting;
   std::deque<Scene> scenes;
+  const auto submit = [&](const cv::Mat& image) {
+    checkImage(image);
+    waiting.push_back(sceneSquareOf(image));
+  };
   const auto collect = [&](Json& record, cv::Mat& picture) {
+    if (scenes.empty())
+      std::ranges::move(classifier.classifyAll(std::exchange(waiting, {})), std::back_inserter(scenes));
     const Scene& scene = scenes.front();
     record["label"] = scene.label;
     for (std::size_t i = 0; i < scene.scores.size(); ++i)
@@ -29,8 +38,7 @@ ExitStatus labelScenes(const SceneFlags& flags) {
     if (!picture.empty()) media::drawScene(picture, scene, model.categories());
     scenes.pop_front();
   };
-  return runPipeline(flags.run, {[&](const cv::Mat& image) { scenes.push_back(classifier.classify(image)); }, collect},
-                     flags.model);
+  return runPipeline(flags.run, {.submit = submit, .collect = collect, .batch = SceneDescriber::kBatch}, flags.model);
 }
 
 }  // namespace

@@ -11,8 +11,6 @@
 namespace fragsight::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct TrainFlags {
   EngineFlags engine;
   training::TrainerOptions trainer;
@@ -39,13 +37,10 @@ cv::Mat readPicture(const media::Source& source, cv::Size least) {
 }
 
 /// Reads each picture once now, so that a bad one stops the run before the slow part.
-training::Pictures picturesIn(const std::string& folder, cv::Size least, const fs::path& output) {
+training::Pictures picturesIn(const std::string& folder, cv::Size least) {
   const std::vector<media::Source> sources = media::findSources(folder);
   for (const media::Source& source : sources) {
-    std::error_code ignored;
     if (!source.problem.empty()) fail(ErrorKind::File, "{}: {}", source.path.string(), source.problem);
-    if (fs::equivalent(source.path, output, ignored))
-      fail(ErrorKind::File, "-o {} is an input; name another", output.string());
     readPicture(source, least);
   }
   return {static_cast<int>(sources.size()), [sources, least](int index) { return readPicture(sources[index], least); }};
@@ -66,13 +61,17 @@ HogModel designFrom(const TrainFlags& flags) {
 }
 
 void trainDetector(TrainFlags flags) {
-  requireWritable(flags.output, {});
+  FileSet inputs;
+  for (const std::string& folder : {flags.positives, flags.negatives}) {
+    for (const media::Source& source : media::findSources(folder)) inputs.add(source.path);
+  }
+  requireModelPath(flags.output, inputs);
   flags.trainer.executor = flags.engine.executor;
   flags.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
   const HogModel design = designFrom(flags);
   const training::DetectorTrainer trainer(Context::headless(flags.engine.device), design, flags.trainer);
-  const training::Pictures positives = picturesIn(flags.positives, design.geometry.window, flags.output);
-  const training::Pictures negatives = picturesIn(flags.negatives, {}, flags.output);
+  const training::Pictures positives = picturesIn(flags.positives, design.geometry.window);
+  const training::Pictures negatives = picturesIn(flags.negatives, {});
   fmt::print(stderr, "training on {} crops and {} background images\n", positives.count, negatives.count);
   trainer.train(positives, negatives).save(flags.output);
   fmt::print(stderr, "wrote {}\n", flags.output);

@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -67,6 +68,15 @@ fs::path confusionPath(const TrainFlags& flags) {
   return flags.confusion;
 }
 
+void requireOutsideCategories(const fs::path& picture, const fs::path& folder) {
+  const fs::path place = fs::weakly_canonical(fs::absolute(picture));
+  for (const std::string& name : subfoldersOf(folder)) {
+    if (*place.lexically_relative(fs::canonical(folder / name)).begin() == "..") continue;
+    fail(ErrorKind::File, "{} would become an image of {}; name another place with --confusion", picture.string(),
+         name);
+  }
+}
+
 void trainScenes(TrainFlags flags) {
   if (flags.output.empty() && !flags.folds)
     fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
@@ -74,8 +84,11 @@ void trainScenes(TrainFlags flags) {
   FileSet inputs;
   const training::LabelledScenes scenes = scenesIn(flags.folder, inputs);
   training::SceneTrainer::check(scenes, flags.folds.value_or(1));
-  if (!flags.output.empty()) requireWritable(flags.output, inputs);
-  if (flags.folds) requireWritable(confusionPath(flags), inputs);
+  if (!flags.output.empty()) requireModelPath(flags.output, inputs);
+  if (flags.folds) {
+    requireWritable(confusionPath(flags), inputs);
+    requireOutsideCategories(confusionPath(flags), flags.folder);
+  }
 
   if (flags.preset == "paper") flags.trainer.features = training::paperSceneFeatures();
   flags.trainer.executor = flags.engine.executor;
@@ -93,6 +106,8 @@ void trainScenes(TrainFlags flags) {
   fmt::print("{}", media::confusionTable(confusion, scenes.categories));
   media::writeImage(confusionPath(flags), media::confusionPicture(confusion, scenes.categories));
   fmt::print(stderr, "wrote {}\n", confusionPath(flags).string());
+  if (std::fflush(stdout) != 0)
+    fail(ErrorKind::File, "cannot write the table: {}", std::generic_category().message(errno));
 }
 
 }  // namespace

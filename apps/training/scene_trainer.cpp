@@ -39,6 +39,9 @@ void SceneTrainer::check(const LabelledScenes& scenes, int folds) {
          SceneParameters::kMostCategories, categories);
   }
   for (int category = 0; category < categories; ++category) {
+    if (std::ranges::count(scenes.categories, scenes.categories[category]) > 1)
+      fail(ErrorKind::Argument, "two categories read as {}; give their folders names in UTF-8",
+           scenes.categories[category]);
     const auto images = std::ranges::count(scenes.labels, category);
     if (images == 0) fail(ErrorKind::Argument, "the category {} has no images", scenes.categories[category]);
     if (images < folds) {

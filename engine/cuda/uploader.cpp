@@ -21,7 +21,7 @@ const std::byte* CudaUploader::upload(std::initializer_list<std::span<const std:
   target_.reserve(*device_, CudaMemory::Kind::Device, room);  // Freeing waits for the kernels that read it.
 
   auto* end = static_cast<std::byte*>(stage.pinned.data());
-  for (const auto part : parts) end = std::copy(part.begin(), part.end(), end);
+  for (const auto part : parts) end = std::ranges::copy(part, end).out;
   checkCuda(cudaMemcpyAsync(target_.data(), stage.pinned.data(), bytes, cudaMemcpyHostToDevice, stream_->get()),
             "uploading");
   stage.copied.record(*stream_);

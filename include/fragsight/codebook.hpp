@@ -9,7 +9,7 @@
 #include <fragsight/context.hpp>
 
 // Nearest-neighbour search and k-means. Vectors are the rows of a CV_32FC1 matrix, of up to 65,536 values each.
-// NaN, infinity, or a value whose square overflows is an error that names its row.
+// Their norms must be under 1e18. NaN, infinity or an overflow is an error that names its row.
 namespace fragsight {
 
 struct CodebookOptions {

@@ -35,7 +35,7 @@ class SceneModel {
 
 struct Scene {
   std::string label;  ///< The category with the best score.
-  /// The SVM's margin for each of `SceneModel::categories`. If all are below 0, the image is like none of them.
+  /// The SVM's margin for each of `SceneModel::categories`. They rank, and are not probabilities.
   std::vector<float> scores;
 
   bool operator==(const Scene&) const = default;
@@ -47,7 +47,7 @@ struct SceneOptions {
   bool timePasses = false;
 };
 
-/// Says what kind of place a picture shows. Images may be of any size and shape up to 200 megapixels.
+/// Says what kind of place a picture shows. Images may have up to 200 megapixels, and a million pixels a side.
 class SceneClassifier {
  public:
   SceneClassifier(const Context& context, const SceneModel& model, const SceneOptions& options = {});

@@ -35,7 +35,8 @@ void describePatch(const int* cells, int scale, int patch, DescriptorKind kind, 
   if (!kind.upright) {
     std::array<int, kOrientations> whole{};
     for (int cell = 0; cell < 16; ++cell)
-      std::transform(whole.begin(), whole.end(), cellOf(cells, scale, patch, cell), whole.begin(), std::plus());
+      std::ranges::transform(whole, std::span(cellOf(cells, scale, patch, cell), whole.size()), whole.begin(),
+                             std::plus());
     main = mainOrientation(whole.data());
   }
   std::array<int, kDescriptorLength> values{};

@@ -92,7 +92,8 @@ FRAGSIGHT_HOST_AND_DEVICE inline float logOf(float value) {
   std::memcpy(&value, &bits, sizeof bits);
   const float t = (value - 1) / (value + 1);
   const float s = t * t;
-  return 0.69314718F * static_cast<float>(exponent) + 2 * t * (1 + s * (1.0F / 3 + s * (0.2F + s * (1.0F / 7))));
+  constexpr float kLogOfTwo = 0.69314718F;  // NOLINT(modernize-use-std-numbers): the kernels are C++17.
+  return kLogOfTwo * static_cast<float>(exponent) + 2 * t * (1 + s * (1.0F / 3 + s * (0.2F + s * (1.0F / 7))));
 }
 
 /// Added to every variance, so that a still scene does not teach that nothing ever changes.

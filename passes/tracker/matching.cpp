@@ -77,7 +77,7 @@ std::vector<Match> bestMatches(const Votes& votes) {
   for (int classifier = 0; classifier < std::ssize(votes.ofClassifier); ++classifier) {
     std::array<Votes::Vote, kMatchesEach> best{};
     const auto rank = [](Votes::Vote vote) { return std::pair(-vote.score, vote.keypoint); };
-    const auto end = std::ranges::partial_sort_copy(votes.ofClassifier[classifier], best, {}, rank, rank).out;
+    auto* const end = std::ranges::partial_sort_copy(votes.ofClassifier[classifier], best, {}, rank, rank).out;
     for (const Votes::Vote vote : std::span(best.begin(), end))
       matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[vote.keypoint]});
   }
@@ -99,7 +99,7 @@ std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& 
   }
   // RHO is a RANSAC that takes a fraction of the plain one's time. OpenCV seeds both of these alike on every call.
   if (group.size() >= kLeastForHomography) {
-    const cv::Mat homography = cv::findHomography(from, to, cv::RHO, tolerance, {}, kMostTrials, kCertainty);
+    cv::Mat homography = cv::findHomography(from, to, cv::RHO, tolerance, {}, kMostTrials, kCertainty);
     if (!homography.empty() && isPlausible(homography, outline)) return homography;
   }
   cv::Mat similarity = cv::estimateAffinePartial2D(from, to, {}, cv::RANSAC, 2 * tolerance, kMostTrials, kCertainty);

@@ -112,7 +112,7 @@ cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int cluster
     Draws draws{};
     std::ranges::generate(draws, [&] { return sampler.draw(centres.rowRange(0, i)); });
     const int point = jury.choose(draws);
-    if (!cv::checkRange(points.row(point), true, nullptr, -1e19, 1e19)) failOnVector(point);
+    if (!isSound(points.row(point))) failOnVector(point);
     points.row(point).copyTo(centres.row(i));
   }
   return centres;

@@ -20,16 +20,19 @@ void checkVectors(const cv::Mat& vectors, const char* name) {
   requireRange("a vector's length", vectors.cols, 1, 65536);
 }
 
+bool isSound(const cv::Mat& vector) { return cv::norm(vector) < 1e18; }
+
 void checkWords(const cv::Mat& words) {
-  constexpr double kLargest = 1e19;
   if (words.empty()) fail(ErrorKind::Argument, "there are no words; give at least one");
   checkVectors(words, "words");
-  if (cv::Point place; !cv::checkRange(words, true, &place, -kLargest, kLargest))
-    fail(ErrorKind::Argument, "word {} holds NaN, infinity or a value too large to square", place.y);
+  for (int row = 0; row < words.rows; ++row) {
+    if (!isSound(words.row(row)))
+      fail(ErrorKind::Argument, "word {} holds NaN or infinity, or its norm is over 1e18", row);
+  }
 }
 
 void failOnVector(std::size_t row) {
-  fail(ErrorKind::Argument, "vector {} holds NaN, infinity or a value too large to square", row);
+  fail(ErrorKind::Argument, "vector {} holds NaN or infinity, or its norm is over 1e18", row);
 }
 
 std::unique_ptr<WordSearch> makeWordSearch(engine::Device& device, const CodebookOptions& options) {

@@ -31,7 +31,9 @@ class WordSearch {
 
 /// Throws unless it is a matrix of floats with rows of a length that can be searched.
 void checkVectors(const cv::Mat& vectors, const char* name);
-/// Likewise, and unless there are some and all are finite.
+/// Whether it is finite, and so small that its distances are too.
+bool isSound(const cv::Mat& vector);
+/// Throws unless there are some, and they pass both of those.
 void checkWords(const cv::Mat& words);
 [[noreturn]] void failOnVector(std::size_t row);
 

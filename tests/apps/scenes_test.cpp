@@ -77,6 +77,9 @@ TEST_CASE_FIXTURE(Album, "training that cannot succeed says why, and writes noth
   checkRefused("train scenes d -o d/one/0.png", "is an input");
   checkRefused("train scenes d --folds 2 --confusion d/one/0.png", "is an input");
   checkRefused("train scenes d -o gone/x", "cannot write");
+  checkRefused("train scenes d -o a.png", "names a picture");
+  checkRefused("train scenes d -o d/one/x --folds 2", "would become an image of one");
+  CHECK(run("train scenes d --folds 2 >/dev/full").status == 2);
   writeText(folder / "d/two/bad.jpg", "no picture");
   checkRefused("train scenes d -o x", "d/two/bad.jpg");
   fs::create_directory(folder / "d/empty");
@@ -100,4 +103,12 @@ TEST_CASE_FIXTURE(Shell, "the shipped model knows a forest's texture from a city
   const std::vector<json> lines = run("scenes grid.png leaves.png").lines();
   CHECK((lines.at(0).at("label") == "inside_city" || lines[0]["label"] == "tall_building"));
   CHECK(lines.at(1).at("label") == "forest");
+}
+
+TEST_CASE_FIXTURE(Shell, "batches keep the order of images and errors, and the results of single images") {
+  for (int i = 0; i < 70; ++i) media::writeImage(folder / fmt::format("p/{}.png", i), picture({40 + i, 30}, 3, i + 1));
+  writeText(folder / "p/2.png", "no picture");
+  const std::vector<json> lines = run("scenes p").lines();
+  REQUIRE(lines.size() == 70);
+  for (const int i : {0, 2, 3, 66, 69}) CHECK(lines[i] == run(fmt::format("scenes p/{}.png", i)).lines().at(0));
 }

@@ -49,8 +49,8 @@ TEST_CASE("a classifier tells its keypoint from those that it never saw") {
 }
 
 TEST_CASE("the teacher gives lessons only from verified matches, and replaces only what fails in plain sight") {
-  std::vector<Sample> keypoints;
-  for (int i = 0; i < 100; ++i) keypoints.push_back(sampleOf({cv::Point(10 + i % 10 * 20, 10 + i / 10 * 20), 4, 0}));
+  std::vector<Sample> keypoints(100);
+  for (int i = 0; i < 100; ++i) keypoints[i] = sampleOf({cv::Point(10 + i % 10 * 20, 10 + i / 10 * 20), 4, 0});
   Teacher teacher(12, 40, 1);
   for (const Batch& batch : teacher.begin(keypoints, quadOf({0, 0, 200, 200}))) CHECK(batch.samples.size() == 40);
   const std::vector<Sample> first = teacher.landmarks();

@@ -83,6 +83,7 @@ void checkBadVectorsAreNamed(Cuda cuda) {
     checkError([&] { Codebook(context(), vectors, {cuda}); }, ErrorKind::Argument, {"word 71"});
     checkError([&] { kMeans(context(), vectors.rowRange(0, 80), 1, {{cuda}}); }, ErrorKind::Argument, {"vector 71"});
   }
+  checkError([&] { Codebook(context(), cv::Mat_<float>(2, 128, 5e18F), {cuda}); }, ErrorKind::Argument, {"word 0"});
   checkError([&] { codebook.nearest(good.colRange(0, 8)); }, ErrorKind::Argument, {"8", "16"});
   checkError([&] { codebook.nearest(cv::Mat_<double>(good)); }, ErrorKind::Argument, {"CV_64FC1"});
   checkError([&] { kMeans(context(), good, 101, {{cuda}}); }, ErrorKind::Argument, {"100 points", "101 clusters"});

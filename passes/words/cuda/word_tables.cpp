@@ -74,7 +74,7 @@ WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream,
   engine::checkCuda(cudaStreamSynchronize(stream.get()), "uploading the words");
 
   const auto floatsOf = [&](int part) {
-    return static_cast<const float*>(memory.data()) + starts[part] / sizeof(float);
+    return reinterpret_cast<const float*>(static_cast<const std::byte*>(memory.data()) + starts[part]);
   };
   tables.tiles = static_cast<const uint4*>(memory.data());
   tables.halfNorms = floatsOf(1);
