@@ -95,14 +95,12 @@ TEST_CASE("the confusion table has the true categories in its rows") {
   CHECK(holds(table, "     3     1   75.0%  1 a\n     0     6  100.0%  2 b\n"));
 }
 
-TEST_CASE_FIXTURE(Shell, "the shipped model knows a forest's texture from a city's grid") {
-  cv::Mat grid(256, 256, CV_8UC3, cv::Scalar::all(190));
-  for (int i = 0; i < 30; ++i) grid(cv::Rect(14 + i % 6 * 40, 12 + i / 6 * 50, 24, 32)) = cv::Scalar::all(40);
-  media::writeImage(folder / "grid.png", grid);
-  media::writeImage(folder / "leaves.png", smeared({2, 2}, 1));
-  const std::vector<json> lines = run("scenes grid.png leaves.png").lines();
-  CHECK((lines.at(0).at("label") == "inside_city" || lines[0]["label"] == "tall_building"));
-  CHECK(lines.at(1).at("label") == "forest");
+TEST_CASE_FIXTURE(Shell, "the shipped model takes a photograph of a facade for a city, and for no landscape") {
+  fs::copy_file(fs::path(samplePath()).replace_filename("building.jpg"), folder / "b.jpg");
+  const json line = run("scenes b.jpg").lines().at(0);
+  CHECK((line.at("label") == "inside_city" || line.at("label") == "tall_building"));
+  for (const char* landscape : {"coast", "forest", "mountain", "open_country"})
+    CHECK(line.at("scores").at(landscape) < -1);
 }
 
 TEST_CASE_FIXTURE(Shell, "batches keep the order of images and errors, and the results of single images") {
