@@ -8,17 +8,13 @@ struct Voter {
   vec3 colour;
 };
 
-// Which of two channels is stronger can hang on a root's last bit. A GPU's own is not rounded as the host's is, so in
-// colour a Newton step follows. `precise` keeps the compiler from merging that step into a difference of two roots.
+// Which of two channels is stronger can hang on a root's last bit. A GPU's own is not rounded as the host's is, so a
+// Newton step follows; in grey too, so that a grey picture scores the same in three channels. `precise` keeps the
+// compiler from merging that step into a difference of two roots.
 float rootOf(float level) {
-#ifdef pyramid_LAYERS
-  const bool refined = ROUGH_ROOTS != 0 && pyramid_LAYERS > 1;
-#else
-  const bool refined = false;
-#endif
   float inverse = inversesqrt(max(level, 1)), root = level * inverse;
   precise float stepped = fma(fma(-root, root, level), 0.5 * inverse, root);
-  return refined ? stepped : sqrt(level);
+  return ROUGH_ROOTS != 0 ? stepped : sqrt(level);
 }
 
 float intensity(uint level) { return GAMMA != 0 ? rootOf(float(int(level))) : float(int(level)); }
