@@ -96,7 +96,8 @@ std::span<AppendList::Entry> AppendList::upToEnd(std::span<Entry> all) {
 
 std::span<const AppendList::Entry> AppendList::requireWhole(std::span<const Entry> entries) {
   if (entries.size() == kLongest)
-    fail(ErrorKind::Argument, "a frame has {} results or more; raise the threshold, the minimum size or the stride", kLongest);
+    fail(ErrorKind::Argument, "a frame has {} results or more; raise the threshold, the minimum size or the stride",
+         kLongest);
   return entries;
 }
 
