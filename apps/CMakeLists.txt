@@ -16,6 +16,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fragsight_cli ${cli_sources})
 set_target_properties(fragsight_cli PROPERTIES OUTPUT_NAME fragsight)
 target_compile_definitions(fragsight_cli PRIVATE FRAGSIGHT_VERSION="${PROJECT_VERSION}")
+# These files only parse options and call the libraries, and optimising CLI11 would double their build time.
+target_compile_options(fragsight_cli PRIVATE -O0)
 target_link_libraries(fragsight_cli PRIVATE fragsight_media fragsight_training CLI11::CLI11)
 
 if(FRAGSIGHT_TESTS)
