@@ -2,7 +2,7 @@ set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FIL
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fragsight-tests ${test_sources})
-target_link_libraries(fragsight-tests PRIVATE fragsight_media fragsight_training doctest::doctest cv::objdetect
+target_link_libraries(fragsight-tests PRIVATE fragsight_apps doctest::doctest cv::objdetect
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 set_source_files_properties(support/support.cpp apps/video_test.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)

@@ -16,6 +16,8 @@ void addFacesCommand(CLI::App& app, ExitStatus& status);
 void addLimbsCommand(CLI::App& app, ExitStatus& status);
 void addTrackCommand(CLI::App& app, ExitStatus& status);
 void addScenesCommand(CLI::App& app, ExitStatus& status);
+void addEvalCommand(CLI::App& app, ExitStatus& status);
+void addShaderCommands(CLI::App& app, ExitStatus& status);
 void addTrainDetectorCommand(CLI::App& train);
 void addTrainScenesCommand(CLI::App& train);
 

@@ -45,6 +45,8 @@ ExitStatus run(int argc, char** argv) {
   CLI::App& train = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
   addTrainDetectorCommand(train);
   addTrainScenesCommand(train);
+  addEvalCommand(app, status);
+  addShaderCommands(app, status);
   addInfoCommand(app);
   try {
     app.parse(argc, argv);
