@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace fragsight {
+
+/// Throws the system's reason, or before reading anything that the file is too large.
+std::string readWholeFile(const std::filesystem::path& path, int mostMegabytes);
+
+/// An existing file is replaced only once the new one is whole.
+void writeWholeFile(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace fragsight
