@@ -62,7 +62,7 @@ int run(int argc, char** argv) {
   CLI::App& faces = *app.add_subcommand("faces", "The face detector");
   addSizes(faces, faceCases.sizes);
   addChoices(faces, "--model", faceCases.models);
-  faces.add_option("--stride", faceCases.stride, "4, 2 or 1")->capture_default_str();
+  faces.add_option("--window-stride", faceCases.stride, "4, 2 or 1")->capture_default_str();
 
   bench::TrackerCases trackerCases;
   CLI::App& tracker = *app.add_subcommand("track", "The tracker");

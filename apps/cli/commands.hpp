@@ -26,6 +26,9 @@ struct EngineFlags {
   Executor executor = Executor::Auto;
 };
 
+/// For a command that may use CUDA, and owns the process.
+Context contextFor(const EngineFlags& flags, Cuda cuda);
+
 void addDeviceFlag(CLI::App& command, std::optional<int>& device);
 void addCudaFlag(CLI::App& command, Cuda& cuda);
 void addEngineFlags(CLI::App& command, EngineFlags& flags);

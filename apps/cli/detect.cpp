@@ -1,8 +1,7 @@
 #include <memory>
-#include <nlohmann/json.hpp>
 
+#include "apps/batch/vision.hpp"
 #include "apps/cli/runner.hpp"
-#include "apps/media/drawing.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -22,16 +21,9 @@ ExitStatus detect(DetectFlags flags) {
   flags.detector.executor = flags.run.engine.executor;
   const HogModel model = modelNamed(flags.model);
   Detector detector(Context::headless(flags.run.engine.device), model, flags.detector);
-  const auto collect = [&](Json& record, cv::Mat& picture) {
-    const std::vector<Detection> detections = detector.collect();
-    Json& list = record["detections"] = Json::array();
-    for (const auto& [box, score] : detections) {
-      list.push_back({{"box", {hundredths(box.x), hundredths(box.y), hundredths(box.width), hundredths(box.height)}},
-                      {"score", tenThousandths(score)}});
-    }
-    if (!picture.empty()) media::drawDetections(picture, detections);
-  };
-  return runPipeline(flags.run, {[&](const cv::Mat& image) { detector.submit(image); }, collect}, flags.model);
+  batch::Pipeline pipeline = batch::pipelineOf(detector, model);
+  if (flags.run.command->get_name() == "people") pipeline.objects = "person";
+  return runPipeline(flags.run, pipeline, flags.model);
 }
 
 CLI::Option* addCommand(CLI::App& command, const char* modelHelp, ExitStatus& status) {

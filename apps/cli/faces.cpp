@@ -1,9 +1,7 @@
 #include <memory>
-#include <nlohmann/json.hpp>
 
+#include "apps/batch/vision.hpp"
 #include "apps/cli/runner.hpp"
-#include "apps/media/drawing.hpp"
-#include "engine/cuda_status.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -19,29 +17,12 @@ FaceModel modelNamed(const std::string& name) {
   return name == "paper" ? FaceModel::paper() : FaceModel::load(name);
 }
 
-Json toJson(const Face& face) {
-  const cv::Rect2f& box = face.box;
-  Json fields{{"box", {hundredths(box.x), hundredths(box.y), hundredths(box.width), hundredths(box.height)}},
-              {"score", tenThousandths(face.score)},
-              {"yaw", hundredths(face.yaw)},
-              {"roll", hundredths(face.roll)}};
-  if (face.pitch) fields["pitch"] = hundredths(*face.pitch);
-  return fields;
-}
-
 ExitStatus findFaces(FaceFlags flags) {
   flags.detector.executor = flags.run.engine.executor;
   const FaceModel model = modelNamed(flags.model);
-  const Context context = Context::headless(flags.run.engine.device);
-  engine::shrinkCudaStacks(context, flags.detector.cuda);
+  const Context context = contextFor(flags.run.engine, flags.detector.cuda);
   FaceDetector detector(context, model, flags.detector);
-  const auto collect = [&](Json& record, cv::Mat& picture) {
-    const std::vector<Face> faces = detector.collect();
-    Json& list = record["detections"] = Json::array();
-    for (const Face& face : faces) list.push_back(toJson(face));
-    if (!picture.empty()) media::drawFaces(picture, faces);
-  };
-  return runPipeline(flags.run, {[&](const cv::Mat& image) { detector.submit(image); }, collect}, flags.model);
+  return runPipeline(flags.run, batch::pipelineOf(detector), flags.model);
 }
 
 }  // namespace
@@ -57,7 +38,7 @@ void addFacesCommand(CLI::App& app, ExitStatus& status) {
   command.add_option("--min-size", detector.minSize, "The smallest face's side in pixels; by default the model's");
   command.add_option("--max-size", detector.maxSize, "The largest face's side in pixels");
   command.add_option("--scale-step", detector.scaleStep, "The ratio between pyramid levels; by default the model's");
-  command.add_option("--stride", detector.stride, "Pixels between windows: 4 for speed, 2 or 1 for precision");
+  command.add_option("--window-stride", detector.stride, "Pixels between windows: 4 for speed, 2 or 1 for precision");
   command.add_option("--max", detector.maxFaces, "Report only this many of the best in each frame");
   addCudaFlag(command, detector.cuda);
   addRunFlags(command, flags->run);

@@ -1,9 +1,8 @@
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "apps/batch/vision.hpp"
 #include "apps/cli/runner.hpp"
-#include "apps/media/drawing.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::cli {
@@ -32,19 +31,7 @@ ExitStatus findLimbs(LimbFlags flags) {
   flags.finder.executor = flags.run.engine.executor;
   for (const std::string& size : flags.sizes) flags.finder.sizes.push_back(parseSize(size));
   LimbFinder finder(Context::headless(flags.run.engine.device), flags.finder);
-  const auto collect = [&](Json& record, cv::Mat& picture) {
-    const std::vector<Limb> limbs = finder.collect();
-    Json& list = record["detections"] = Json::array();
-    for (const auto& [from, to, width, angle, score, dark] : limbs) {
-      list.push_back({{"segment", {hundredths(from.x), hundredths(from.y), hundredths(to.x), hundredths(to.y)}},
-                      {"width", hundredths(width)},
-                      {"angle", hundredths(angle)},
-                      {"score", tenThousandths(score)},
-                      {"dark", dark}});
-    }
-    if (!picture.empty()) media::drawLimbs(picture, limbs);
-  };
-  return runPipeline(flags.run, {[&](const cv::Mat& image) { finder.submit(image); }, collect});
+  return runPipeline(flags.run, batch::pipelineOf(finder));
 }
 
 }  // namespace

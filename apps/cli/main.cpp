@@ -3,8 +3,15 @@
 #include <map>
 
 #include "apps/cli/commands.hpp"
+#include "engine/cuda_status.hpp"
 
 namespace fragsight::cli {
+
+Context contextFor(const EngineFlags& flags, Cuda cuda) {
+  Context context = Context::headless(flags.device);
+  engine::shrinkCudaStacks(context, cuda);
+  return context;
+}
 
 void addDeviceFlag(CLI::App& command, std::optional<int>& device) {
   command.add_option("--device", device, "As `fragsight info` lists them; by default a GPU before software");
@@ -62,7 +69,8 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace fragsight::cli
 
 int main(int argc, char** argv) {
-  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe is then a failed write, and videos are still finished.
+  // A closed pipe or a quota is then a failed write, and videos are still finished.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {
     return static_cast<int>(fragsight::cli::run(argc, argv));
   } catch (const std::exception& error) {

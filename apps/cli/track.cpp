@@ -1,12 +1,9 @@
-#include <deque>
 #include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "apps/batch/vision.hpp"
 #include "apps/cli/runner.hpp"
-#include "apps/media/drawing.hpp"
-#include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::cli {
@@ -61,45 +58,18 @@ Track add(Tracker& tracker, const cv::Mat& image, const Outline& outline) {
   }
 }
 
-Json lineOf(Json line, const Track& track) {
-  const bool lost = track.state == TrackState::Lost;
-  line["id"] = track.id;
-  line["state"] = lost ? "lost" : "tracking";
-  line["confidence"] = tenThousandths(track.confidence);
-  for (const char* field : {"quad", "box", "homography"}) line[field] = nullptr;
-  if (lost) return line;
-  for (const cv::Point2f corner : track.quad) {
-    for (const float value : {corner.x, corner.y}) line["quad"].push_back(hundredths(value));
-  }
-  for (const float value : {track.box.x, track.box.y, track.box.width, track.box.height})
-    line["box"].push_back(hundredths(value));
-  line["homography"] = track.homography.val;
-  return line;
-}
-
 ExitStatus trackObjects(TrackFlags flags, const std::vector<Outline>& outlines) {
   flags.tracker.executor = flags.run.engine.executor;
   if (flags.keypoints == "sift") flags.tracker.keypoints = siftKeypoints;
-  const Context context = Context::headless(flags.run.engine.device);
-  engine::shrinkCudaStacks(context, flags.tracker.cuda);
+  const Context context = contextFor(flags.run.engine, flags.tracker.cuda);
   Tracker tracker(context, flags.tracker);
-
-  std::vector<Track> added;
-  std::deque<std::vector<Track>> frames;
-  const auto start = [&](const cv::Mat& image) {
-    for (const Outline& outline : outlines) added.push_back(add(tracker, image, outline));
+  const auto addObjects = [&](const cv::Mat& image) {
+    std::vector<Track> added(outlines.size());
+    std::ranges::transform(outlines, added.begin(),
+                           [&](const Outline& outline) { return add(tracker, image, outline); });
+    return added;
   };
-  const auto submit = [&](const cv::Mat& image) {
-    frames.push_back(added.empty() ? tracker.track(image) : std::exchange(added, {}));
-  };
-  const auto collect = [&](Json& record, cv::Mat& picture) {
-    Json lines;
-    for (const Track& track : frames.front()) lines.push_back(lineOf(record, track));
-    record = std::move(lines);
-    if (!picture.empty()) media::drawTracks(picture, frames.front());
-    frames.pop_front();
-  };
-  return runPipeline(flags.run, {submit, collect, start});
+  return runPipeline(flags.run, batch::pipelineOf(tracker, addObjects));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
+#include "apps/batch/files.hpp"
 #include "apps/cli/commands.hpp"
-#include "apps/cli/outputs.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
 #include "apps/training/detector_trainer.hpp"
@@ -61,11 +61,11 @@ HogModel designFrom(const TrainFlags& flags) {
 }
 
 void trainDetector(TrainFlags flags) {
-  FileSet inputs;
+  batch::FileSet inputs;
   for (const std::string& folder : {flags.positives, flags.negatives}) {
     for (const media::Source& source : media::findSources(folder)) inputs.add(source.path);
   }
-  requireModelPath(flags.output, inputs);
+  batch::requireModelPath(flags.output, inputs);
   flags.trainer.executor = flags.engine.executor;
   flags.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
   const HogModel design = designFrom(flags);

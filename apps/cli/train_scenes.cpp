@@ -1,12 +1,12 @@
 #include <cerrno>
 #include <memory>
-#include <nlohmann/json.hpp>
 
+#include "apps/batch/files.hpp"
 #include "apps/cli/commands.hpp"
-#include "apps/cli/outputs.hpp"
+#include "apps/media/codecs.hpp"
 #include "apps/media/confusion.hpp"
+#include "apps/media/sources.hpp"
 #include "apps/training/scene_trainer.hpp"
-#include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
 #include "passes/common/frame.hpp"
 
@@ -35,7 +35,7 @@ std::vector<std::string> subfoldersOf(const fs::path& folder) {
   return names;
 }
 
-training::LabelledScenes scenesIn(const fs::path& folder, FileSet& inputs) {
+training::LabelledScenes scenesIn(const fs::path& folder, batch::FileSet& inputs) {
   training::LabelledScenes scenes;
   std::vector<fs::path> paths;
   for (const std::string& name : subfoldersOf(folder)) {
@@ -46,7 +46,7 @@ training::LabelledScenes scenesIn(const fs::path& folder, FileSet& inputs) {
       scenes.labels.push_back(static_cast<int>(scenes.categories.size()));
     }
     // A model holds its names as JSON, which must be UTF-8.
-    scenes.categories.push_back(Json::parse(Json(name).dump(-1, ' ', false, Json::error_handler_t::replace)));
+    scenes.categories.push_back(batch::asText(name));
   }
   scenes.read = [paths](int index) {
     try {
@@ -81,20 +81,19 @@ void trainScenes(TrainFlags flags) {
   if (flags.output.empty() && !flags.folds)
     fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
   requireAtLeast("--folds", flags.folds.value_or(2), 2);
-  FileSet inputs;
+  batch::FileSet inputs;
   const training::LabelledScenes scenes = scenesIn(flags.folder, inputs);
   training::SceneTrainer::check(scenes, flags.folds.value_or(1));
-  if (!flags.output.empty()) requireModelPath(flags.output, inputs);
+  if (!flags.output.empty()) batch::requireModelPath(flags.output, inputs);
   if (flags.folds) {
-    requireWritable(confusionPath(flags), inputs);
+    batch::requireWritable(confusionPath(flags), inputs);
     requireOutsideCategories(confusionPath(flags), flags.folder);
   }
 
   if (flags.preset == "paper") flags.trainer.features = training::paperSceneFeatures();
   flags.trainer.executor = flags.engine.executor;
   flags.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
-  const Context context = Context::headless(flags.engine.device);
-  engine::shrinkCudaStacks(context, flags.trainer.cuda);
+  const Context context = contextFor(flags.engine, flags.trainer.cuda);
   fmt::print(stderr, "training on {} images in {} categories\n", scenes.labels.size(), scenes.categories.size());
   training::SceneTrainer trainer(context, scenes, flags.trainer);
   if (!flags.output.empty()) {

@@ -4,22 +4,41 @@
 #include <functional>
 #include <opencv2/core/mat.hpp>
 
-// Two files implement this: codecs_opencv.cpp, and codecs_stb.cpp for the lean build. Every failure is an `Error`.
+// What depends on the library is in codecs_opencv.cpp with codecs_video.cpp, or for the lean build
+// codecs_stb.cpp. Every failure is an `Error`.
 namespace fragsight::media {
+
+constexpr double kDefaultMegapixels = 200;
 
 /// One line for `fragsight info`.
 const char* codecSummary();
 
-/// 8-bit grey or BGR.
-cv::Mat readImage(const std::filesystem::path& path);
+void requireMegapixels(cv::Size size, double most);
+
+/// Learns an image's size before its memory is taken, and may wait or throw.
+using Admit = std::function<void(cv::Size)>;
+
+/// 8-bit grey or BGR, upright. By default it admits `kDefaultMegapixels`.
+cv::Mat readImage(const std::filesystem::path& path, const Admit& admit = {});
 /// Takes BGR. The extension chooses between PNG and JPEG.
 void writeImage(const std::filesystem::path& path, const cv::Mat& image);
 
+/// The libraries' halves of those two. They give nothing for what they cannot do.
+cv::Mat decodeImage(const std::filesystem::path& path, const Admit& admit);
+std::vector<uchar> encodeImage(const cv::Mat& image, bool png);
+
 struct Video {
-  /// A new matrix each time, and an empty one at the end. Throws in place of a frame that cannot be had, and may then
+  /// Moves to the next frame, and gives false at the end. Throws in place of a frame that cannot be had, and may then
   /// be called again.
-  std::function<cv::Mat()> next;
+  std::function<bool()> advance;
+  /// That frame, as a new matrix.
+  std::function<cv::Mat()> current;
+  cv::Size size;
   double framesPerSecond = 0;
+  double frameCount = 0;  ///< An estimate, or 0.
+
+  /// Empty at the end.
+  [[nodiscard]] cv::Mat next() const { return advance() ? current() : cv::Mat(); }
 };
 Video openVideo(const std::filesystem::path& path);
 Video openCamera(int index);

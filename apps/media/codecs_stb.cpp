@@ -1,3 +1,4 @@
+#include <libexif/exif-data.h>
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
@@ -5,7 +6,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/media/codecs.hpp"
-#include "apps/media/sources.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::media {
@@ -15,32 +15,51 @@ namespace {
   fail(ErrorKind::File, "the lean build has no video or cameras; give it a folder of frames, or use the full build");
 }
 
-}  // namespace
-
-const char* codecSummary() {
-  return "JPEG, PNG, BMP and PNM images, through stb (the lean build: no video or cameras)";
+int exifOrientation(const std::filesystem::path& path) {
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(exif_data_new_from_file(path.c_str()),
+                                                                   exif_data_unref);
+  const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+  return entry != nullptr && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) : 1;
 }
 
-cv::Mat readImage(const std::filesystem::path& path) {
-  requireReadable(path);
-  cv::Size size;
-  int stored = 0;
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load(path.c_str(), &size.width, &size.height, &stored, 3), stbi_image_free);
-  if (!pixels)
-    fail(ErrorKind::File, "the file is damaged, or is not an image in a known format ({})", stbi_failure_reason());
-  cv::Mat image;
-  cv::cvtColor(cv::Mat(size, CV_8UC3, pixels.get()), image, stored < 3 ? cv::COLOR_RGB2GRAY : cv::COLOR_RGB2BGR);
+/// Orientations 2 to 4 are flips, and 5 to 8 are 1 to 4 after a transposition.
+cv::Mat upright(cv::Mat image, int orientation) {
+  if (orientation < 2 || orientation > 8) return image;
+  if (orientation > 4) image = image.t();
+  constexpr std::array kFlipCodes{1, -1, 0};
+  if (orientation != 5) cv::flip(image, image, kFlipCodes[(orientation - 2) % 4]);
   return image;
 }
 
-void writeImage(const std::filesystem::path& path, const cv::Mat& image) {
+}  // namespace
+
+const char* codecSummary() { return "JPEG, PNG, BMP and PNM, through stb (the lean build)"; }
+
+cv::Mat decodeImage(const std::filesystem::path& path, const Admit& admit) {
+  cv::Size size;
+  int stored = 0;
+  if (stbi_info(path.c_str(), &size.width, &size.height, &stored) == 0) return {};
+  admit({size.width, std::abs(size.height)});  // That of a top-down BMP is negative.
+  const int channels = stored < 3 ? 1 : 4;     // JPEG's colour conversion is vectorised only for four.
+  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
+      stbi_load(path.c_str(), &size.width, &size.height, &stored, channels), stbi_image_free);
+  if (!pixels) return {};
+  const cv::Mat decoded(size, CV_8UC(channels), pixels.get());
+  cv::Mat image;
+  channels == 1 ? decoded.copyTo(image) : cv::cvtColor(decoded, image, cv::COLOR_RGBA2BGR);
+  return upright(image, exifOrientation(path));
+}
+
+std::vector<uchar> encodeImage(const cv::Mat& image, bool png) {
   cv::Mat rgb;
   cv::cvtColor(image, rgb, cv::COLOR_BGR2RGB);
-  const int written = lowerCaseExtension(path) == ".png"
-                          ? stbi_write_png(path.c_str(), rgb.cols, rgb.rows, 3, rgb.data, rgb.cols * 3)
-                          : stbi_write_jpg(path.c_str(), rgb.cols, rgb.rows, 3, rgb.data, 95);
-  if (written == 0) fail(ErrorKind::File, "cannot write {}", path.string());
+  std::vector<uchar> bytes;
+  const auto append = [](void* target, void* data, int size) {
+    std::copy_n(static_cast<const uchar*>(data), size, std::back_inserter(*static_cast<std::vector<uchar>*>(target)));
+  };
+  png ? stbi_write_png_to_func(append, &bytes, rgb.cols, rgb.rows, 3, rgb.data, rgb.cols * 3)
+      : stbi_write_jpg_to_func(append, &bytes, rgb.cols, rgb.rows, 3, rgb.data, 95);
+  return bytes;
 }
 
 Video openVideo(const std::filesystem::path& /*path*/) { noVideo(); }

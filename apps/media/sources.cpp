@@ -16,8 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 14> kImageTypes{".jpg",  ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif",
-                                                       ".tiff", ".webp", ".jp2", ".pbm",  ".pgm", ".ppm", ".pnm"};
+/// The last three are photographs that neither build decodes: an error line is better than silence.
+constexpr std::array<std::string_view, 17> kImageTypes{".jpg", ".jpeg", ".jpe",  ".jfif", ".png", ".bmp",
+                                                       ".tif", ".tiff", ".webp", ".jp2",  ".pbm", ".pgm",
+                                                       ".ppm", ".pnm",  ".heic", ".heif", ".avif"};
 constexpr std::array<std::string_view, 20> kVideoTypes{".avi",  ".mp4",  ".m4v", ".mov",   ".mkv",  ".webm", ".mpg",
                                                        ".mpeg", ".ts",   ".mts", ".m2ts",  ".wmv",  ".flv",  ".ogv",
                                                        ".3gp",  ".h264", ".y4m", ".mjpeg", ".mjpg", ".mxf"};
@@ -54,46 +56,64 @@ std::string sortKey(std::string_view name) {
       continue;
     }
     const std::size_t start = std::min(name.find_first_not_of('0', at), end);
-    key += {'0', static_cast<char>(end - start)};
+    key += {'0', static_cast<char>(end - start + 1)};
     key += name.substr(start, end - start);
     at = end;
   }
   return key;
 }
 
-/// `closed` holds the folders not to enter: the ones above this, which ends link loops, and the one to skip.
-void walk(const fs::path& folder, const fs::path& relative, std::set<fs::path> closed, std::vector<Source>& sources) {
+using Visit = std::function<void(const Source&)>;
+
+/// A name behind its sort key, in one string to keep a huge folder's listing small.
+std::string sortable(const std::string& name) { return sortKey(name) + '\0' + name; }
+
+/// `closed` holds the folders not to enter: the ones above this, which ends link loops, and the ones to skip.
+void walk(const fs::path& folder, const fs::path& relative, std::set<fs::path> closed, const Visit& visit) {
   std::error_code error;
-  closed.insert(fs::canonical(folder, error));
-  std::vector<std::string> names;
+  std::error_code ignored;
+  closed.insert(fs::canonical(folder, ignored));
+  std::vector<std::pair<std::string, bool>> entries;
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
-    names.push_back(entry->path().filename());
+    const std::string name = entry->path().filename();
+    const bool isFolder = entry->is_directory(ignored);
+    // Synology's servers keep their thumbnails in the second.
+    if (name.starts_with('.') || name == "@eaDir" || !(isFolder || namesImageOrVideo(name))) continue;
+    entries.emplace_back(sortable(name), isFolder);
   }
-  if (error) sources.push_back({.path = folder, .relative = relative, .problem = error.message()});
-  std::ranges::sort(names, naturallyBefore);
-  for (const std::string& name : names) {
-    const fs::path path = folder / name;
-    if (name.starts_with('.')) continue;
-    if (fs::is_directory(path, error)) {
-      if (!closed.contains(fs::canonical(path, error))) walk(path, relative / name, closed, sources);
-    } else if (namesImageOrVideo(path)) {
-      sources.push_back(fileSource(path, relative / name));
+  if (error) visit({.path = folder, .relative = relative, .problem = error.message()});
+  std::ranges::sort(entries);
+  for (const auto& [key, isFolder] : entries) {
+    const std::string name = key.substr(key.rfind('\0') + 1);
+    if (!isFolder) {
+      visit(fileSource(folder / name, relative / name));
+    } else if (!closed.contains(fs::canonical(folder / name, ignored))) {
+      walk(folder / name, relative / name, closed, visit);
     }
   }
 }
 
 }  // namespace
 
-std::vector<Source> findSources(const std::string& input, const fs::path& skipped) {
+void forEachSource(const std::string& input, std::span<const fs::path> skipped, const Visit& visit) {
   std::error_code error;
-  if (input.starts_with(kCameraPrefix) && !fs::exists(input, error)) return {cameraSource(input)};
+  if (input.starts_with(kCameraPrefix) && !fs::exists(input, error)) return visit(cameraSource(input));
   const fs::path path = input;
-  if (!fs::is_directory(path, error)) return {fileSource(path, path.filename())};
+  if (!fs::is_directory(path, error)) return visit(fileSource(path, path.filename()));
+  std::set<fs::path> closed;
+  for (const fs::path& folder : skipped) closed.insert(fs::canonical(folder, error));
+  bool any = false;
+  walk(path, {}, closed, [&](const Source& source) {
+    any = true;
+    visit(source);
+  });
+  if (!any) visit({.path = path, .relative = {}, .problem = "the folder holds no images or videos"});
+}
+
+std::vector<Source> findSources(const std::string& input) {
   std::vector<Source> sources;
-  walk(path, {}, {fs::canonical(skipped, error)}, sources);
-  if (sources.empty())
-    sources.push_back({.path = path, .relative = {}, .problem = "the folder holds no images or videos"});
+  forEachSource(input, {}, [&](const Source& source) { sources.push_back(source); });
   return sources;
 }
 

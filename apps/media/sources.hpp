@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +20,10 @@ struct Source {
 };
 
 /// What one command-line input stands for. A folder gives its images and videos, at any depth, in natural order;
-/// hidden files, files of other types and the subfolder `skipped` are passed over.
-std::vector<Source> findSources(const std::string& input, const std::filesystem::path& skipped = {});
+/// hidden files, files of other types and the subfolders `skipped` are passed over.
+void forEachSource(const std::string& input, std::span<const std::filesystem::path> skipped,
+                   const std::function<void(const Source&)>& visit);
+std::vector<Source> findSources(const std::string& input);
 
 /// Runs of digits compare as numbers, so "frame2" comes before "frame10". Letter case only breaks ties.
 bool naturallyBefore(std::string_view left, std::string_view right);

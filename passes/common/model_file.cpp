@@ -1,29 +1,15 @@
 #include "passes/common/model_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <fstream>
 
 #include "engine/embedded.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/whole_file.hpp"
 
 namespace fragsight {
 
-std::string readModelFile(const std::filesystem::path& path) {
-  constexpr std::uintmax_t kMaxBytes = 256'000'000;
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) fail(ErrorKind::File, "cannot read the model {}: {}", path.string(), error.message());
-  if (size > kMaxBytes) fail(ErrorKind::Model, "{} is over 256 MB, too large to be a model", path.string());
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
-    fail(ErrorKind::File, "cannot read the model {}: {}", path.string(), std::generic_category().message(errno));
-  }
-  return bytes;
-}
+std::string readModelFile(const std::filesystem::path& path) { return readWholeFile(path, 256); }
 
 std::string_view shippedModel(std::string_view name) {
   const std::string path = fmt::format("assets/models/{}.safetensors", name);
@@ -57,16 +43,7 @@ TensorFile decodeModel(std::string_view bytes, ModelFormat format) {
 void writeModelFile(const std::filesystem::path& path, TensorFile file, ModelFormat format) {
   file.metadata["kind"] = format.kind;
   file.metadata["format_version"] = std::to_string(format.version);
-  const std::filesystem::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
-  std::ofstream stream(partial, std::ios::binary);
-  stream << file.encode();
-  stream.close();
-  std::error_code error(stream ? 0 : errno, std::generic_category());
-  if (stream) std::filesystem::rename(partial, path, error);
-  if (stream && !error) return;
-  std::error_code ignored;
-  std::filesystem::remove(partial, ignored);
-  fail(ErrorKind::File, "cannot write the model {}: {}", path.string(), error.message());
+  writeWholeFile(path, file.encode());
 }
 
 }  // namespace fragsight

@@ -8,6 +8,24 @@
 #include "engine/fail.hpp"
 
 namespace fragsight {
+namespace {
+
+namespace fs = std::filesystem;
+
+void writeThrough(const fs::path& first, const fs::path& path, std::string_view bytes) {
+  std::ofstream stream(first, std::ios::binary);
+  const bool opened = stream.is_open();
+  stream << bytes;
+  stream.close();
+  std::error_code error(stream ? 0 : errno, std::generic_category());
+  if (stream && first != path) fs::rename(first, path, error);
+  if (stream && !error) return;
+  std::error_code ignored;
+  if (opened && fs::is_regular_file(first, ignored)) fs::remove(first, ignored);
+  fail(ErrorKind::File, "cannot write {}: {}", path.string(), error.message());
+}
+
+}  // namespace
 
 std::string readWholeFile(const std::filesystem::path& path, int mostMegabytes) {
   std::error_code error;
@@ -21,17 +39,10 @@ std::string readWholeFile(const std::filesystem::path& path, int mostMegabytes) 
   return bytes;
 }
 
-void writeWholeFile(const std::filesystem::path& path, std::string_view bytes) {
-  const std::filesystem::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
-  std::ofstream stream(partial, std::ios::binary);
-  stream << bytes;
-  stream.close();
-  std::error_code error(stream ? 0 : errno, std::generic_category());
-  if (stream) std::filesystem::rename(partial, path, error);
-  if (stream && !error) return;
-  std::error_code ignored;
-  std::filesystem::remove(partial, ignored);
-  fail(ErrorKind::File, "cannot write {}: {}", path.string(), error.message());
+void writeFileInPlace(const fs::path& path, std::string_view bytes) { writeThrough(path, path, bytes); }
+
+void writeWholeFile(const fs::path& path, std::string_view bytes) {
+  writeThrough(fmt::format("{}.{}.partial", path.string(), getpid()), path, bytes);
 }
 
 }  // namespace fragsight

@@ -34,6 +34,6 @@ TEST_CASE_FIXTURE(Shell, "info says whether CUDA can be used, and a run that dem
   checkRefused("faces a.png --cuda on", "CUDA was asked for", "CUDA_VISIBLE_DEVICES=");
   CHECK(run("faces a.png", "CUDA_VISIBLE_DEVICES=").status == 0);
   checkRefused("faces a.png --cuda maybe", "--cuda");
-  checkRefused("faces a.png --stride 3", "power of two");
+  checkRefused("faces a.png --window-stride 3", "power of two");
   checkRefused("faces a.png --model m", "face-network");
 }

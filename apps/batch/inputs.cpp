@@ -1,0 +1,79 @@
+#include "apps/batch/inputs.hpp"
+
+#include <algorithm>
+
+#include "apps/batch/list_file.hpp"
+#include "apps/batch/mirror.hpp"
+#include "engine/fail.hpp"
+
+namespace fragsight::batch {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = media::Source::Kind;
+
+fs::path sharedFolder(const fs::path& one, const fs::path& other) {
+  fs::path shared;
+  std::for_each(one.begin(), std::ranges::mismatch(one, other).in1, [&](const fs::path& part) { shared /= part; });
+  return shared;
+}
+
+}  // namespace
+
+Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_(std::move(others)) {
+  std::vector<fs::path> skipped;
+  for (const auto& folder : {settings.drawFolder, settings.saveFolder}) {
+    if (folder && Mirror::madeByARun(*folder)) skipped.emplace_back(*folder);
+  }
+  for (const std::string& input : settings.inputs) add(input, skipped);
+  if (settings.list) {
+    forEachListed(*settings.list, [&](const std::string& input) { add(input, skipped); });
+    others_.emplace_back(*settings.list == "-" ? "/dev/stdin" : *settings.list);
+    if (kinds_.empty()) fail(ErrorKind::Argument, "the list {} names no input", *settings.list);
+  }
+  if (kinds_.empty()) fail(ErrorKind::Argument, "name an input: an image, a folder, a video, camera:N or --list FILE");
+  if (settings.cocoIds) others_.emplace_back(*settings.cocoIds);
+}
+
+void Inputs::add(const std::string& input, std::span<const fs::path> skipped) {
+  bool isFolder = true;
+  media::forEachSource(input, skipped, [&](const media::Source& source) {
+    if (source.kind == Kind::Camera || !source.problem.empty()) unusual_[size()] = source;
+    const std::string& path = source.path.native();
+    isFolder = path != input;
+    paths_.insert(paths_.end(), path.begin(), path.end());
+    ends_.push_back(paths_.size());
+    kinds_.push_back(source.kind);
+  });
+  if (kinds_.back() == Kind::Camera) return;
+  const fs::path folder = (here_ / input / (isFolder ? "." : "..")).lexically_normal().parent_path();
+  root_ = root_.empty() ? folder : sharedFolder(root_, folder);
+}
+
+std::size_t Inputs::count(Kind kind) const { return std::ranges::count(kinds_, kind); }
+
+std::string Inputs::path(std::size_t index) const {
+  return {paths_.begin() + (index == 0 ? 0 : ends_[index - 1]), paths_.begin() + ends_[index]};
+}
+
+media::Source Inputs::source(std::size_t index) const {
+  const auto found = unusual_.find(index);
+  return found != unusual_.end() ? found->second : media::Source{kinds_[index], path(index), {}};
+}
+
+fs::path Inputs::relative(std::size_t index) const {
+  if (kinds_[index] == Kind::Camera) return fmt::format("camera-{}", unusual_.at(index).camera);
+  return (here_ / path(index)).lexically_normal().lexically_relative(root_);
+}
+
+bool Inputs::reads(const fs::path& file) const {
+  std::error_code ignored;
+  if (!fs::is_regular_file(file, ignored)) return false;  // Which spares a first run from looking at every input.
+  std::call_once(identified_, [this] {
+    for (const fs::path& other : others_) files_.add(other);
+    for (std::size_t index = 0; index < size(); ++index) files_.add(path(index));
+  });
+  return files_.contains(file);
+}
+
+}  // namespace fragsight::batch
