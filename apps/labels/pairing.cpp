@@ -1,0 +1,186 @@
+#include "apps/labels/pairing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <compare>
+#include <map>
+#include <set>
+
+#include "apps/labels/text.hpp"
+#include "apps/media/sources.hpp"
+#include "engine/fail.hpp"
+
+namespace fragsight::labels {
+namespace {
+
+/// Undoes `batch::asText`, which spells the bytes of a name that is not UTF-8 as \xNN.
+std::string asBytes(std::string_view text) {
+  std::string name(text);
+  for (std::size_t at = 0; (at = name.find("\\x", at)) != std::string::npos; ++at) {
+    if (name.find_first_of("89ABCDEF", at + 2) == at + 2 && name.find_first_of("0123456789ABCDEF", at + 3) == at + 3)
+      name.replace(at, 4, 1, static_cast<char>(std::stoi(name.substr(at + 2, 2), nullptr, 16)));
+  }
+  return name;
+}
+
+std::vector<std::string> partsOf(std::string_view path) {
+  const std::string bytes = asBytes(trimmed(path));
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(bytes, "/\\")) {
+    if (!part.empty() && part != ".") parts.emplace_back(part);
+  }
+  if (parts.empty()) parts.emplace_back();
+  return parts;
+}
+
+/// -1 for a picture. Those that were run as a sequence are numbered too, but their names tell them apart.
+int frameThatCounts(const std::string& name, int frame) {
+  const bool video = media::namesImageOrVideo(name) && media::findSources(name)[0].kind == media::Source::Kind::Video;
+  return video ? frame : -1;
+}
+
+struct Name {
+  Name(std::string_view path, int frame) : spelled(partsOf(path)), folders(tellingParts(path)) {
+    std::filesystem::path file = folders.back();
+    folders.pop_back();
+    if (media::namesImageOrVideo(file)) extension = file.extension();
+    key = {extension.empty() ? file : file.stem(), frameThatCounts(file, frame)};
+  }
+
+  std::vector<std::string> spelled;
+  std::vector<std::string> folders;
+  std::string extension;
+  std::pair<std::string, int> key;  ///< Equal in any two names of one image.
+};
+
+/// Greater is better, and earlier fields count first.
+struct Fit {
+  std::ptrdiff_t sharedFolders;
+  bool sameExtension;
+  bool sameDepth;  ///< The label's path starts at the folder that holds all the files.
+  std::ptrdiff_t sameSpelling;
+
+  friend std::strong_ordering operator<=>(const Fit&, const Fit&) = default;
+};
+
+std::ptrdiff_t sharedEnd(const auto& left, const auto& right) {
+  return std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin();
+}
+
+class Finder {
+ public:
+  Finder(std::span<const ImageLabels> images, std::span<const ImageFile> files) {
+    for (const auto& [path, frame] : files) {
+      const Name& name = names_.emplace_back(path, frame);
+      byKey_.emplace(name.key, names_.size() - 1);
+      if (!name.folders.empty()) fileFolders_.insert(name.folders.back());
+      const auto shared = std::ranges::mismatch(name.folders, names_.front().folders).in1 - name.folders.begin();
+      rootDepth_ = std::min<std::size_t>(rootDepth_, shared);
+    }
+    for (const ImageLabels& image : images) {
+      const Name name(image.name, 0);
+      if (!name.folders.empty()) labelFolders_.insert(name.folders.back());
+    }
+  }
+
+  /// The files that fit best: usually one or none.
+  [[nodiscard]] std::pair<Fit, std::vector<std::size_t>> find(std::string_view path, int frame) const {
+    const Name label(path, frame);
+    Fit best{-1, false, false, 0};
+    std::vector<std::size_t> found;
+    for (auto [entry, end] = byKey_.equal_range(label.key); entry != end; ++entry) {
+      const Name& file = names_[entry->second];
+      if (inOtherFolders(label, file)) continue;
+      const Fit fit{sharedEnd(label.folders, file.folders), label.extension == file.extension,
+                    label.folders.size() + rootDepth_ == file.folders.size(), sharedEnd(label.spelled, file.spelled)};
+      if (fit > best) found.clear();
+      if (fit >= best) found.push_back(entry->second);
+      best = std::max(best, fit);
+    }
+    return {best, found};
+  }
+
+ private:
+  /// A folder may have been renamed since the labels were made, but not if the other side knows it by that name too.
+  [[nodiscard]] bool inOtherFolders(const Name& label, const Name& file) const {
+    if (label.folders.empty() || file.folders.empty() || label.folders.back() == file.folders.back()) return false;
+    return fileFolders_.contains(label.folders.back()) || labelFolders_.contains(file.folders.back());
+  }
+
+  std::vector<Name> names_;
+  std::multimap<std::pair<std::string, int>, std::size_t> byKey_;
+  std::set<std::string> fileFolders_;
+  std::set<std::string> labelFolders_;
+  std::size_t rootDepth_ = std::string::npos;
+};
+
+}  // namespace
+
+std::vector<std::string> tellingParts(std::string_view path) {
+  constexpr std::array<std::string_view, 4> kKinds{"images", "jpegimages", "labels", "annotations"};
+  const std::vector<std::string> parts = partsOf(path);
+  std::vector<std::string> telling;
+  for (const std::string& part : parts) {
+    std::string name = lowerCased(part);
+    if (&part == &parts.back() || std::ranges::find(kKinds, name) == kKinds.end()) telling.push_back(std::move(name));
+  }
+  return telling;
+}
+
+void mergeSpellings(std::vector<ImageLabels>& images) {
+  std::vector<ImageLabels> merged;
+  std::map<std::pair<std::string, int>, std::size_t> places;
+  for (ImageLabels& image : images) {
+    std::string path;
+    for (const std::string& part : partsOf(image.name)) (path += '/') += part;
+    const auto [place, fresh] = places.emplace(std::pair(path, frameThatCounts(path, image.frame)), merged.size());
+    if (fresh) {
+      merged.push_back(std::move(image));
+    } else {
+      std::ranges::move(image.labels, std::back_inserter(merged[place->second].labels));
+    }
+  }
+  images = std::move(merged);
+}
+
+Pairing pairImages(std::span<const ImageLabels> images, std::span<const ImageFile> files) {
+  const Finder finder(images, files);
+  Pairing pairing{std::vector<const ImageLabels*>(files.size()), {}};
+  std::vector<Fit> fits(files.size());
+  std::vector<const ImageLabels*> seconds;
+  for (const ImageLabels& image : images) {
+    const auto [fit, found] = finder.find(image.name, image.frame);
+    if (found.empty()) {
+      seconds.push_back(&image);
+      continue;
+    }
+    if (found.size() > 1) {
+      fail(ErrorKind::File, "{}: '{}' may be {} or {}; give its folder and extension too, or rename one", image.origin,
+           image.name, files[found[0]].path, files[found[1]].path);
+    }
+    const ImageLabels*& holder = pairing.labelsOf[found[0]];
+    const Fit& held = fits[found[0]];
+    // Two spellings of one name would otherwise lose the boxes under the worse.
+    if (holder != nullptr && fit.sharedFolders == held.sharedFolders && fit.sameExtension == held.sameExtension) {
+      fail(ErrorKind::File, "both '{}' ({}) and '{}' ({}) may be {}; name each image in one way, with its folder",
+           holder->name, holder->origin, image.name, image.origin, files[found[0]].path);
+    }
+    const ImageLabels* loser = &image;
+    if (holder == nullptr || fit > held) {
+      std::swap(holder, loser);
+      fits[found[0]] = fit;
+    }
+    if (loser != nullptr) seconds.push_back(loser);
+  }
+  for (const ImageLabels* image : seconds) {
+    const auto found = image->otherName.empty() ? std::vector<std::size_t>() : finder.find(image->otherName, 0).second;
+    if (found.size() == 1 && pairing.labelsOf[found[0]] == nullptr) {
+      pairing.labelsOf[found[0]] = image;
+    } else if (!image->stray) {
+      pairing.unpaired.push_back(image);
+    }
+  }
+  return pairing;
+}
+
+}  // namespace fragsight::labels

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "apps/labels/truth.hpp"
+
+// Labels name their images as another program, on another computer, saw them.
+namespace fragsight::labels {
+
+/// What to make of an image that the labels do not mention.
+enum class Unlisted { Skip, Background };
+
+struct ImageFile {
+  std::string path;
+  int frame = 0;  ///< Counts only in a video.
+};
+
+struct Pairing {
+  std::vector<const ImageLabels*> labelsOf;  ///< For each file; null if it is not mentioned.
+  std::vector<const ImageLabels*> unpaired;  ///< No file has their name.
+};
+
+/// Pairs by the file's name, then by as many folders above it as agree. Letter case and the extension only break
+/// ties. Throws if labels fit two files equally well, or a file two sets of labels.
+Pairing pairImages(std::span<const ImageLabels> images, std::span<const ImageFile> files);
+
+/// Joins the entries whose names differ only as `a\b.jpg` and `./a/b.jpg` do.
+void mergeSpellings(std::vector<ImageLabels>& images);
+
+/// A path's folders and name in lower case, without those such as `images` and `labels` that only say what a file is.
+std::vector<std::string> tellingParts(std::string_view path);
+
+}  // namespace fragsight::labels

@@ -1,0 +1,69 @@
+#include "apps/labels/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "passes/common/whole_file.hpp"
+
+namespace fragsight::labels {
+
+std::string readTextFile(const std::filesystem::path& path) {
+  constexpr int kMostMegabytes = 1000;
+  const std::string whole = readWholeFile(path, kMostMegabytes);
+  std::string_view bytes = whole;
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  std::string text;
+  text.reserve(bytes.size());
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    if (bytes.substr(at, 2) != "\r\n") text += bytes[at] == '\r' ? '\n' : bytes[at];
+  }
+  return text;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t length = text.size();
+  for (const std::string_view space : {" ", "\t", "\n", "\r", "\xC2\xA0"}) {
+    while (text.starts_with(space)) text.remove_prefix(space.size());
+    while (text.ends_with(space)) text.remove_suffix(space.size());
+  }
+  return text.size() == length ? text : trimmed(text);
+}
+
+std::string lowerCased(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::optional<double> numberIn(std::string_view text) {
+  constexpr double kLargest = 1e9;  // So that any of them fits an int.
+  std::string digits(trimmed(text));
+  if (digits.starts_with('+')) digits.erase(0, 1);
+  std::ranges::replace(digits, ',', '.');
+  double value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  if (error == std::errc() && stop == end && std::abs(value) <= kLargest) return value;
+  return std::nullopt;
+}
+
+std::optional<bool> flagIn(std::string_view text) {
+  if (const auto number = numberIn(text)) return *number != 0;
+  const std::string word = lowerCased(trimmed(text));
+  if (word == "true" || word == "yes" || word == "y" || word == "x") return true;
+  if (word.empty() || word == "false" || word == "no" || word == "n") return false;
+  return std::nullopt;
+}
+
+}  // namespace fragsight::labels

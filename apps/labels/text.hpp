@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fragsight::labels {
+
+/// Without a byte-order mark, and with every kind of line end as '\n'.
+std::string readTextFile(const std::filesystem::path& path);
+
+/// Without spaces, of the no-break kind too, at either end.
+std::string_view trimmed(std::string_view text);
+std::string lowerCased(std::string_view text);
+/// Keeps the empty parts.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// A finite number with a decimal point or comma, and nothing else but spaces around it.
+std::optional<double> numberIn(std::string_view text);
+/// 1, true, yes or x; or 0, false, no or nothing.
+std::optional<bool> flagIn(std::string_view text);
+
+}  // namespace fragsight::labels
