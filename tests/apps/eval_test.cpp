@@ -1,0 +1,161 @@
+#include <cmath>
+
+#include "apps/evaluation/curve.hpp"
+#include "tests/support/shell.hpp"
+
+using namespace fragsight;
+using namespace fragsight::evaluation;
+using namespace fragsight::test;
+using labels::Role;
+
+namespace {
+
+/// Four objects. By score the detections are: a hit, a repeat, a hit, one on an ignored box, a stray, and a hit.
+struct Scored : Shell {
+  Scored() {
+    writeText(folder / "truth.csv",
+              "image,x,y,width,height,ignore\na.png,0,0,10,10,0\na.png,20,0,10,10,0\na.png,50,0,10,10,1\n"
+              "b.png,0,0,10,20,0\nb.png,40,40,10,10,0\n");
+    writeText(folder / "results",
+              R"({"source":"in/a.png","frame":0,"width":97,"height":75,"detections":[{"box":[0,0,10,10],"score":6},)"
+              R"({"box":[1,0,10,10],"score":5},{"box":[50,0,10,10],"score":3.5},{"box":[21,1,10,10],"score":2}]})"
+              "\r\n\n"
+              R"({"source":"b.png","frame":0,"width":97,"height":75,"detections":[{"box":[0,0,10,10],"score":4},)"
+              R"({"box":[70,0,10,10],"score":3}]})"
+              "\n");
+  }
+  void append(const std::string& name, const std::string& text) const {
+    writeText(folder / name, readText(folder / name) + text + '\n');
+  }
+  [[nodiscard]] json scores(const std::string& options = "") const {
+    return run("eval results --boxes truth.csv " + options).lines().at(0);
+  }
+};
+
+/// Counts the pixels in both boxes and in either.
+bool overlapsByHalf(const cv::Rect& left, const cv::Rect& right) {
+  cv::Mat_<std::uint8_t> cover(16, 16, std::uint8_t{0});
+  cover(left) += 1;
+  cover(right) += 1;
+  return 2 * cv::countNonZero(cover == 2) >= cv::countNonZero(cover);
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Scored, "the figures are those worked out by hand") {
+  const Outcome outcome = run("eval - --boxes truth.csv <results");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.err.find("labels") == std::string::npos);
+  // Precision is 1, 2/3 and 3/5 at the hits. Eight budgets allow no false positive or one, and the last allows two.
+  const double missRate = std::pow(std::pow(0.75, 7) * 0.5 * 0.25, 1.0 / 9);
+  const json expected{{"ap", 0.5667},
+                      {"log_average_miss_rate", std::round(missRate * 1e4) / 1e4},
+                      {"suggested_threshold", 1.9999},
+                      {"recall_at_suggested", 0.75},
+                      {"precision_at_suggested", 0.6},
+                      {"recall_at_8_false", 0.75},
+                      {"threshold_at_8_false", 2},
+                      {"recall", 0.75},
+                      {"false_positives", 2},
+                      {"objects", 4},
+                      {"images", 2},
+                      {"images_without_result", 0},
+                      {"images_without_truth", 0},
+                      {"images_failed", 0}};
+  CHECK(outcome.lines() == std::vector{expected});
+  CHECK(scores("--iou 0.6")["recall"] == 0.5);
+  CHECK(scores("--aspect 0.41")["recall"] == 0.5);  // The tall object's overlap falls from a half to a quarter.
+}
+
+TEST_CASE_FIXTURE(Scored, "what does not pair up is named, and counted or left out") {
+  append("truth.csv", "lost.png,0,0,10,10,0");
+  append("results", R"({"source":"extra.png","width":9,"height":9,"detections":[{"box":[0,0,5,5],"score":1}]})");
+  const Outcome outcome = run("eval results --boxes truth.csv");
+  CHECK(outcome.status == 0);
+  CHECK(holds(outcome.err, "no result for 1 labelled image (lost.png)"));
+  CHECK(holds(outcome.err, "no labels for 1 result (extra.png)"));
+  CHECK(scores()["objects"] == 5);
+  CHECK(scores()["false_positives"] == 3);
+  CHECK(scores()["suggested_threshold"] == 1.5);
+  CHECK(scores("--subset")["objects"] == 4);
+  CHECK(scores("--unlisted skip")["false_positives"] == 2);
+
+  append("results", R"({"source":"lost.png","error":"the file is empty"})");
+  append("truth.csv", "b.png,0,0,ten,10,0");
+  const Outcome failed = run("eval results --boxes truth.csv");
+  CHECK(failed.status == 1);
+  CHECK(holds(failed.err, "lost.png has an error for a result: the file is empty"));
+  CHECK(holds(failed.err, "line 8: its width is 'ten', not a number; b.png is left out"));
+  CHECK(failed.lines().at(0)["objects"] == 3);
+  CHECK(failed.lines().at(0)["images_failed"] == 2);
+}
+
+TEST_CASE_FIXTURE(Scored, "the curves are drawn, and never over an input") {
+  REQUIRE(run("eval results --boxes truth.csv --plot curve.png").status == 0);
+  const cv::Mat_<cv::Vec3b> picture = media::readImage(folder / "curve.png");
+  REQUIRE(picture.size() == cv::Size(1200, 600));
+  // The left panel is 480x410 at (80, 80). At recall 0.45 the curve is at 2/3; the suggestion is at (0.75, 0.6).
+  CHECK(picture(217, 296) == cv::Vec3b(170, 95, 20));
+  CHECK(picture(190, 296) == cv::Vec3b::all(255));
+  CHECK(picture(244, 440) == cv::Vec3b(20, 95, 220));
+
+  addPicture("b.png");
+  checkRefused("eval results --boxes truth.csv --plot ./b.png", "is an input");
+  checkRefused("eval results --boxes truth.csv --plot truth.csv", ".png");
+}
+
+TEST_CASE_FIXTURE(Scored, "results that find nothing have no threshold, and others that are unfit are refused") {
+  writeText(folder / "none", R"({"source":"a.png","detections":[]})");
+  const json nothing = run("eval none --boxes truth.csv --plot curve.png").lines().at(0);
+  CHECK(nothing["ap"] == 0);
+  CHECK(nothing["log_average_miss_rate"] == 1);
+  CHECK(nothing["suggested_threshold"].is_null());
+
+  checkRefused("eval truth.csv --boxes truth.csv", "truth.csv, line 1");
+  checkRefused("eval - --boxes truth.csv </dev/null", "no results");
+  checkRefused("eval results --boxes truth.csv --iou 50", "from 0.01 to 1");
+  writeText(folder / "other", R"({"source":"z.png","detections":[]})");
+  checkRefused("eval other --boxes truth.csv", "no result is for a labelled image");
+  append("results", R"({"source":"b.png","detections":[]})");
+  checkRefused("eval results --boxes truth.csv", "b.png has a result already");
+}
+
+TEST_CASE("a crowd excuses any number of boxes that lie mostly in it") {
+  const std::array trials{Trial{{{"", {0, 0, 100, 100}, Role::Crowd}, {"", {200, 0, 10, 10}}},
+                                {{{0, 0, 10, 10}, 4}, {{94, 0, 10, 10}, 3}, {{96, 0, 10, 10}, 2}}}};
+  const Curve curve(trials, {});
+  REQUIRE(curve.points().size() == 1);
+  CHECK(curve.points()[0].score == 2);
+  CHECK(curve.objects() == 1);
+}
+
+TEST_CASE("each point of the curve is what its threshold alone would give") {
+  for (int seed = 1; seed <= 30; ++seed) {
+    INFO("seed ", seed);
+    cv::RNG random(seed);
+    const auto anyBox = [&] {
+      return cv::Rect{random.uniform(0, 4), random.uniform(0, 4), random.uniform(4, 10), random.uniform(4, 10)};
+    };
+    // With one object in an image, it is found if any box is on it, and every other box is false.
+    std::vector<Trial> trials(6);
+    for (Trial& trial : trials) {
+      trial.truth.push_back({"", anyBox()});
+      for (int i = random.uniform(0, 5); i > 0; --i) trial.found.push_back({anyBox(), 1.0 * random.uniform(0, 6)});
+    }
+    const Curve curve(trials, {});
+    REQUIRE(!curve.points().empty());
+    for (const CurvePoint& point : curve.points()) {
+      int hits = 0;
+      int boxes = 0;
+      for (const Trial& trial : trials) {
+        std::vector<Found> kept = trial.found;
+        std::erase_if(kept, [&](const Found& found) { return found.score < point.score; });
+        boxes += static_cast<int>(kept.size());
+        const auto isOn = [&](const Found& found) { return overlapsByHalf(found.box, trial.truth[0].box); };
+        hits += std::ranges::any_of(kept, isOn) ? 1 : 0;
+      }
+      CHECK(point.hits == hits);
+      CHECK(point.falsePositives == boxes - hits);
+    }
+  }
+}
