@@ -28,9 +28,10 @@ bool happens(double chance, cv::RNG& random) { return random.uniform(0.0, 1.0) <
 
 cv::Mat centreTile(const cv::Mat& crop, cv::Size tile) { return cutTile(crop, tile, {}); }
 
-cv::Mat jitteredTile(const cv::Mat& crop, cv::Size tile, cv::RNG& random) {
+cv::Mat jitteredTile(const cv::Mat& crop, cv::Size tile, int cell, cv::RNG& random) {
+  const double reach = cell / 4.0;
   cv::Mat result = cutTile(crop, tile,
-                           {.shift = {random.uniform(-2.0, 2.0), random.uniform(-2.0, 2.0)},
+                           {.shift = {random.uniform(-reach, reach), random.uniform(-reach, reach)},
                             .scale = random.uniform(0.96, 1.04),
                             .degrees = random.uniform(-3.0, 3.0)});
   if (happens(0.15, random)) {

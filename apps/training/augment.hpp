@@ -9,7 +9,8 @@ namespace fragsight::training {
 cv::Mat centreTile(const cv::Mat& crop, cv::Size tile);
 
 /// The same as a detector might meet it: a little off in place, size and angle; sometimes blurred or faint.
-cv::Mat jitteredTile(const cv::Mat& crop, cv::Size tile, cv::RNG& random);
+/// It moves by up to a quarter of `cell`, which is in pixels.
+cv::Mat jitteredTile(const cv::Mat& crop, cv::Size tile, int cell, cv::RNG& random);
 
 /// Grey three times in ten, so that a colour model also serves grey cameras.
 cv::Mat sometimesGrey(const cv::Mat& image, cv::RNG& random);

@@ -1,10 +1,9 @@
 #include "apps/training/detector_trainer.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "apps/training/augment.hpp"
-#include "apps/training/linear_svm.hpp"
+#include "apps/training/hardest.hpp"
 #include "apps/training/samples.hpp"
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
@@ -15,19 +14,19 @@ namespace {
 
 constexpr int kRandomNegatives = 3000;
 constexpr std::size_t kHardNegativesInRound = 6000;
-constexpr Sampler::Pick kHardInImage{.most = 40, .threshold = -1};  // Below -1 a window costs the SVM nothing.
+constexpr std::size_t kHardInImage = 40;
+constexpr float kZoom = 2;  // Mining from twice the image's size cuts the miss rate by half.
 constexpr int kFlips = 4;
 
-cv::Mat_<float> describePositives(Sampler& sampler, const Pictures& crops, int jitters, cv::RNG& random) {
+cv::Mat_<float> describePositives(Sampler& sampler, const Pictures& crops, const TrainerOptions& options,
+                                  cv::RNG& random) {
   cv::Mat_<float> vectors;
   for (int index = 0; index < crops.count; ++index) {
     const cv::Mat crop = crops.read(index);
     std::vector<cv::Mat> tiles;
-    for (int copy = 0; copy < 2 + jitters; ++copy) {
-      const cv::Mat tile =
-          copy < 2 ? centreTile(crop, sampler.tileSize()) : jitteredTile(crop, sampler.tileSize(), random);
-      tiles.push_back(sometimesGrey(flipped(tile, copy % 2), random));
-    }
+    tiles.reserve(2 + options.jitters);
+    for (int copy = 0; copy < 2 + options.jitters; ++copy)
+      tiles.push_back(sometimesGrey(sampler.tileOf(crop, copy, options.mirror, random), random));
     vectors.push_back(sampler.describeTiles(tiles));
   }
   return vectors;
@@ -45,20 +44,18 @@ cv::Mat_<float> drawNegatives(Sampler& sampler, const Pictures& images, cv::RNG&
 
 /// The windows that the classifier likes best, in every flip of every image.
 cv::Mat_<float> mineNegatives(Sampler& sampler, const Pictures& images, int flips, cv::RNG& random) {
-  std::multimap<float, cv::Mat> hardest;
+  Hardest hardest(kHardNegativesInRound);
   std::vector<float> scores;
   for (int index = 0; index < images.count; ++index) {
     const cv::Mat image = images.read(index);
     for (int flip = 0; flip < flips; ++flip) {
-      Sampler::Pick pick = kHardInImage;
-      if (hardest.size() == kHardNegativesInRound) pick.threshold = hardest.begin()->first;
+      const Sampler::Pick pick{kHardInImage, hardest.threshold()};
       const cv::Mat_<float> vectors = sampler.hardWindows(sometimesGrey(flipped(image, flip), random), pick, scores);
-      for (int row = 0; row < vectors.rows; ++row) hardest.emplace(scores[row], vectors.row(row).clone());
-      while (hardest.size() > kHardNegativesInRound) hardest.erase(hardest.begin());
+      hardest.offer(vectors, scores, index);
     }
   }
   cv::Mat_<float> vectors;
-  for (const auto& [score, vector] : hardest) vectors.push_back(vector);
+  for (const auto& [score, window] : hardest.kept()) vectors.push_back(window.vector);
   return vectors;
 }
 
@@ -93,36 +90,45 @@ HogModel paperDesign() {
                   0.2F, 1.05);
 }
 
+HogModel untrained(HogModel design) {
+  design.geometry.check();
+  design.weights.assign(static_cast<std::size_t>(design.geometry.grid().area()) * design.geometry.depth(), 0);
+  design.check();
+  return design;
+}
+
+void TrainerOptions::check() const {
+  requireRange("the number of rounds", rounds, 0, 20);
+  requireRange("the number of jitters", jitters, 0, 100);
+  requireRange("the cost", cost, 1e-6, 1e3);
+}
+
 DetectorTrainer::DetectorTrainer(Context context, HogModel design, TrainerOptions options)
-    : context_(std::move(context)), design_(std::move(design)), options_(std::move(options)) {
-  design_.geometry.check();
-  design_.weights.assign(static_cast<std::size_t>(design_.geometry.grid().area()) * design_.geometry.depth(), 0);
-  design_.check();
-  requireRange("the number of rounds", options_.rounds, 0, 20);
-  requireRange("the number of jitters", options_.jitters, 0, 100);
-  requireRange("the cost", options_.cost, 1e-6, 1e3);
+    : context_(std::move(context)), design_(untrained(std::move(design))), options_(std::move(options)) {
+  options_.check();
 }
 
 HogModel DetectorTrainer::train(const Pictures& positives, const Pictures& negatives) const {
   if (positives.count == 0 || negatives.count == 0) fail(ErrorKind::Argument, "training needs positives and negatives");
   const engine::Device::Scope scope(context_.device());
-  Sampler sampler(context_, options_.executor, design_);
+  Sampler sampler(context_, options_.executor, design_, kZoom);
   cv::RNG random(options_.seed + 1ULL);  // cv::RNG treats 0 as another seed.
 
-  const cv::Mat_<float> objects = describePositives(sampler, positives, options_.jitters, random);
+  const cv::Mat_<float> objects = describePositives(sampler, positives, options_, random);
   cv::Mat_<float> background = drawNegatives(sampler, negatives, random);
   if (background.empty()) {
     fail(ErrorKind::Argument, "every negative is too small; they must be at least half the {}x{} window each way",
          design_.geometry.window.width, design_.geometry.window.height);
   }
-  const SvmCosts costs{.positive = 6 * options_.cost / (2 + options_.jitters), .negative = options_.cost};
+  const SvmCosts costs = options_.costs();
   options_.report(fmt::format("fitting to {} positives and {} random negatives", objects.rows, background.rows));
   LinearClassifier classifier = fitSvm(objects, background, costs, options_.seed);
 
   for (int round = 1; round <= options_.rounds; ++round) {
     sampler.setWeights(classifier.weights, classifier.bias);
     // The first classifier errs so often that the images as they are give mistakes enough.
-    const cv::Mat_<float> hard = mineNegatives(sampler, negatives, round == 1 ? 1 : kFlips, random);
+    const int flips = round > 1 && options_.mirror ? kFlips : 1;
+    const cv::Mat_<float> hard = mineNegatives(sampler, negatives, flips, random);
     options_.report(fmt::format("round {} of {}: {} hard negatives", round, options_.rounds, hard.rows));
     if (hard.empty()) continue;
     background.push_back(hard);

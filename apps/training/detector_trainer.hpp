@@ -7,11 +7,15 @@
 #include <fragsight/context.hpp>
 #include <fragsight/hog_model.hpp>
 
+#include "apps/training/linear_svm.hpp"
+
 namespace fragsight::training {
 
 /// The shipped models' geometries, boxes, thresholds and scale steps, without weights.
 HogModel defaultDesign();
 HogModel paperDesign();
+/// With weights of zero, so that it can be scanned with. Throws if no detector could run with it.
+HogModel untrained(HogModel design);
 
 /// Pictures that are read when needed, since all of them may not fit in memory.
 struct Pictures {
@@ -24,8 +28,13 @@ struct TrainerOptions {
   unsigned seed = 1;
   int rounds = 4;      ///< Of hard-negative mining.
   int jitters = 8;     ///< Of each positive, beside itself and its mirror image.
+  bool mirror = true;  ///< Whether an object's mirror image is such an object too.
   double cost = 0.02;  ///< The SVM's C for a negative window. One positive's copies share six times as much.
   std::function<void(const std::string&)> report = [](const std::string&) {};
+
+  /// Throws, naming the range, if one is outside it.
+  void check() const;
+  [[nodiscard]] SvmCosts costs() const { return {.positive = 6 * cost / (2 + jitters), .negative = cost}; }
 };
 
 /// The same data, options and device give the same model.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "apps/training/augment.hpp"
 #include "engine/arithmetic.hpp"
 
 namespace fragsight::training {
@@ -19,21 +20,22 @@ cv::Size marginFor(const HogGeometry& geometry) {
 
 ScanRange oneLevel(const HogModel& model) { return {model, {.maxSize = model.object.height, .padding = cv::Size()}}; }
 
-/// From twice the image's size, which cuts the miss rate by half; a finer step finds only the same mistakes again.
-ScanRange miningLevels(const HogModel& model) {
-  return {model, {.minSize = model.object.height / 2, .scaleStep = 1.2}};
+/// A finer step finds only the same mistakes again.
+ScanRange miningLevels(const HogModel& model, float zoom) {
+  return {model, {.minSize = model.object.height / zoom, .scaleStep = 1.2}};
 }
 
 }  // namespace
 
-Sampler::Sampler(const Context& context, Executor executor, const HogModel& model)
+Sampler::Sampler(const Context& context, Executor executor, const HogModel& model, float zoom)
     : geometry_(model.geometry),
+      object_(model.object),
       margin_(marginFor(geometry_)),
       workspace_(context, {.executor = executor}),
       uploader_(workspace_, 1),
       list_(context.device()),
       oneLevel_(workspace_, model, oneLevel(model), true),
-      allLevels_(workspace_, model, miningLevels(model), true) {}
+      allLevels_(workspace_, model, miningLevels(model, zoom), true) {}
 
 void Sampler::setWeights(std::span<const float> weights, float bias) { allLevels_.setWeights(weights, bias); }
 
@@ -59,21 +61,30 @@ cv::Mat_<float> Sampler::describeTiles(std::span<const cv::Mat> tiles) {
   return oneLevel_.describe(windows);
 }
 
-cv::Mat_<float> Sampler::randomWindows(const cv::Mat& image, int count, cv::RNG& random) {
+cv::Mat Sampler::tileOf(const cv::Mat& crop, int copy, bool mirror, cv::RNG& random) const {
+  const cv::Mat tile =
+      copy < 2 ? centreTile(crop, tileSize()) : jitteredTile(crop, tileSize(), geometry_.cell.height, random);
+  return flipped(tile, mirror ? copy % 2 : 0);
+}
+
+cv::Mat_<float> Sampler::randomWindows(const cv::Mat& image, int count, cv::RNG& random, const Filter& allowed) {
   const Scope scope(workspace_.device());
   scan(allLevels_, image, kNothingPasses);
-  const int choices = allLevels_.prepare(image.size())->windowCount();
+  const ScanPlan& plan = *allLevels_.prepare(image.size());
+  const int choices = plan.windowCount();
   std::vector<std::uint32_t> windows(std::min(count, choices));
   std::ranges::generate(windows, [&] { return random.uniform(0, choices); });
+  if (allowed) std::erase_if(windows, [&](std::uint32_t window) { return !allowed(plan.toFrame(window, object_)); });
   return allLevels_.describe(windows);
 }
 
-cv::Mat_<float> Sampler::hardWindows(const cv::Mat& image, Pick pick, std::vector<float>& scores) {
+cv::Mat_<float> Sampler::hardWindows(const cv::Mat& image, const Pick& pick, std::vector<float>& scores) {
   const Scope scope(workspace_.device());
   std::vector<std::uint32_t> windows;
   scores.clear();
   for (const auto& [window, score] : scan(allLevels_, image, pick.threshold)) {
     if (windows.size() == pick.most) break;
+    if (pick.allowed && !pick.allowed(allLevels_.prepare(image.size())->toFrame(window, object_))) continue;
     windows.push_back(window);
     scores.push_back(score);
   }

@@ -2,11 +2,13 @@
 
 #include <fragsight/detector.hpp>
 
-#include "apps/training/detector_trainer.hpp"
+#include "apps/evaluation/curve.hpp"
+#include "apps/training/box_trainer.hpp"
 #include "apps/training/linear_svm.hpp"
 #include "apps/training/samples.hpp"
+#include "apps/training/views.hpp"
 #include "tests/reference/hog.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/shell.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -35,6 +37,32 @@ HogModel trainTargets(TrainerOptions options) {
   return DetectorTrainer(context(), design, options).train(crops, backgrounds);
 }
 
+/// On a white plate, and twice as wide as it is tall.
+void drawArrow(cv::Mat& image, const cv::Rect& box, bool leftwards) {
+  image(box) = cv::Scalar::all(235);
+  const cv::Point left(box.x + 3, box.y + box.height / 2);
+  const cv::Point right(box.br().x - 4, left.y);
+  cv::arrowedLine(image, leftwards ? right : left, leftwards ? left : right, cv::Scalar::all(20), box.height / 7,
+                  cv::LINE_AA, 0, 0.3);
+}
+
+/// An arrow to the left, which is labelled, and one to the right.
+Example arrows(int seed) {
+  cv::RNG random(seed);
+  cv::Mat image = picture({120, 100}, 3, seed);
+  std::array<cv::Rect, 2> boxes;
+  for (int i = 0; i < 2; ++i) {
+    const int height = random.uniform(26, 36);
+    boxes.at(i) = {random.uniform(4, 44), 6 + 50 * ((seed + i) % 2), 2 * height, height};
+    drawArrow(image, boxes.at(i), i == 0);
+  }
+  return {std::to_string(seed), [image] { return image; }, image.size(), {{"box", boxes[0]}}};
+}
+
+HogModel designFor(const std::vector<cv::Size2d>& sizes, const WindowWishes& wishes = {}) {
+  return untrained(designForBoxes(defaultDesign(), sizes, wishes));
+}
+
 }  // namespace
 
 TEST_CASE("the SVM finds the widest margin, however far the data lie from the origin") {
@@ -51,7 +79,7 @@ TEST_CASE("a tile's vector is the features of its middle window, whatever lies b
   geometry.window = {32, 32};
   const HogModel model = randomModel(geometry);
   const engine::Device::Scope scope(context().device());
-  Sampler sampler(context(), Executor::Auto, model);
+  Sampler sampler(context(), Executor::Auto, model, 1);
   REQUIRE(sampler.tileSize() == cv::Size(64, 64));
   const std::array tiles{picture({64, 64}, 3, 1), picture({64, 64}, 3, 2), picture({64, 64}, 3, 3)};
   const cv::Mat_<float> vectors = sampler.describeTiles(tiles);
@@ -83,4 +111,97 @@ TEST_CASE("the seed decides the model") {
   const HogModel first = trainTargets({.seed = 7, .rounds = 1});
   CHECK(trainTargets({.seed = 7, .rounds = 1}) == first);
   CHECK(trainTargets({.seed = 8, .rounds = 1}) != first);
+}
+
+TEST_CASE("the window suits the boxes' shape and size") {
+  const HogModel wide = designFor({{400, 100}, {800, 200}, {300, 300}});
+  CHECK(wide.object == cv::Rect2f(8, 10, 112, 28));
+  CHECK(wide.geometry.window == cv::Size(128, 48));
+  const HogModel small = designFor({{30, 30}, {90, 90}});
+  CHECK(small.object.size() == cv::Size2f(27, 27));
+  CHECK(small.geometry.cell == cv::Size(4, 4));
+  CHECK(designFor({{6, 6}}).object.size() == cv::Size2f(20, 20));
+  CHECK(designFor({{50, 100}}, {.window = cv::Size(64, 64)}).object == cv::Rect2f(20, 8, 24, 48));
+  CHECK(designFor({{50, 100}}, {.object = cv::Size2f(64, 48)}).geometry.window == cv::Size(80, 64));
+  for (const double aspect : {1e-3, 0.1, 0.7, 3.0, 1e3}) {
+    for (const double height : {1.0, 23.0, 37.0, 5000.0}) CHECK_NOTHROW(designFor({{aspect * height, height}}));
+  }
+}
+
+TEST_CASE("a crop has the box in its middle at the window's scale, and a view keeps labels on their objects") {
+  cv::Mat image(1300, 1800, CV_8UC1, cv::Scalar());
+  const cv::Rect box(803, 611, 90, 60);
+  image(box) = 255;
+  const auto checkBright = [](const cv::Mat& picture, const cv::Rect2d& expected) {
+    const cv::Moments moments = cv::moments(picture);
+    const cv::Point2d centre(moments.m10 / moments.m00 + 0.5, moments.m01 / moments.m00 + 0.5);
+    CHECK(cv::norm(centre - (expected.tl() + expected.br()) / 2) < 0.1);
+    CHECK(moments.m00 / 255 == doctest::Approx(expected.area()).epsilon(0.01));
+  };
+  checkBright(cropAround(image, box, 0.75, {160, 100}), {20, 10, 120, 80});
+  checkBright(cropAround(image, box, 7.5, {400, 20}), {194, 6, 12, 8});
+
+  cv::RNG random(1);
+  const std::vector<View> views = viewsOf(image, {{{"box", box}}}, true, random);
+  REQUIRE(views.size() == 2);
+  CHECK(views[1].labels[0].box.size() == cv::Size2d(90, 60));
+  for (const View& view : views) {
+    CHECK(view.picture.total() < 1.01e6);
+    const cv::Rect2d& object = view.labels[0].box;
+    checkBright(view.picture, object);
+    CHECK(!view.isBackground(object + cv::Point2d(20, 0)));
+    CHECK(view.isBackground({object.tl(), object.size() / 2.0}));
+  }
+  CHECK(!View{{}, {{"crowd", box, labels::Role::Crowd}}}.isBackground({810, 620, 10, 10}));
+}
+
+TEST_CASE("from boxes, a detector finds left arrows and no right ones at its own threshold") {
+  std::vector<Example> examples;
+  for (int seed = 1; seed <= 9; ++seed) examples.push_back(arrows(seed));
+  const TrainerOptions options{.rounds = 2, .jitters = 4, .mirror = false};
+  const HogModel design = fitDesign(examples, defaultDesign(), {}, options.report);
+  Detector detector(context(), trainOnBoxes(context(), design, examples, options));
+  for (int seed = 101; seed <= 106; ++seed) {
+    const Example scene = arrows(seed);
+    const std::vector<Detection> found = detector.detect(scene.read());
+    REQUIRE(found.size() == 1);
+    CHECK(evaluation::intersectionOverUnion(found[0].box, scene.labels[0].box) > 0.6);
+  }
+}
+
+TEST_CASE_FIXTURE(Shell, "training on boxes names each that it cannot use, and repeats itself") {
+  for (const char* name : {"in/a.png", "in/b.png", "in/c.png", "in/turned.png", "in/unlisted.png"}) addPicture(name);
+  writeText(folder / "in/broken.png", "no picture");
+  writeText(folder / "boxes.csv",
+            "image,x,y,width,height,image_width,image_height\n"
+            "a.png,5,5,40,40\na.png,5,5,40,41\na.png,80,5,40,40\na.png,200,5,40,40\na.png,5,5,0,0\n"
+            "b.png,50,20,40,40\nb.png,5,5,9,9\nb.png,5,60,70,10\nc.png,5,5,x,40\n"
+            "turned.png,5,5,40,40,75,97\ngone.png,5,5,40,40\nbroken.png,5,5,40,40\n");
+  const std::string train = "train detector --images in --boxes boxes.csv --preset paper --rounds 1 ";
+  const Outcome outcome = run(train + "-o new");
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  for (const char* words : {"line 3: cannot use this box in in/a.png: it repeats boxes.csv, line 2",
+                            "line 4: cannot use this box in in/a.png: 57% of it lies outside",
+                            "line 5: cannot use this box in in/a.png: it lies outside the 97x75 image",
+                            "line 6: cannot use this box in in/a.png: it has no area",
+                            "line 8: cannot use this box in in/b.png: at 9x9 it is too small",
+                            "line 9: cannot use this box in in/b.png: at 70x10 it is too wide",
+                            "line 10: cannot use this box in in/c.png: its width is 'x'", "EXIF",
+                            "line 12: cannot use 1 box: there is no image 'gone.png'", "in/broken.png: ",
+                            "no labels for 1 image (in/unlisted.png)", "training on 2 boxes in 4 images"}) {
+    CHECK_MESSAGE(holds(outcome.err, words), words);
+  }
+  // The box that is too small has no say in the window.
+  CHECK(HogModel::load(folder / "new").object.size() == cv::Size2f(36, 36));
+  REQUIRE(run(train + "-o again").status == 0);
+  CHECK(readText(folder / "again") == readText(folder / "new"));
+
+  checkRefused(train + "-o boxes.csv", "is an input");
+  checkRefused("train detector --images in -o new", "--boxes");
+  checkRefused("train detector -o new", "--images and --boxes");
+  writeText(folder / "boxes.csv", "image,x,y,width,height\nz.png,5,5,40,40\n");
+  checkRefused(train + "-o new", "none of the images is labelled");
+  writeText(folder / "boxes.csv", "image,x,y,width,height\na.png\n");
+  checkRefused(train + "-o new", "no box to learn from");
 }
