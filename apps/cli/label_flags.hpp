@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <map>
 
 #include "apps/cli/commands.hpp"
@@ -13,7 +15,8 @@ struct LabelFlags {
 
   [[nodiscard]] labels::Truth read() const {
     labels::Truth truth = labels::readTruth(boxes);
-    labels::keepClasses(truth, classes);
+    const std::string dropped = labels::keepClasses(truth, classes);
+    if (!dropped.empty()) fmt::print(stderr, "{}\n", dropped);
     return truth;
   }
 };

@@ -39,6 +39,20 @@ int frameThatCounts(const std::string& name, int frame) {
   return video ? frame : -1;
 }
 
+/// macOS spells an accented Latin letter as two characters, and other systems as one. Either becomes '?'.
+std::string withoutAccents(std::string_view name) {
+  std::string plain;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const auto lead = static_cast<unsigned char>(name[at]);
+    const bool mark = lead == 0xCC && !plain.empty();
+    const bool accented = lead >= 0xC3 && lead <= 0xC5;
+    if (mark) plain.pop_back();
+    plain += mark || accented ? '?' : name[at];
+    if (mark || accented) ++at;
+  }
+  return plain;
+}
+
 struct Name {
   Name(std::string_view path, int frame) : spelled(partsOf(path)), folders(tellingParts(path)) {
     std::filesystem::path file = folders.back();
@@ -121,7 +135,7 @@ std::vector<std::string> tellingParts(std::string_view path) {
   const std::vector<std::string> parts = partsOf(path);
   std::vector<std::string> telling;
   for (const std::string& part : parts) {
-    std::string name = lowerCased(part);
+    std::string name = withoutAccents(lowerCased(part));
     if (&part == &parts.back() || std::ranges::find(kKinds, name) == kKinds.end()) telling.push_back(std::move(name));
   }
   return telling;

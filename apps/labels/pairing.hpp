@@ -18,14 +18,15 @@ struct Pairing {
   std::vector<const ImageLabels*> unpaired;  ///< No file has their name.
 };
 
-/// Pairs by the file's name, then by as many folders above it as agree. Letter case and the extension only break
-/// ties. Throws if labels fit two files equally well, or a file two sets of labels.
+/// Pairs by the file's name, then by as many folders above it as agree. Letter case, Latin accents and the
+/// extension only break ties. Throws if labels fit two files equally well, or a file two sets of labels.
 Pairing pairImages(std::span<const ImageLabels> images, std::span<const ImageFile> files);
 
 /// Joins the entries whose names differ only as `a\b.jpg` and `./a/b.jpg` do.
 void mergeSpellings(std::vector<ImageLabels>& images);
 
-/// A path's folders and name in lower case, without those such as `images` and `labels` that only say what a file is.
+/// A path's folders and name in lower case and with accents blanked, without folders such as `images` and `labels` that
+/// only say what a file is.
 std::vector<std::string> tellingParts(std::string_view path);
 
 }  // namespace fragsight::labels

@@ -117,6 +117,14 @@ std::map<std::string, std::size_t> countClasses(const Truth& truth) {
   return counts;
 }
 
+std::string listClasses(const std::map<std::string, std::size_t>& counts) {
+  constexpr std::size_t kMostListed = 100;
+  std::vector<std::string> classes;
+  classes.reserve(counts.size());
+  for (const auto& [name, count] : counts) classes.push_back(fmt::format("{} ({})", name, counted(count, "box")));
+  return listSome(classes, kMostListed);
+}
+
 /// The class that has this name, or else this number.
 std::optional<std::string> classCalled(const Truth& truth, const std::string& word) {
   std::optional<std::string> numbered;
@@ -140,25 +148,23 @@ Truth readTruth(const fs::path& path) {
   return truth;
 }
 
-void keepClasses(Truth& truth, const ClassChoice& choice) {
-  constexpr std::size_t kMostListed = 100;
+std::string keepClasses(Truth& truth, const ClassChoice& choice) {
   const std::map<std::string, std::size_t> counts = countClasses(truth);
-  if (choice.all || (choice.names.empty() && counts.size() <= 1)) return;
-  std::vector<std::string> classes;
-  classes.reserve(counts.size());
-  for (const auto& [name, count] : counts) classes.push_back(fmt::format("{} ({})", name, counted(count, "box")));
+  if (choice.all || (choice.names.empty() && counts.size() <= 1)) return {};
   if (choice.names.empty()) {
     fail(ErrorKind::Argument, "the boxes are of several classes: {}; choose with --class NAME, or give --all-classes",
-         listSome(classes, kMostListed));
+         listClasses(counts));
   }
   std::set<std::string> kept;
+  std::map<std::string, std::size_t> others = counts;
   for (const std::string& name : choice.names) {
     const auto found = classCalled(truth, name);
     if (!found) {
       fail(ErrorKind::Argument, "no box is of the class '{}'; {}", name,
-           classes.empty() ? "they have no classes" : "there are " + listSome(classes, kMostListed));
+           counts.empty() ? "no box has a class" : "there are " + listClasses(counts));
     }
     kept.insert(*found);
+    others.erase(*found);
   }
   for (ImageLabels& image : truth.images) {
     std::erase_if(image.labels, [&](const Label& label) {
@@ -169,6 +175,7 @@ void keepClasses(Truth& truth, const ClassChoice& choice) {
         label.problem = "it has no class";
     }
   }
+  return others.empty() ? "" : "the other classes count as background: " + listClasses(others);
 }
 
 std::vector<Label> placeOn(const ImageLabels& image, cv::Size size) {

@@ -49,8 +49,8 @@ struct ClassChoice {
 };
 
 /// Drops the boxes of other classes. Throws, listing the classes, if the choice names none of them or is needed and
-/// missing.
-void keepClasses(Truth& truth, const ClassChoice& choice);
+/// missing. Returns a message that lists those dropped, where a misspelt one shows, or nothing.
+std::string keepClasses(Truth& truth, const ClassChoice& choice);
 
 /// The labels in the pixels of the image as it really is. If it is a resized copy they are scaled, and if its shape is
 /// not the recorded one each gets a problem.

@@ -140,6 +140,8 @@ TEST_CASE_FIXTURE(Files, "COCO, and the choice of a class") {
   CHECK(chosen(truth, {{"2"}}) == "a.jpg: 1,2,3,4 ! | b.jpg:");
   CHECK(chosen(truth, {{"CAT", "dog"}}) == summary(truth));
   CHECK(chosen(truth, {{}, true}) == summary(truth));
+  Truth cats = truth;
+  CHECK(keepClasses(cats, {{"cat"}}).ends_with("background: dog (2 boxes)"));
   checkError([&] { chosen(truth, {}); }, ErrorKind::Argument, {"cat (1 box), dog (2 boxes)", "--class"});
   checkError([&] { chosen(truth, {{"cow"}}); }, ErrorKind::Argument, {"'cow'", "cat", "dog"});
 }
@@ -199,6 +201,8 @@ TEST_CASE("labels find their images") {
   CHECK(paired({"a.jpg", "a.png"}, {{"a.png"}, {"a.jpg"}}) == "a.png a.jpg ");
   CHECK(paired({"a.jpg", "A.jpg"}, {{"A.jpg"}, {"a.jpg"}}) == "A.jpg a.jpg ");
   CHECK(paired({"caf\\xE9.jpg", "v.mp4"}, {{"in/caf\xE9.jpg"}, {"in/v.jpg"}}) == "caf\\xE9.jpg - +v.mp4");
+  CHECK(paired({"cafe\u0301.jpg"}, {{"caf\u00E9.jpg"}, {"cafe.jpg"}}) == "cafe\u0301.jpg - ");
+  CHECK(paired({"\u00E4.jpg", "\u00F6.jpg"}, {{"\u00F6.jpg"}, {"\u00E4.jpg"}}) == "\u00F6.jpg \u00E4.jpg ");
   CHECK(paired({"shot.1", "shot.2"}, {{"shot.2.jpg"}}) == "shot.2 +shot.1");
   CHECK(paired({"v.mp4", "a.jpg"}, {{"v.mp4", 0}, {"v.mp4", 1}, {"a.jpg", 2}}) == "v.mp4 - a.jpg ");
   checkError([] { paired({"a.jpg"}, {{"x/a.jpg"}, {"y/a.jpg"}}); }, ErrorKind::File, {"x/a.jpg", "y/a.jpg"});
