@@ -62,7 +62,10 @@ def street(chance: random.Random) -> list[Shape]:
         return chance.randrange(30, 230), chance.randrange(30, 230), chance.randrange(30, 230)
 
     horizon = chance.uniform(0.5, 0.8) * HEIGHT
-    shapes: list[Shape] = [(rectangle(0, 0, WIDTH, HEIGHT), (160, 195, 230)), (rectangle(0, horizon, WIDTH, HEIGHT), GREY)]
+    shapes: list[Shape] = [
+        (rectangle(0, 0, WIDTH, HEIGHT), (160, 195, 230)),
+        (rectangle(0, horizon, WIDTH, HEIGHT), GREY),
+    ]
     for _ in range(5):
         left, top, width = chance.randrange(-40, WIDTH), chance.randrange(int(horizon) - 30), chance.randrange(50, 130)
         shapes.append((rectangle(left, top, left + width, horizon), any_colour()))
@@ -73,7 +76,7 @@ def street(chance: random.Random) -> list[Shape]:
         centre = chance.uniform(0, WIDTH), chance.uniform(0, HEIGHT)
         radius, turn = chance.uniform(5, 32), chance.choice([0, chance.uniform(0, math.pi)])
         outline = regular(chance.choice([3, 4, 16]), 1)
-        for part in chance.choice([[1], [1, 0.65]]):
+        for part in chance.choice([[1.0], [1.0, 0.65]]):
             size = part * radius, part * radius * chance.uniform(0.6, 1.1)
             shapes.append((placed(outline, centre, size, turn), chance.choice([RED, BLUE, WHITE, any_colour()])))
     return shapes
