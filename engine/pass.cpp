@@ -19,7 +19,7 @@ const TextureView* layeredTexture(const Argument& argument) {
 
 }  // namespace
 
-Program Stage::compile(Wrapper wrapper, const TextureView& target, Arguments arguments) const {
+Program Stage::compile(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments) const {
   Device& device = workspace_->device();
   const FormatTraits& traits = traitsOf(target.format);
   const char* prefix = typePrefix(traits.component);
@@ -39,35 +39,41 @@ Program Stage::compile(Wrapper wrapper, const TextureView& target, Arguments arg
   const ShaderFiles files = [this](const std::string& path) {
     return path.starts_with("engine/") ? embeddedShader(path) : workspace_->files()(path);
   };
+  const auto wrappedIn = [&](const char* executorFile) {
+    ShaderSource source(files, defines, {"engine/target.glsl", file_});
+    source.append(code_);
+    if (executorFile != nullptr) source.append(Includer(files).expand(executorFile));
+    return source;
+  };
 
   if (wrapper == Wrapper::Fragment) {
     const int drawn = std::min(layers, device.limits().drawBuffers);
     defines.set("DRAWN_LAYERS", drawn).unroll("EACH_DRAWN_LAYER", drawn);
     const ShaderSource vertex(files, {}, {"engine/triangle.glsl"});
-    return {device, name_, ShaderSource(files, defines, {"engine/target.glsl", file_, "engine/fragment.glsl"}),
-            &vertex};
+    return {device, name_, wrappedIn("engine/fragment.glsl"), &vertex};
   }
-  std::vector<std::string> paths{"engine/target.glsl", file_};
-  if (wrapper == Wrapper::Compute) {
-    defines.set("PASS_GROUP_WIDTH", kGroupWidth).set("PASS_GROUP_HEIGHT", kGroupHeight);
-    paths.emplace_back("engine/compute.glsl");
-  }
-  return {device, name_, ShaderSource(files, defines, paths), nullptr};
+  if (wrapper == Wrapper::None) return {device, name_, wrappedIn(nullptr), nullptr};
+  defines.set("PASS_GROUP_WIDTH", kGroupWidth).set("PASS_GROUP_HEIGHT", kGroupHeight);
+  return {device, name_, wrappedIn("engine/compute.glsl"), nullptr};
 }
 
-void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, Arguments arguments) {
-  const TextureView& view = target.view();
-  if (view.id == 0 || view.format == Format::RGB8) {
-    fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size and 1, 2 or 4 channels", name_);
-  }
-  Signature signature{static_cast<int>(view.format), view.layers};
+const Program& Stage::programFor(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments) {
+  Signature signature{static_cast<int>(target.format), target.layers};
   for (std::size_t slot = 2; const Argument& argument : arguments) {
     const auto* input = layeredTexture(argument);
     if (input != nullptr && slot < signature.size()) signature[slot++] = input->layers;
   }
   auto program = programs_.find(signature);
-  if (program == programs_.end()) program = programs_.emplace(signature, compile(wrapper, view, arguments)).first;
-  program->second.bind(arguments, view);
+  if (program == programs_.end()) program = programs_.emplace(signature, compile(wrapper, target, arguments)).first;
+  return program->second;
+}
+
+void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span<const Argument> arguments) {
+  const TextureView& view = target.view();
+  if (view.id == 0 || view.format == Format::RGB8) {
+    fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size and 1, 2 or 4 channels", name_);
+  }
+  programFor(wrapper, view, arguments).bind(arguments, view);
 
   const Device& device = workspace_->device();
   if (wrapper != Wrapper::Fragment || view.layers > device.limits().drawBuffers) {
@@ -87,9 +93,9 @@ void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, Arguments
                   GL_FRAMEBUFFER_BARRIER_BIT);
 }
 
-void Pass::run(Texture& target, Arguments arguments) {
+void Pass::run(Texture& target, std::span<const Argument> arguments) {
   const cv::Size groups(divideUp(target.size().width, kGroupWidth), divideUp(target.size().height, kGroupHeight));
-  execute(executor() == Executor::Fragment ? Wrapper::Fragment : Wrapper::Compute, target, groups, arguments);
+  execute(wrapper(), target, groups, arguments);
 }
 
 }  // namespace fragsight::engine

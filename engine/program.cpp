@@ -120,10 +120,14 @@ void Program::findBlocks(unsigned interface, unsigned bufferTarget) {
   }
 }
 
-void Program::bind(Arguments arguments, const TextureView& target) const {
+bool Program::uses(std::string_view input) const {
+  return std::ranges::find(inputs_, input, &Input::name) != inputs_.end();
+}
+
+void Program::bind(std::span<const Argument> arguments, const TextureView& target) const {
   for (const Argument& argument : arguments) {
     // An input that is declared but compiled out is no mistake.
-    if (std::ranges::find(inputs_, argument.name, &Input::name) == inputs_.end() && !source_.mentions(argument.name)) {
+    if (!uses(argument.name) && !source_.mentions(argument.name)) {
       fail(ErrorKind::Shader, "pass '{}' has no input '{}'; check the spelling against its uniforms", name_,
            argument.name);
     }
@@ -131,7 +135,7 @@ void Program::bind(Arguments arguments, const TextureView& target) const {
   glUseProgram(handle_.id());
   if (targetSizeLocation_ >= 0) glUniform2i(targetSizeLocation_, target.size.width, target.size.height);
   for (const Input& input : inputs_) {
-    const auto* argument = std::ranges::find(arguments, input.name, &Argument::name);
+    const auto argument = std::ranges::find(arguments, input.name, &Argument::name);
     const char* declared = findType(input.type)->name;
     if (argument == arguments.end()) {
       fail(ErrorKind::Shader, "pass '{}' is missing its input '{}'; give it a {} of that name", name_, input.name,

@@ -36,7 +36,9 @@ class Program {
   Program(Device& device, std::string name, ShaderSource source, const ShaderSource* vertex);
 
   /// Makes the program current with these values. `targetSize`, if the shader has it, is the engine's to set.
-  void bind(Arguments arguments, const TextureView& target) const;
+  void bind(std::span<const Argument> arguments, const TextureView& target) const;
+  /// False also for an input that is declared but compiled out.
+  [[nodiscard]] bool uses(std::string_view input) const;
 
  private:
   struct Input {

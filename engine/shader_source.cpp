@@ -2,37 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
-#include <filesystem>
 #include <regex>
 #include <sstream>
 
 #include "engine/embedded.hpp"
-#include "engine/fail.hpp"
 
 namespace fragsight::engine {
 namespace {
 
 constexpr const char* kGenerated = "<defines>";
-
-/// Blanks the comments and keeps the line breaks, so that no directive or name is found inside one.
-std::string withoutComments(std::string text) {
-  std::erase(text, '\r');
-  for (std::size_t at = text.find('/'); at != std::string::npos; at = text.find('/', at + 1)) {
-    const bool block = text.compare(at, 2, "/*") == 0;
-    if (!block && text.compare(at, 2, "//") != 0) continue;
-    const std::size_t close = text.find(block ? "*/" : "\n", at + 2);
-    if (block && close == std::string::npos) break;  // Left for the compiler to report.
-    const std::size_t end = block ? close + 2 : std::min(close, text.size());
-    for (std::size_t i = at; i < end; ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
-  }
-  return text;
-}
-
-bool isWordCharacter(char character) {
-  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
-}
+constexpr int kLongestQuotation = 200;
 
 }  // namespace
 
@@ -65,54 +44,17 @@ Defines& Defines::unroll(std::string_view name, int count) {
 }
 
 ShaderSource::ShaderSource(const ShaderFiles& files, const Defines& defines, const std::vector<std::string>& paths) {
-  add({kGenerated, 0, "#version 450 core"});
-  for (int number = 0; const std::string& line : defines.lines()) add({kGenerated, ++number, line});
-  for (const std::string& path : paths) {
-    if (!files(path)) fail(ErrorKind::Shader, "the shader {} was not found; check its path", path);
-    std::vector<std::string> includers;
-    addFile(files, path, includers);
-  }
+  append({{kGenerated, 0, "#version 450 core"}});
+  for (int number = 0; const std::string& line : defines.lines()) append({{kGenerated, ++number, line}});
+  for (const std::string& path : paths) append(Includer(files).expand(path));
 }
 
-void ShaderSource::add(Line line) {
-  text_ += line.code;
-  text_ += '\n';
-  lines_.push_back(std::move(line));
-}
-
-void ShaderSource::addFile(const ShaderFiles& files, const std::string& path, std::vector<std::string>& includers) {
-  static const std::regex kInclude(R"re(\s*#\s*include\s*"([^"]+)"\s*)re");
-  // A guard, not a skip, since an earlier inclusion may lie in a branch that is compiled out.
-  const auto index = std::ranges::find(paths_, path) - paths_.begin();
-  if (index == std::ssize(paths_)) paths_.push_back(path);
-  add({path, 1, fmt::format("#ifndef FRAGSIGHT_FILE_{}", index)});
-  add({path, 1, fmt::format("#define FRAGSIGHT_FILE_{}", index)});
-
-  includers.push_back(path);
-  std::istringstream text(withoutComments(files(path).value_or("")));
-  int number = 0;
-  for (std::string code; std::getline(text, code);) {
-    ++number;
-    code.erase(code.find_last_not_of(" \t") + 1);
-    std::smatch match;
-    if (code.find("include") == std::string::npos || !std::regex_match(code, match, kInclude)) {
-      add({path, number, code});
-      continue;
-    }
-    const std::string named = match[1];
-    const std::string beside = (std::filesystem::path(path).parent_path() / named).lexically_normal().string();
-    const std::string& included = files(beside) ? beside : named;
-    if (!files(included)) {
-      fail(ErrorKind::Shader, "{}:{}: the included file {} was not found; check its path", path, number, named);
-    }
-    if (std::ranges::find(includers, included) != includers.end()) {
-      fail(ErrorKind::Shader, "{}:{}: including {} makes a loop; move what the files share into a third", path, number,
-           named);
-    }
-    addFile(files, included, includers);
+void ShaderSource::append(const SourceLines& lines) {
+  for (const SourceLine& line : lines) {
+    text_ += line.code;
+    text_ += '\n';
+    lines_.push_back(line);
   }
-  includers.pop_back();
-  add({path, number, fmt::format("#endif  // {}", path)});
 }
 
 bool ShaderSource::mentions(std::string_view name) const {
@@ -131,8 +73,9 @@ std::string ShaderSource::explain(const std::string& log) const {
     std::smatch match;
     const std::size_t number = std::regex_match(message, match, kPlace) ? std::stoul(match[2]) : 0;
     if (number >= 1 && number <= lines_.size()) {
-      const Line& line = lines_[number - 1];
-      explained += fmt::format("\n{}:{}: {}{}\n    {}", line.file, line.number, match.str(1), match.str(3), line.code);
+      const SourceLine& line = lines_[number - 1];
+      explained += fmt::format("\n{}:{}: {}{}\n    {}", line.file, line.number, match.str(1), match.str(3),
+                               line.code.substr(0, kLongestQuotation));
     } else if (!message.empty()) {
       explained += "\n" + message;
     }

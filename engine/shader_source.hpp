@@ -1,16 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace fragsight::engine {
+#include "engine/source_lines.hpp"
 
-/// Gives a GLSL file's text by its path, or nothing if there is no such file.
-using ShaderFiles = std::function<std::optional<std::string>(const std::string& path)>;
+namespace fragsight::engine {
 
 /// The files under shaders/, as they were when the library was built.
 std::optional<std::string> embeddedShader(const std::string& path);
@@ -37,9 +35,9 @@ class Defines {
 /// One shader's whole text, which remembers where each line came from.
 class ShaderSource {
  public:
-  /// Joins `paths` after the version and the defines. `#include "path"` is looked for beside the including file, then
-  /// from the root; a file takes effect once, however often it is included.
+  /// Joins `paths`, with their includes, after the version and the defines.
   ShaderSource(const ShaderFiles& files, const Defines& defines, const std::vector<std::string>& paths);
+  void append(const SourceLines& lines);
 
   [[nodiscard]] const std::string& text() const { return text_; }
   /// Whether the name occurs as a whole word outside comments.
@@ -48,16 +46,7 @@ class ShaderSource {
   [[nodiscard]] std::string explain(const std::string& log) const;
 
  private:
-  struct Line {
-    std::string file;
-    int number;
-    std::string code;
-  };
-  void add(Line line);
-  void addFile(const ShaderFiles& files, const std::string& path, std::vector<std::string>& includers);
-
-  std::vector<Line> lines_;
-  std::vector<std::string> paths_;
+  SourceLines lines_;
   std::string text_;
 };
 

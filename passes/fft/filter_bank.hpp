@@ -26,6 +26,8 @@ class FilterBank {
 
   [[nodiscard]] cv::Size plane() const { return plane_; }
 
+  /// The next `load` paints the kernels again.
+  void forgetKernels() { plane_ = {}; }
   /// Transforms the plane into "spectrum"; and the kernels too, if its size is new.
   void load(const engine::Texture& canvas);
   /// Fills "responses": channel c with the round's kernel k is plane (c, k / 4) of layer k % 4.

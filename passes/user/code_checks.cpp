@@ -1,0 +1,193 @@
+#include "passes/user/code_checks.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/gl.hpp"
+
+namespace fragsight::user {
+namespace {
+
+using engine::SourceLine;
+using engine::SourceLines;
+
+/// GLSL's keywords that someone might take for a name, and what the engine declares.
+constexpr std::string_view kTakenNames =
+    " active asm attribute bool break buffer case cast centroid class coherent common const continue default discard "
+    "do double else enum extern external false filter fixed flat float for goto half if in inline inout input int "
+    "interface invariant layout long namespace out output partition patch precise precision public readonly resource "
+    "restrict return sample shared short sizeof smooth static struct switch template this true typedef uint uniform "
+    "union unsigned using varying void volatile while writeonly "
+    "Image IImage UImage bilinear drawnLayers frameIndex iteration iterationCount main pass read store targetImage "
+    "targetSize LAYERED LAYERS STORES TEXEL ";
+
+struct Refusal {
+  std::string_view word;
+  const char* cure;
+};
+constexpr const char* kSubtractNeighbours = "read the neighbours and subtract them";
+constexpr std::array<Refusal, 10> kRefusals{{
+    {"uniform", "declare a number with //!param and a texture with //!input"},
+    {"buffer", "give the data as a //!lookup or as another pass's result"},
+    {"main", "write vec4 pass(ivec2 p), which returns texel p"},
+    {"discard", "return a value for every texel"},
+    {"gl_FragCoord", "use the argument of pass(ivec2 p)"},
+    {"gl_GlobalInvocationID", "use the argument of pass(ivec2 p)"},
+    {"textureSize", "an input's size is NAME.size"},
+    {"dFdx", kSubtractNeighbours},
+    {"dFdy", kSubtractNeighbours},
+    {"fwidth", kSubtractNeighbours},
+}};
+
+struct Token {
+  std::string_view text;
+  const SourceLine* line;
+};
+
+/// Words, and every other character that is not blank.
+std::vector<Token> tokensOf(const SourceLines& lines) {
+  std::vector<Token> tokens;
+  for (const SourceLine& line : lines) {
+    // An include's guard ends with its file's name.
+    std::string_view rest = std::string_view(line.code).substr(0, line.code.find("//"));
+    while (!rest.empty()) {
+      const auto word = std::ranges::find_if_not(rest, engine::isWordCharacter) - rest.begin();
+      const std::string_view text = rest.substr(0, std::max<std::size_t>(word, 1));
+      if (text != " " && text != "\t") tokens.push_back({text, &line});
+      rest.remove_prefix(text.size());
+    }
+  }
+  return tokens;
+}
+
+Place placeOf(const SourceLine& line) { return {line.file, line.number}; }
+
+bool isForEditors(const SourceLine& line) {
+  const std::string_view word = engine::preprocessorWord(line.code);
+  return word == "version" || word == "line" || (word == "extension" && line.code.find("include") != std::string::npos);
+}
+
+void requireClosedConditions(const SourceLines& lines) {
+  std::vector<const SourceLine*> open;
+  for (const SourceLine& line : lines) {
+    const std::string_view word = engine::preprocessorWord(line.code);
+    if (word.starts_with("if")) open.push_back(&line);
+    if (word != "endif") continue;
+    const bool endsFile = line.code.find("//") != std::string::npos;
+    const bool opensFile = !open.empty() && open.back()->code.starts_with("#ifndef FRAGSIGHT_FILE_");
+    if (open.empty() || (opensFile && !endsFile)) placeOf(line).fail("this #endif has no #if in its pass or file");
+    if (endsFile && !opensFile) break;
+    open.pop_back();
+  }
+  if (!open.empty()) placeOf(*open.back()).fail("this #if is still open where its pass or file ends; add #endif");
+}
+
+struct Signature {
+  const SourceLine* line;
+  std::string_view result;
+  bool takesTexel;
+};
+
+std::vector<Signature> passFunctions(const SourceLines& lines) {
+  std::vector<Token> tokens = tokensOf(lines);
+  std::erase_if(
+      tokens, [](const Token& token) { return token.text == "const" || token.text == "in" || token.text == "highp"; });
+  const auto text = [&](std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; };
+  std::vector<Signature> found;
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    if (text(at) != "pass" || text(at + 1) != "(" || !engine::isWordCharacter(text(at - 1).front())) continue;
+    const bool takesTexel = text(at + 2) == "ivec2" && (text(at + 3) == ")" || text(at + 4) == ")");
+    found.push_back({tokens[at].line, text(at - 1), takesTexel});
+  }
+  return found;
+}
+
+const SourceLine* unclosedBrace(const SourceLines& lines) {
+  std::vector<const SourceLine*> open;
+  for (const auto& [text, line] : tokensOf(lines)) {
+    if (text == "{") open.push_back(line);
+    if (text == "}" && !open.empty()) open.pop_back();
+  }
+  return open.empty() ? nullptr : open.back();
+}
+
+/// Mesa writes `name', and others "name" or 'name'.
+bool quotes(std::string_view message, const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"`" + name + "'", "'" + name + "'", '"' + name + '"'},
+      [message](const std::string& quoted) { return message.find(quoted) != std::string::npos; });
+}
+
+}  // namespace
+
+bool isDirective(const SourceLine& line) { return line.comment.starts_with('!'); }
+
+void requireGlslName(const Place& place, const std::string& name) {
+  if (kTakenNames.find(' ' + name + ' ') != std::string_view::npos || name.starts_with("gl_") ||
+      name.find("__") != std::string::npos) {
+    place.fail("GLSL or fragsight reserves the name '{}'; choose another", name);
+  }
+}
+
+SourceLines checkedCode(SourceLines lines) {
+  std::erase_if(lines, isForEditors);
+  for (const SourceLine& line : lines) {
+    if (isDirective(line)) placeOf(line).fail("an included file holds only GLSL; move this directive to the pipeline");
+    if (std::ranges::any_of(line.code.substr(0, line.code.find("//")), [](unsigned char byte) { return byte > '~'; }))
+      placeOf(line).fail("the code has a character that is not ASCII, such as a pasted space or dash; type it again");
+  }
+  for (const auto& [text, line] : tokensOf(lines)) {
+    const auto* refusal = std::ranges::find(kRefusals, text, &Refusal::word);
+    if (refusal != kRefusals.end()) placeOf(*line).fail("a pipeline cannot use '{}'; {}", text, refusal->cure);
+  }
+  requireClosedConditions(lines);
+  return lines;
+}
+
+void requirePassFunctions(const Recipe& recipe) {
+  const std::vector<Signature> shared = passFunctions(recipe.sharedCode);
+  for (const StepRecipe& step : recipe.steps) {
+    if (step.kind != StepRecipe::Kind::Pass) continue;
+    const engine::FormatTraits& format = engine::traitsOf(recipe.textures[step.target].format);
+    const std::string texel = fmt::format("{}vec4", engine::typePrefix(format.component));
+    std::vector<Signature> found = passFunctions(step.code);
+    found.insert(found.end(), shared.begin(), shared.end());
+    if (found.empty())
+      step.place.fail("'{}' has no function; write {} pass(ivec2 p) below its directives", step.name, texel);
+    if (std::ranges::none_of(found, [&](const Signature& one) { return one.takesTexel && one.result == texel; })) {
+      placeOf(*found.front().line)
+          .fail("'{}' has the format {}, so its function must be {} pass(ivec2 p)", step.name, format.name, texel);
+    }
+  }
+}
+
+bool mentions(const SourceLines& lines, std::string_view word) {
+  return std::ranges::any_of(tokensOf(lines), [word](const Token& token) { return token.text == word; });
+}
+
+std::string compileHints(const Recipe& recipe, const StepRecipe& step, std::string_view message) {
+  std::string hints;
+  for (const SourceLines* lines : {&recipe.sharedCode, &step.code}) {
+    if (const SourceLine* line = unclosedBrace(*lines))
+      hints += fmt::format("\n{}: a {{ is never closed; add the missing }}", placeOf(*line).text());
+  }
+  const auto reads = [&](const std::string& name) {
+    return std::ranges::find(step.inputs, name, &Input::name) != step.inputs.end();
+  };
+  // The first line names the pass itself.
+  message.remove_prefix(std::min(message.find('\n'), message.size()));
+  for (const TextureRecipe& texture : recipe.textures) {
+    if (!quotes(message, texture.name) || reads(texture.name)) continue;
+    hints += texture.name == step.name
+                 ? fmt::format("\nA pass reads its own result under //!repeat, or with //!input previous.{}", step.name)
+                 : fmt::format("\nTo read '{0}' in this pass, add //!input {0}", texture.name);
+  }
+  if (quotes(message, "previous")) hints += "\nTo read the frame before in this pass, add //!input previous.NAME";
+  if (std::ranges::any_of(std::array{"texture(", "texelFetch(", "texture2D("},
+                          [message](const char* call) { return message.find(call) != std::string::npos; })) {
+    hints += "\nAn input is no sampler: use read(NAME, p) or bilinear(NAME, position)";
+  }
+  return hints;
+}
+
+}  // namespace fragsight::user

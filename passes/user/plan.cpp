@@ -1,0 +1,116 @@
+#include "passes/user/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "passes/common/frame.hpp"
+
+namespace fragsight::user {
+namespace {
+
+using Value = Expression::Value;
+
+constexpr int kMostRuns = 100'000;
+constexpr int kLongestKernel = 1025;
+
+/// The slack is for products such as 0.29 * 100.
+double roundedDown(double value) { return std::floor(value + 1e-9); }
+
+class Planner {
+ public:
+  Planner(const Recipe& recipe, std::vector<cv::Size> given, int longestSide)
+      : recipe_(recipe), plan_{std::move(given), std::vector(recipe.steps.size(), 1)}, longestSide_(longestSide) {}
+
+  Plan plan() {
+    for (const int index : recipe_.order) {
+      const StepRecipe& step = recipe_.steps[index];
+      if (step.kind == StepRecipe::Kind::Pass) {
+        plan_.sizes[step.target] = sizeOfPass(step);
+        if (step.repeat) plan_.repeats[index] = repeatsOf(step);
+      } else {
+        planStage(step);
+      }
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] std::optional<Value> evaluate(const Expression& expression) const {
+    return expression.evaluate([this](const std::string& name) -> std::optional<Value> {
+      const auto [kind, index] = recipe_.operands.at(name);
+      if (kind == Operand::Kind::Parameter)
+        return Value{recipe_.parameters[index].value, recipe_.parameters[index].value};
+      const cv::Size2d size = plan_.sizes[index];
+      if (size.empty()) return std::nullopt;
+      return Value{kind == Operand::Kind::Height ? size.height : size.width,
+                   kind == Operand::Kind::Width ? size.width : size.height};
+    });
+  }
+
+  /// With a frame at hand the fault is that frame's, and the next may do.
+  [[noreturn]] void refuse(const Place& place, const std::string& problem) const {
+    const cv::Size frame = plan_.sizes[kFrameTexture];
+    if (frame.empty()) place.fail("{}", problem);
+    fail(ErrorKind::Argument, "{}: with a frame of {}x{}, {}", place.text(), frame.width, frame.height, problem);
+  }
+
+  [[nodiscard]] int sideOf(const StepRecipe& step, const char* what, double exact) const {
+    const double side = roundedDown(exact);
+    if (side >= 1 && side <= longestSide_) return static_cast<int>(side);
+    refuse(
+        step.width->place(),
+        fmt::format("the {} of '{}' is {:g}; on this device it must be from 1 to {}, so bound it with min() or max()",
+                    what, step.name, side, longestSide_));
+  }
+
+  [[nodiscard]] cv::Size sizeOfPass(const StepRecipe& step) const {
+    const auto across = evaluate(*step.width);
+    const auto down = step.height ? evaluate(*step.height) : across;
+    cv::Size size;
+    if (across) size.width = sideOf(step, "width", across->x);
+    if (down) size.height = sideOf(step, "height", down->y);
+    if (cv::Size2d(size).area() > kMaxPixels) {
+      refuse(step.width->place(), fmt::format("'{}' is {}x{}; the limit is {:g} megapixels, so reduce it", step.name,
+                                              size.width, size.height, kMaxPixels / 1e6));
+    }
+    return size;
+  }
+
+  int repeatsOf(const StepRecipe& step) {
+    const double count = roundedDown(evaluate(*step.repeat).value_or(Value{1, 1}).x);
+    runs_ += count;
+    if (count >= 1 && runs_ <= kMostRuns) return static_cast<int>(count);
+    refuse(step.repeat->place(),
+           fmt::format("'{}' repeats {:g} times; it must be at least 1, and the limit is {} repeats in a frame",
+                       step.name, count, kMostRuns));
+  }
+
+  void planStage(const StepRecipe& step) {
+    const cv::Size kernel = step.kernel ? plan_.sizes[step.kernel->texture] : cv::Size();
+    if (std::max(kernel.width, kernel.height) > kLongestKernel) {
+      refuse(step.kernel->place, fmt::format("the kernel '{}' is {}x{}; the limit is {} a side, so give it a //!size",
+                                             step.kernel->name, kernel.width, kernel.height, kLongestKernel));
+    }
+    const cv::Size image = plan_.sizes[step.inputs.front().texture];
+    for (int level = 0; level < step.levels; ++level) {
+      const auto reduced = [&](int side) {
+        return std::max(1, static_cast<int>(std::lround(side / std::pow(step.ratio, level))));
+      };
+      plan_.sizes[step.target + level] =
+          image.empty() ? cv::Size() : cv::Size(reduced(image.width), reduced(image.height));
+    }
+  }
+
+  const Recipe& recipe_;
+  Plan plan_;
+  int longestSide_;
+  double runs_ = 0;
+};
+
+}  // namespace
+
+Plan planFor(const Recipe& recipe, std::vector<cv::Size> given, int longestSide) {
+  return Planner(recipe, std::move(given), longestSide).plan();
+}
+
+}  // namespace fragsight::user

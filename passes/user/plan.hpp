@@ -1,0 +1,17 @@
+#pragma once
+
+#include "passes/user/recipe.hpp"
+
+namespace fragsight::user {
+
+/// What a recipe's arithmetic comes to, for one size of frame and the parameters' present values.
+struct Plan {
+  std::vector<cv::Size> sizes;  ///< Of each texture. Empty where it is not known.
+  std::vector<int> repeats;     ///< Of each step.
+};
+
+/// `given` has a size for each texture, of which the frame's and the lookups' count. While the frame's is empty, all
+/// that does not depend on it is still checked. Throws at the line of a size or a count that is out of range.
+Plan planFor(const Recipe& recipe, std::vector<cv::Size> given, int longestSide);
+
+}  // namespace fragsight::user
