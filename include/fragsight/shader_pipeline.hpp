@@ -87,7 +87,9 @@ class ShaderPipeline {
   /// Of the frame collected last, a pass's repeats added up. Empty without `timePasses`.
   [[nodiscard]] const std::vector<PassTime>& passTimes() const;
 
-  /// "frame", the lookups, and then the passes' results in the order in which they are made.
+  /// The textures that the passes and stages make, in the order in which they do.
+  [[nodiscard]] std::vector<std::string> resultNames() const;
+  /// "frame", the lookups, and then those.
   [[nodiscard]] std::vector<std::string> textureNames() const;
   /// Of the frame submitted last. Valid until the next frame is submitted.
   [[nodiscard]] TextureView texture(std::string_view name) const;

@@ -171,7 +171,7 @@ int Directive::wholeNumber(int lowest, int highest) {
 
 std::filesystem::path Directive::path() {
   if (atEnd()) failExpecting("a file's name");
-  std::string_view typed = take(rest_.size());
+  std::string_view typed = rest();
   if (typed.size() > 1 && typed.starts_with('"') && typed.ends_with('"')) typed = typed.substr(1, typed.size() - 2);
   return std::filesystem::path(place_.file).parent_path() / typed;
 }

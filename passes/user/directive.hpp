@@ -69,6 +69,7 @@ class Directive {
   std::vector<std::string> names();
   double number();
   int wholeNumber(int lowest, int highest);
+  std::string_view rest() { return take(rest_.size()); }
   /// The rest of the line, without its quotation marks, as a path from the folder of the directive's file.
   std::filesystem::path path();
   /// Throws if it is newer than `newest`.

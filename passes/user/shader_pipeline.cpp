@@ -201,11 +201,17 @@ void ShaderPipeline::reload() {
 }
 
 std::vector<std::string> ShaderPipeline::textureNames() const {
-  const user::Recipe& recipe = impl_->recipe();
   std::vector<std::string> names;
-  for (const user::TextureRecipe& texture : recipe.textures) {
+  for (const user::TextureRecipe& texture : impl_->recipe().textures) {
     if (texture.step < 0) names.push_back(texture.name);
   }
+  std::ranges::move(resultNames(), std::back_inserter(names));
+  return names;
+}
+
+std::vector<std::string> ShaderPipeline::resultNames() const {
+  const user::Recipe& recipe = impl_->recipe();
+  std::vector<std::string> names;
   for (const int index : recipe.order) {
     const user::StepRecipe& step = recipe.steps[index];
     for (int level = 0; level < step.levels; ++level) names.push_back(recipe.textures[step.target + level].name);

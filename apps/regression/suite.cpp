@@ -1,0 +1,144 @@
+#include "apps/regression/suite.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/source_lines.hpp"
+
+namespace fragsight::regression {
+namespace {
+
+using user::Directive;
+
+constexpr std::size_t kMostCases = 1000;
+constexpr std::size_t kMostLines = 10'000;
+constexpr std::size_t kMostSharedLines = 1000;
+constexpr Tolerance kDefaultTolerance{.maximum = 1e-4, .mean = 1e-5};
+
+/// A comment starts with # or //, at the start of a word and outside quotation marks.
+std::string_view withoutComment(std::string_view line) {
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '"') quoted = !quoted;
+    const bool startsWord = at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t';
+    if (!quoted && startsWord && (line[at] == '#' || line.substr(at).starts_with("//"))) return line.substr(0, at);
+  }
+  return line;
+}
+
+class Parser {
+ public:
+  explicit Parser(const std::string& file) : shared_{{file, 1}} {}
+
+  void read(Directive& directive) {
+    if (++lines_ > (cases_.empty() ? kMostSharedLines : kMostLines)) {
+      directive.place().fail("the limit is {} lines, and {} above the first case; give a sequence as a folder",
+                             kMostLines, kMostSharedLines);
+    }
+    (this->*user::ruleFor(directive, kRules).read)(directive);
+    directive.expectEnd();
+  }
+
+  std::vector<Case> finish() {
+    if (cases_.empty()) shared_.place.fail("the file has no case; start one with a line such as: case default");
+    for (Case& one : cases_) {
+      if (one.inputs.empty()) one.inputs = shared_.inputs;
+      if (one.checks.empty()) one.checks = shared_.checks;
+      if (one.inputs.empty()) one.place.fail("the case has no input; add a line such as: input picture.png");
+    }
+    return std::move(cases_);
+  }
+
+ private:
+  static const std::array<user::DirectiveRule<Parser>, 8> kRules;
+
+  Case& current() { return cases_.empty() ? shared_ : cases_.back(); }
+
+  // NOLINTNEXTLINE(readability-make-member-function-const): the rules' functions share one type.
+  void readVersion(Directive& directive) {
+    directive.version(kSuiteVersion);
+    if (lines_ > 1) directive.place().fail("the version comes before every other line; move it up");
+  }
+
+  void readCase(Directive& directive) {
+    const user::Place& place = directive.place();
+    const std::string name(directive.rest());
+    const auto allowed = [](char character) { return engine::isWordCharacter(character) || character == '-'; };
+    if (name.empty() || name.size() > 64 || !std::ranges::all_of(name, allowed))
+      place.fail("a case's name is that of its goldens' folder; write it with up to 64 letters, digits, - and _");
+    const auto earlier = std::ranges::find(cases_, name, &Case::name);
+    if (earlier != cases_.end()) place.fail("line {} has the case '{}' already; rename one", earlier->place.line, name);
+    if (cases_.size() == kMostCases) place.fail("the limit is {} cases; remove some", kMostCases);
+    cases_.push_back({.place = place,
+                      .name = name,
+                      .settings = shared_.settings,
+                      .allowances = shared_.allowances,
+                      .skipped = shared_.skipped,
+                      .frames = shared_.frames});
+  }
+
+  void readInput(Directive& directive) { current().inputs.push_back({directive.place(), directive.path()}); }
+
+  void readSetting(Directive& directive) {
+    const std::string name = directive.name();
+    directive.accept("=");
+    current().settings.push_back({directive.place(), name, directive.number()});
+  }
+
+  void readCheck(Directive& directive) { current().checks.push_back({directive.place(), directive.names()}); }
+
+  void readTolerance(Directive& directive) {
+    Case::Allowance allowance{{directive.place(), {}}, {}};
+    directive.expect("max");
+    allowance.tolerance.maximum = directive.number();
+    allowance.tolerance.mean = directive.accept("mean") ? directive.number() : allowance.tolerance.maximum;
+    if (std::min(allowance.tolerance.maximum, allowance.tolerance.mean) < 0)
+      directive.place().fail("a tolerance is negative; it bounds the size of a difference, so start from 0");
+    if (directive.accept("for")) allowance.textures.names = directive.names();
+    current().allowances.push_back(std::move(allowance));
+  }
+
+  void readSkip(Directive& directive) { current().skipped = directive.wholeNumber(0, kMostFrames - 1); }
+  void readFrames(Directive& directive) { current().frames = directive.wholeNumber(1, kMostFrames); }
+
+  Case shared_;  ///< What stands above the first case.
+  std::vector<Case> cases_;
+  std::size_t lines_ = 0;
+};
+
+const std::array<user::DirectiveRule<Parser>, 8> Parser::kRules{{
+    {"version", "version 1", &Parser::readVersion},
+    {"case", "case default", &Parser::readCase},
+    {"input", "input picture.png", &Parser::readInput},
+    {"set", "set sigma = 1.5", &Parser::readSetting},
+    {"check", "check across, blurred", &Parser::readCheck},
+    {"tolerance", "tolerance max 1e-4 mean 1e-5 for blurred", &Parser::readTolerance},
+    {"skip", "skip 10", &Parser::readSkip},
+    {"frames", "frames 20", &Parser::readFrames},
+}};
+
+}  // namespace
+
+Tolerance Case::toleranceFor(const std::string& texture) const {
+  Tolerance general = kDefaultTolerance;
+  std::optional<Tolerance> own;
+  for (const auto& [textures, tolerance] : allowances) {
+    if (textures.names.empty()) general = tolerance;
+    if (std::ranges::find(textures.names, texture) != textures.names.end()) own = tolerance;
+  }
+  return own.value_or(general);
+}
+
+std::vector<Case> parseCases(const std::string& file, std::string_view text) {
+  Parser parser(file);
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    Directive directive({file, number}, withoutComment(line));
+    if (!directive.atEnd()) parser.read(directive);
+  }
+  return parser.finish();
+}
+
+}  // namespace fragsight::regression

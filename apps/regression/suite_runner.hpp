@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include <fragsight/shader_pipeline.hpp>
+
+#include "apps/regression/suite.hpp"
+
+namespace fragsight::regression {
+
+Words wordsOf(Format format);
+
+/// Runs the cases of one pipeline, each under both executors.
+class SuiteRunner {
+ public:
+  /// Throws for every mistake in the pipeline or its tests that shows without running them.
+  /// Pictures of failures go beside the pipeline if `failures` is empty.
+  SuiteRunner(const Context& context, const std::filesystem::path& pipeline, const std::filesystem::path& failures);
+
+  [[nodiscard]] const std::vector<Case>& cases() const { return cases_; }
+
+  /// What is wrong with the first texture that differs from its golden, or nothing if none does.
+  std::string check(const Case& test);
+  /// Writes the case's goldens, unless a texture has NaN or the executors disagree. Then it writes none, and says why.
+  std::string update(const Case& test);
+
+ private:
+  /// One checked texture of one frame.
+  struct Sample {
+    const Case& test;
+    int frame;
+    std::string texture;
+    std::array<cv::Mat, 2> byExecutor;
+  };
+  using Judge = std::function<std::string(const Sample&)>;
+
+  void validate(const Case& test);
+  void configure(const Case& test);
+  [[nodiscard]] std::vector<std::string> checkedTextures(const Case& test) const;
+  /// Stops at the first sample that the judge finds fault with.
+  std::string run(const Case& test, const Judge& judge);
+  [[nodiscard]] std::string differences(const Sample& sample, const cv::Mat& expected, int executor,
+                                        std::string_view against) const;
+  [[nodiscard]] std::filesystem::path goldenOf(const Sample& sample) const;
+
+  std::filesystem::path goldens_;
+  std::filesystem::path failures_;
+  std::array<ShaderPipeline, 2> pipelines_;
+  std::vector<Case> cases_;
+};
+
+}  // namespace fragsight::regression
