@@ -8,6 +8,7 @@
 #include "apps/bench/people.hpp"
 #include "apps/bench/repeatability.hpp"
 #include "apps/bench/scenes.hpp"
+#include "apps/bench/shader.hpp"
 #include "apps/bench/tracker.hpp"
 #include "apps/media/codecs.hpp"
 #include "apps/media/sources.hpp"
@@ -76,6 +77,15 @@ int run(int argc, char** argv) {
       ->check(CLI::PositiveNumber);
   scenes.add_option("--words", sceneCases.words, "To find the nearest of")->capture_default_str();
 
+  bench::ShaderCases shaderCases;
+  CLI::App& shader = *app.add_subcommand("shader", "Users' pipelines: the overhead of a pass, and a warm start");
+  addSizes(shader, shaderCases.sizes);
+  shader
+      .add_option("--pipeline", shaderCases.pipelines, "May repeat; by default the examples, from the checkout's root")
+      ->allow_extra_args(false);
+  shader.add_option("--chain", shaderCases.chain, "How many passes to measure the overhead over")
+      ->check(CLI::Range(1, 255));
+
   std::vector<std::string> oxfordSets;
   app.add_subcommand("keypoints", "Not a time, and not run unless named: their repeatability beside SIFT's")
       ->add_option("sets", oxfordSets, "Folders of the Oxford affine sets")
@@ -93,6 +103,7 @@ int run(int argc, char** argv) {
   if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);
   if (all || tracker.parsed()) bench::benchmarkTracker(settings, picture, trackerCases);
   if (all || scenes.parsed()) bench::benchmarkScenes(settings, picture, sceneCases);
+  if (all || shader.parsed()) bench::benchmarkShaders(settings, picture, shaderCases);
   for (const std::string& folder : oxfordSets) bench::measureRepeatability(settings, folder);
   return 0;
 }

@@ -1,10 +1,44 @@
 #include <memory>
 
-#include "apps/cli/commands.hpp"
+#include "apps/cli/runner.hpp"
+#include "apps/regression/shader_run.hpp"
 #include "apps/regression/shader_tests.hpp"
+#include "engine/fail.hpp"
 
 namespace fragsight::cli {
 namespace {
+
+struct ShaderFlags {
+  RunFlags run;
+  regression::ShaderRunSettings shader;
+};
+
+ExitStatus runShader(const ShaderFlags& flags) {
+  if (flags.run.settings.saveFolder == "") fail(ErrorKind::Argument, "--save needs a folder's name");
+  const Context context = Context::headless(flags.run.engine.device);
+  return runPipeline(flags.run, regression::shaderPipelineOf(context, flags.run.engine.executor, flags.shader));
+}
+
+void addRunCommand(CLI::App& shader, ExitStatus& status) {
+  const auto flags = std::make_shared<ShaderFlags>();
+  regression::ShaderRunSettings& settings = flags->shader;
+  CLI::App& command = *shader.add_subcommand("run", "Run it on images and video");
+  command.add_option("pipeline", settings.file, "The GLSL file")->required();
+  command.add_option("--set", settings.assignments, "Give a parameter a value; may repeat")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  CLI::Option* save = command.add_option("--save", flags->run.settings.saveFolder,
+                                         "The folder for textures; by default the last pass's goes there as PNG");
+  const auto addTextures = [&](const char* flag, std::vector<std::string>& names, const char* help) {
+    command.add_option(flag, names, help)->type_name("NAME")->delimiter(',')->allow_extra_args(false)->needs(save);
+  };
+  addTextures("--png", settings.png, "Save this texture as a picture; may repeat");
+  addTextures("--npy", settings.npy, "Save this texture's exact values; may repeat");
+  command.add_flag("--time", settings.timed, "Report each pass's time");
+  command.add_flag("--sequence", settings.oneSequence, "Take all inputs as the frames of one video");
+  addRunFlags(command, flags->run);
+  command.callback([flags, &status] { status = runShader(*flags); });
+}
 
 ExitStatus statusOf(regression::Verdict::Kind worst) {
   if (worst == regression::Verdict::Kind::Passed) return ExitStatus::Success;
@@ -27,6 +61,7 @@ void addTestCommand(CLI::App& shader, ExitStatus& status) {
 
 void addShaderCommands(CLI::App& app, ExitStatus& status) {
   CLI::App& shader = *app.add_subcommand("shader", "Run or test a GLSL pipeline of your own")->require_subcommand(1);
+  addRunCommand(shader, status);
   addTestCommand(shader, status);
 }
 

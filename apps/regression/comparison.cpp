@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "apps/media/codecs.hpp"
+#include "apps/regression/texture_values.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::regression {
@@ -13,15 +14,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t kWorstPixels = 5;
-
-cv::Mat asDoubles(const cv::Mat& values, Words words) {
-  cv::Mat doubles;
-  values.convertTo(doubles, CV_64F);
-  if (values.depth() == CV_32S && words == Words::Unsigned) {
-    for (double& value : cv::Mat1d(doubles.reshape(1))) value += value < 0 ? 0x1p32 : 0;
-  }
-  return doubles;
-}
 
 double distance(double expected, double actual) {
   if (std::isnan(expected) || std::isnan(actual)) return kInfinity;
@@ -127,8 +119,8 @@ Comparison compare(const cv::Mat& expected, const cv::Mat& actual, Tolerance tol
 
 void writeComparisonPictures(const std::filesystem::path& stem, const cv::Mat& expected, const cv::Mat& actual,
                              Words words) {
-  std::error_code reportedByTheWriter;
-  std::filesystem::create_directories(stem.parent_path(), reportedByTheWriter);
+  std::error_code ignored;
+  std::filesystem::create_directories(stem.parent_path(), ignored);
   const cv::Mat wanted = asDoubles(expected, words);
   const cv::Mat found = asDoubles(actual, words);
   Range shared;
@@ -136,7 +128,10 @@ void writeComparisonPictures(const std::filesystem::path& stem, const cv::Mat& e
   shared.cover(found);
   writePicture(stem.string() + ".expected.png", wanted, shared);
   writePicture(stem.string() + ".actual.png", found, shared);
-  if (wanted.size() != found.size() || wanted.type() != found.type()) return;
+  if (wanted.size() != found.size() || wanted.type() != found.type()) {
+    std::filesystem::remove(stem.string() + ".difference.png", ignored);  // An earlier failure's would mislead.
+    return;
+  }
   const cv::Mat apart = differences(wanted, found);
   Range range;
   range.cover(apart);

@@ -12,8 +12,7 @@ namespace {
 using user::Directive;
 
 constexpr std::size_t kMostCases = 1000;
-constexpr std::size_t kMostLines = 10'000;
-constexpr std::size_t kMostSharedLines = 1000;
+constexpr std::size_t kMostSharedBytes = 16'000;  // Each case gets a copy of them.
 constexpr Tolerance kDefaultTolerance{.maximum = 1e-4, .mean = 1e-5};
 
 /// A comment starts with # or //, at the start of a word and outside quotation marks.
@@ -31,13 +30,14 @@ class Parser {
  public:
   explicit Parser(const std::string& file) : shared_{{file, 1}} {}
 
-  void read(Directive& directive) {
-    if (++lines_ > (cases_.empty() ? kMostSharedLines : kMostLines)) {
-      directive.place().fail("the limit is {} lines, and {} above the first case; give a sequence as a folder",
-                             kMostLines, kMostSharedLines);
-    }
+  void read(const user::Place& place, std::string_view line) {
+    Directive directive(place, line);
+    if (directive.atEnd()) return;
     (this->*user::ruleFor(directive, kRules).read)(directive);
     directive.expectEnd();
+    if (cases_.empty()) sharedBytes_ += line.size();
+    if (sharedBytes_ > kMostSharedBytes)
+      place.fail("the limit is {} KB above the first case; give a sequence as a folder", kMostSharedBytes / 1000);
   }
 
   std::vector<Case> finish() {
@@ -58,7 +58,8 @@ class Parser {
   // NOLINTNEXTLINE(readability-make-member-function-const): the rules' functions share one type.
   void readVersion(Directive& directive) {
     directive.version(kSuiteVersion);
-    if (lines_ > 1) directive.place().fail("the version comes before every other line; move it up");
+    if (sharedBytes_ > 0 || !cases_.empty())
+      directive.place().fail("the version comes before every other line; move it up");
   }
 
   void readCase(Directive& directive) {
@@ -104,7 +105,7 @@ class Parser {
 
   Case shared_;  ///< What stands above the first case.
   std::vector<Case> cases_;
-  std::size_t lines_ = 0;
+  std::size_t sharedBytes_ = 0;
 };
 
 const std::array<user::DirectiveRule<Parser>, 8> Parser::kRules{{
@@ -135,8 +136,7 @@ std::vector<Case> parseCases(const std::string& file, std::string_view text) {
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    Directive directive({file, number}, withoutComment(line));
-    if (!directive.atEnd()) parser.read(directive);
+    parser.read({file, number}, withoutComment(line));
   }
   return parser.finish();
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "apps/regression/case_frames.hpp"
+#include "apps/regression/texture_values.hpp"
 
 namespace fragsight::regression {
 namespace {
@@ -29,8 +30,6 @@ bool liesIn(const fs::path& file, const fs::path& folder) {
 }
 
 }  // namespace
-
-Words wordsOf(Format format) { return format == Format::RGBA32I ? Words::Signed : Words::Unsigned; }
 
 SuiteRunner::SuiteRunner(const Context& context, const fs::path& pipeline, const fs::path& failures)
     : goldens_(withExtension(pipeline, ".golden")),

@@ -9,8 +9,6 @@
 
 namespace fragsight::regression {
 
-Words wordsOf(Format format);
-
 /// Runs the cases of one pipeline, each under both executors.
 class SuiteRunner {
  public:

@@ -84,6 +84,8 @@ class ShaderPipeline {
 
   /// Never `Auto`.
   [[nodiscard]] Executor executor() const;
+  /// The passes and stages, in the order in which they run.
+  [[nodiscard]] std::vector<std::string> passNames() const;
   /// Of the frame collected last, a pass's repeats added up. Empty without `timePasses`.
   [[nodiscard]] const std::vector<PassTime>& passTimes() const;
 

@@ -26,7 +26,8 @@ struct Place {
     try {
       return work();
     } catch (const Error& error) {
-      throw Error(error.kind(), text() + ": " + error.what());
+      // A wrong argument was written at this place, not given by the caller.
+      throw Error(error.kind() == ErrorKind::Argument ? ErrorKind::Shader : error.kind(), text() + ": " + error.what());
     }
   }
 };

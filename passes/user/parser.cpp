@@ -58,7 +58,8 @@ class Parser {
 
   void claim(const Place& place, const std::string& name) {
     if (name.find('.') != std::string::npos) place.fail("the name '{}' has a dot; use letters, digits and _", name);
-    if (name == "frame" || name == "previous") place.fail("the name '{}' is fragsight's own; choose another", name);
+    if (name == "frame" || name == "previous" || name == "upload")
+      place.fail("the name '{}' is fragsight's own; choose another", name);
     const auto [earlier, isNew] = lines_.emplace(name, place.line);
     if (!isNew) place.fail("the name '{}' is taken by line {}; choose another", name, earlier->second);
   }

@@ -200,6 +200,12 @@ void ShaderPipeline::reload() {
   impl_ = impl_->reloaded();
 }
 
+std::vector<std::string> ShaderPipeline::passNames() const {
+  std::vector<std::string> names;
+  for (const int index : impl_->recipe().order) names.push_back(impl_->recipe().steps[index].name);
+  return names;
+}
+
 std::vector<std::string> ShaderPipeline::textureNames() const {
   std::vector<std::string> names;
   for (const user::TextureRecipe& texture : impl_->recipe().textures) {

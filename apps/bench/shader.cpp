@@ -1,0 +1,118 @@
+#include "apps/bench/shader.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include <fragsight/shader_pipeline.hpp>
+
+#include "apps/bench/timing.hpp"
+#include "apps/media/codecs.hpp"
+#include "engine/fail.hpp"
+#include "passes/common/whole_file.hpp"
+
+namespace fragsight::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    if (mkdtemp(path_.data()) == nullptr) fail(ErrorKind::File, "cannot make {}; set TMPDIR", path_);
+  }
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  std::string operator/(const char* name) const { return path_ + "/" + name; }
+
+ private:
+  std::string path_ = fs::temp_directory_path() / "fragsight-XXXXXX";
+};
+
+/// Each pass is a program of its own, and reads the one before it.
+std::string chainOf(int passes, int repeats) {
+  std::string text = "//!param float gain = 0.5\n";
+  for (int i = 0; i < passes; ++i) {
+    text += fmt::format(
+        "//!pass p{0}\n//!repeat {1} from {2}\nvec4 pass(ivec2 p) {{ return gain * read(p{0}, p) + {0}; }}\n", i,
+        repeats, i == 0 ? "frame" : fmt::format("p{}", i - 1));
+  }
+  return text;
+}
+
+void measureOverhead(const Settings& settings, const std::string& executor, int count) {
+  const Context context = Context::headless(settings.device);
+  const ScratchFolder folder;
+  const cv::Mat frame(8, 8, CV_8U, 1);
+  const auto milliseconds = [&](int passes, int repeats) {
+    writeWholeFile(folder / "chain.glsl", chainOf(passes, repeats));
+    ShaderPipeline pipeline(context, folder / "chain.glsl", {.executor = executorNamed(executor)});
+    return median(timeCalls(settings.seconds, [&] { pipeline.run(frame); }));
+  };
+  const double alone = milliseconds(1, 1);
+  const auto added = [&](double longer) { return 1000 * (longer - alone) / count; };
+  fmt::print(
+      "  {:<10}{:>8.2f} us for each pass added{:>8.2f} us for each repeat{:>8.3f} ms for one pass and its transfers\n",
+      executor, added(milliseconds(1 + count, 1)), added(milliseconds(1, 1 + count)), alone);
+}
+
+void runProgram(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe").replace_filename("fragsight"));
+  std::vector<char*> words(arguments.size() + 1);
+  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  int status = 0;
+  if (posix_spawn(&child, words[0], nullptr, nullptr, words.data(), environ) != 0 || waitpid(child, &status, 0) < 0 ||
+      status != 0) {
+    fail(ErrorKind::File, "{} failed; check that it is built", arguments[0]);
+  }
+}
+
+/// The whole life of `fragsight shader run` on one picture, once the driver has cached its shaders.
+double warmStart(const Settings& settings, const std::string& executor, const std::string& file, const cv::Mat& image) {
+  const ScratchFolder folder;
+  media::writeImage(folder / "in.jpg", image);
+  std::vector<std::string> arguments{"shader", "run",          file,         folder / "in.jpg",
+                                     "-o",     folder / "out", "--executor", executor};
+  if (settings.device) arguments.push_back(fmt::format("--device={}", *settings.device));
+  return median(timeCalls(0, [&] { runProgram(arguments); }));
+}
+
+void runCase(const Settings& settings, const std::string& executor, const std::string& file, const cv::Mat& image) {
+  const double start = warmStart(settings, executor, file, image);
+  const Context context = Context::headless(settings.device);
+  ShaderOptions options{.executor = executorNamed(executor), .outputs = std::vector<std::string>()};
+  ShaderPipeline pipeline(context, file, options);
+  const auto run = [&] { pipeline.run(image); };
+  const double whole = median(timeCalls(settings.seconds, run));
+  fmt::print("  {:<25}{:>9.3f} ms from host memory{:>7.0f} ms for a warm start\n",
+             fmt::format("{}, {}", fs::path(file).stem().string(), executor), whole, start);
+  options.timePasses = true;
+  pipeline = ShaderPipeline(context, file, options);
+  fmt::print("    {}\n", timeStages(pipeline, settings.seconds / 2, run));
+}
+
+}  // namespace
+
+void benchmarkShaders(const Settings& settings, const cv::Mat& picture, const ShaderCases& cases) {
+  fmt::print("\nUsers' shaders: the overhead, over {} passes of 8x8\n", cases.chain);
+  for (const std::string& executor : settings.executors) measureOverhead(settings, executor, cases.chain);
+  for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
+    cv::Mat image;
+    cv::resize(picture, image, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
+    fmt::print("\nUsers' shaders, {}x{}\n", image.cols, image.rows);
+    for (const std::string& file : cases.pipelines) {
+      for (const std::string& executor : settings.executors) runCase(settings, executor, file, image);
+    }
+  }
+}
+
+}  // namespace fragsight::bench

@@ -1,0 +1,269 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "passes/user/plan.hpp"
+#include "tests/fuzz/pipeline_fuzzer.hpp"
+#include "tests/support/pipelines.hpp"
+
+using namespace fragsight;
+using namespace fragsight::test;
+
+namespace {
+
+const std::string kBody = "vec4 pass(ivec2 p) { return vec4(1); }\n";
+const std::string kPassA = "//!pass a\n" + kBody;
+
+user::Recipe parse(const std::string& text) {
+  return user::parseRecipe("p", user::plainText("p", text), [](const std::string&) { return std::nullopt; });
+}
+
+user::Plan plan(const user::Recipe& recipe, cv::Size frame) {
+  std::vector<cv::Size> sizes(recipe.textures.size());
+  sizes.front() = frame;
+  return user::planFor(recipe, sizes, 16384);
+}
+
+std::string repeated(const char* pattern, int count) {
+  std::string text;
+  for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i);
+  return text;
+}
+
+struct Mistake {
+  std::string text;
+  std::string place;
+  std::string cure;
+};
+
+void checkMistakes(const PipelineFolder& files, const std::vector<Mistake>& mistakes,
+                   Executor executor = Executor::Auto) {
+  for (const Mistake& mistake : mistakes) {
+    INFO(mistake.text.substr(0, 300));
+    checkError([&] { std::ignore = files.load(mistake.text, {.executor = executor}); }, ErrorKind::Shader,
+               {mistake.place + ": ", mistake.cure});
+  }
+}
+
+struct Formula {
+  std::string text;
+  double value;
+  int precedence;  ///< Brackets are written only where they are needed.
+};
+
+Formula randomFormula(cv::RNG& random, int depth) {
+  if (depth == 0) {
+    const int number = random.uniform(1, 9);
+    return std::array{Formula{"frame.width", 37, 2}, Formula{"frame.height", 21, 2}, Formula{"k", 3, 2},
+                      Formula{std::to_string(number), 1.0 * number, 2}}[random.uniform(0, 4)];
+  }
+  const Formula left = randomFormula(random, depth - 1);
+  const Formula right = randomFormula(random, random.uniform(0, depth));
+  const auto wrap = [](const Formula& part, int least) {
+    return part.precedence < least ? "(" + part.text + ")" : part.text;
+  };
+  return std::array{
+      Formula{wrap(left, 0) + " + " + wrap(right, 1), left.value + right.value, 0},
+      Formula{wrap(left, 0) + "-" + wrap(right, 1), left.value - right.value, 0},
+      Formula{wrap(left, 1) + "*" + wrap(right, 2), left.value * right.value, 1},
+      Formula{wrap(left, 1) + " / 4", left.value / 4, 1},
+      Formula{"-" + wrap(left, 2), -left.value, 2},
+      Formula{"ceil(" + left.text + ")", std::ceil(left.value), 2},
+      Formula{"min(" + left.text + "," + right.text + ")", std::min(left.value, right.value), 2}}[random.uniform(0, 7)];
+}
+
+}  // namespace
+
+TEST_CASE("a mistake in a directive is reported at its line, with the cure") {
+  checkMistakes({},
+                {{"", "p.glsl:1", "no pass"},
+                 {"//!version 2\n//!novelty\n", "p.glsl:1", "version 2, and this build reads up to 1"},
+                 {kPassA + "//!version 1", "p.glsl:3", "move it up"},
+                 {"\n//!pas a", "p.glsl:2", "did you mean 'pass'?"},
+                 {"//!HOOK MAIN", "p.glsl:1", "choose from version, param"},
+                 {"//!size 4\n", "p.glsl:1", "below a //!pass"},
+                 {kPassA + "//!format rgba16f", "p.glsl:3", "not a format"},
+                 {kPassA + "//!size 4\n//!size 4", "p.glsl:4", "already"},
+                 {kPassA + "//!size 256x256", "p.glsl:3", "//!size frame.width / 2, 256"},
+                 {kPassA + "//!size frame.widht, 2", "p.glsl:3", "did you mean 'frame.width'?"},
+                 {kPassA + "//!size frame, 2", "p.glsl:3", "frame.width or frame.height"},
+                 {kPassA + "//!size celi(2)", "p.glsl:3", "did you mean 'ceil'?"},
+                 {kPassA + "//!size frame.width, 0", "p.glsl:3", "height of 'a' is 0"},
+                 {kPassA + "//!size 1 / 0", "p.glsl:3", "width of 'a' is inf"},
+                 {kPassA + "//!size sqrt(-1)", "p.glsl:3", "nan"},
+                 {kPassA + "//!size 70000, 1", "p.glsl:3", "on this device it must be from 1 to"},
+                 {kPassA + "//!size 16000", "p.glsl:3", "200 megapixels"},
+                 {kPassA + "//!input frme", "p.glsl:3", "did you mean 'frame'?"},
+                 {kPassA + "//!input a", "p.glsl:3", "a needs a; read previous.a"},
+                 {kPassA + "//!input b\n//!pass b\n//!size a\n" + kBody, "p.glsl:5", "cycle: a needs b needs a"},
+                 {kPassA + "//!repeat 4", "p.glsl:3", "//!repeat 8 from seeds"},
+                 {kPassA + "//!repeat 0 from frame", "p.glsl:3", "at least 1"},
+                 {kPassA + "//!format r32ui\n//!repeat 2 from frame", "p.glsl:4", "one format"},
+                 {kPassA + kPassA, "p.glsl:3", "taken by line 1"},
+                 {"//!pass frame", "p.glsl:1", "fragsight's own"},
+                 {"//!pass smooth\n" + kBody + kPassA + "//!input smooth", "p.glsl:5", "reserves the name 'smooth'"},
+                 {"//!param sigma = 1", "p.glsl:1", "float, int, bool"},
+                 {"//!param float x = 1,5", "p.glsl:1", "= 1.5 from"},
+                 {"//!param float x = nan", "p.glsl:1", "expected a number"},
+                 {"//!param float x = 3 from 0 to 2", "p.glsl:1", "from 0 to 2"},
+                 {"//!param float x = 1 from 2 to 0", "p.glsl:1", "lower end first"},
+                 {"//!param int x = 1.5", "p.glsl:1", "whole number"},
+                 {"float x; //!pass a", "p.glsl:1", "a line of its own"},
+                 {"//!pyramid l\n", "p.glsl:1", "//!input frame"},
+                 {"//!pyramid l\n//!input frame\n" + kBody, "p.glsl:3", "//!pass NAME above"},
+                 {"//!pyramid l\n//!input frame\n" + kPassA + "//!input l", "p.glsl:5", "from l0 to l3"},
+                 {"//!convolve c\n//!input frame", "p.glsl:1", "//!kernel NAME"},
+                 {kPassA + "//!size 1026\n//!convolve c\n//!input frame\n//!kernel a", "p.glsl:6", "1025 a side"},
+                 {kPassA + "//!format r16ui\n//!pyramid l\n//!input a", "p.glsl:5", "holds integers"},
+                 {std::string("\xFF\xFE/\0/\0", 6), "p.glsl:1", "save it as UTF-8"}});
+}
+
+TEST_CASE("a mistake in the GLSL is reported at its file and line when the pipeline is loaded") {
+  const PipelineFolder files;
+  writeText(files.folder / "lib/outer.glsl", "\xEF\xBB\xBF#include \"inner.glsl\"\r\n");
+  writeText(files.folder / "lib/inner.glsl", "/* Two\r\nlines */\r\nfloat f() { return unknown; }\r\n");
+  writeText(files.folder / "loop.glsl", "\n#include \"lib/../loop.glsl\"");
+  writeText(files.folder / "open.glsl", "\n#if 1\n");
+  writeText(files.folder / "passes.glsl", "\n" + kPassA);
+  for (const Executor executor : kExecutors) {
+    checkMistakes(
+        files,
+        {{kPassA + "//!pass b\n\nvec4 pass(ivec2 p) {\n  return vec4(gain);\n}", "p.glsl:6", "gain"},
+         {"#include \"lib/outer.glsl\"\n" + kPassA, "lib/inner.glsl:3", "unknown"},
+         {kPassA + "//!pass b\nvec4 pass(ivec2 p) { return read(a, p); }", "p.glsl:4", "add //!input a"},
+         {"//!pass a\n//!input frame\nvec4 pass(ivec2 p) { return texture(frame, vec2(0)); }", "p.glsl:3", "use read("},
+         {"//!pass a\n\nvec4 pass(ivec2 p) {\n if (p.x > 0) { return vec4(0);\n}", "p.glsl:3", "never closed"},
+         {"//!pass a\n//!param float f = 1\nfloat f() { return 1.0; }\n" + kBody, "p.glsl:3", "does not compile"}},
+        executor);
+  }
+  checkMistakes(files,
+                {{"\n//!pass a\nvec4 other(ivec2 p) { return vec4(0); }", "p.glsl:2", "write vec4 pass(ivec2 p)"},
+                 {"//!pass a\n//!format r32ui\n" + kBody, "p.glsl:3", "must be uvec4 pass(ivec2 p)"},
+                 {"//!pass a\nvec4 pass(vec2 p) { return vec4(0); }", "p.glsl:2", "must be vec4 pass(ivec2 p)"},
+                 {kPassA + "uniform float gain;", "p.glsl:3", "//!param"},
+                 {kPassA + "void f() { discard; }", "p.glsl:3", "every texel"},
+                 {kPassA + "float\xC2\xA0x;", "p.glsl:3", "not ASCII"},
+                 {kPassA + "/* Unfinished\n", "p.glsl:3", "never closed"},
+                 {"#if 0\n" + kPassA + "#endif", "p.glsl:1", "add #endif"},
+                 {kPassA + "#include \"open.glsl\"", "open.glsl:2", "add #endif"},
+                 {kPassA + "#include <a.glsl>", "p.glsl:3", "#include \"file.glsl\""},
+                 {kPassA + "#include \"gone.glsl\"", "p.glsl:3", "not found"},
+                 {kPassA + "#include \"lib\"", "p.glsl:3", "directory"},
+                 {kPassA + "#include \"loop.glsl\"", "loop.glsl:2", "makes a loop"},
+                 {kPassA + "#include \"passes.glsl\"", "passes.glsl:2", "only GLSL"}});
+  for (const char* name : {"gone.png", "loop.glsl"})
+    checkError([&] { std::ignore = files.load(kPassA + "//!lookup l = " + name); }, ErrorKind::File,
+               {"p.glsl:3: ", name});
+}
+
+TEST_CASE("each limit is refused by name") {
+  const PipelineFolder files;
+  for (int i = 0; i < 40; ++i) {
+    writeText(files.folder / fmt::format("deep{}", i), fmt::format("#include \"deep{}\"", i + 1));
+    writeText(files.folder / fmt::format("wide{}", i),
+              i == 30 ? "" : fmt::format("#include \"wide{0}\"\n#include \"wide{0}\"", i + 1));
+  }
+  checkMistakes(files, {{repeated("//!pass p{}\n", 257), "p.glsl:257", "256 passes"},
+                        {repeated("//!param int p{} = 0\n", 257), "p.glsl:257", "256 parameters"},
+                        {kPassA + "//!input " + repeated("p{} ", 17), "p.glsl:3", "16 inputs"},
+                        {kPassA + "//!repeat 1e9 from frame", "p.glsl:3", "100000 repeats"},
+                        {kPassA + "//!size " + repeated("(", 100'000), "p.glsl:3", "32 deep"},
+                        {kPassA + "//!size " + repeated("1+", 100'000), "p.glsl:3", "1000 terms"},
+                        {kPassA + "#include " + repeated("x", 200'000), "p.glsl:3", "write an include as"},
+                        {kPassA + "#include \"deep0\"", "deep31:1", "32 deep"},
+                        {kPassA + "#include \"wide0\"", "p.glsl:3", "100000 lines"}});
+  checkError([&] { std::ignore = files.load(std::string(1'000'001, ' ')); }, ErrorKind::File, {"1 MB"});
+}
+
+TEST_CASE("a file as people save it gives the same result as a clean one") {
+  const PipelineFolder files;
+  const std::string untidy =
+      "\xEF\xBB\xBF#version 450\r\n#extension GL_GOOGLE_include_directive : require\r\n// Gr\xC3\xB6\xC3\x9F"
+      "e\r\n"
+      "\t//!PARAM\tFloat  gain=+2.5F From 0 TO 1e1;\t// How much \r\n/*\r\n//!pass hidden\r\n*/\r\n"
+      "//! Pass a // The only one\r\r//!INPUT frame frame,\r\n//!Format R32F\r\n//!size frame.size.x/2 ,3\r\n"
+      "vec4\tpass (const in ivec2 p)\r\n{ return gain * read(frame, p); }";
+  ShaderPipeline pipeline = files.load(untidy);
+  checkClose(pipeline.run(cv::Mat(4, 9, CV_8U, 255)).at("a"), cv::Mat(3, 4, CV_32F, 2.5), 0);
+  const ShaderParameter& gain = pipeline.parameters().at(0);
+  CHECK(std::tuple(gain.defaultValue, gain.lowest, gain.highest, gain.description) ==
+        std::tuple(2.5, 0, 10, "How much"));
+}
+
+TEST_CASE("sizes and formats follow their defaults") {
+  const user::Recipe recipe =
+      parse("//!pass half_\n//!size frame / 2\n//!format rg32f\n" + kBody +
+            "//!pass next\n//!input previous.frame, half_, frame\n" + kBody +
+            "//!pass again\n//!input frame\n//!repeat 0.29 * 100 from half_\n" + kBody + kPassA);
+  const user::Plan planned = plan(recipe, {37, 21});
+  CHECK(planned.sizes == std::vector<cv::Size>{{37, 21}, {18, 10}, {18, 10}, {18, 10}, {37, 21}});
+  CHECK(planned.repeats == std::vector{1, 1, 29, 1});
+  CHECK(recipe.textures[2].format == Format::RGBA32F);
+  CHECK(recipe.textures[3].format == Format::RG32F);
+}
+
+TEST_CASE("random arithmetic comes to what C++ makes of it") {
+  cv::RNG random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    const Formula formula = randomFormula(random, 4);
+    // Quarters are exact, and this brings any of them into range without losing a bit.
+    const std::string size = fmt::format("(({}) - ({})) * 256 + 100", formula.text, formula.value);
+    INFO(size);
+    CHECK(plan(parse("//!param int k = 3\n" + kPassA + "//!size " + size), {37, 21}).sizes[1] == cv::Size(100, 100));
+  }
+}
+
+TEST_CASE("passes in any order run after their inputs, unless they form a cycle") {
+  constexpr int kPasses = 7;
+  cv::RNG random(2);
+  int cycles = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    cv::Mat1f needs(kPasses, kPasses, 0.0F);
+    std::string text;
+    for (int pass = 0; pass < kPasses; ++pass) {
+      text += fmt::format("//!pass p{}\n{}", pass, kBody);
+      const int input = random.uniform(0, 2 * kPasses);
+      if (input >= kPasses) continue;
+      needs(pass, input) = 1;
+      text += fmt::format("//!input p{}, previous.p{}\n", input, random.uniform(0, kPasses));
+    }
+    cv::Mat1f walks = needs.clone();
+    for (int length = 1; length < kPasses; ++length) walks = walks * needs;
+    INFO(text);
+    if (cv::countNonZero(walks) > 0) {
+      ++cycles;
+      checkError([&] { parse(text); }, ErrorKind::Shader, {"cycle"});
+      continue;
+    }
+    const std::vector<int> order = parse(text).order;
+    REQUIRE(order.size() == kPasses);
+    for (int early = 0; early < kPasses; ++early) {
+      for (int late = early; late < kPasses; ++late) REQUIRE(needs(order[early], order[late]) == 0);
+    }
+  }
+  CHECK((cycles > 50 && cycles < 250));
+}
+
+TEST_CASE("damaged examples are read soundly, or refused at a line") {
+  cv::RNG random(3);
+  const std::string included = "\f" + readText(example("grey.glsl"));
+  int accepted = 0;
+  for (const char* name : {"canny.glsl", "distance.glsl", "background.glsl", "glow.glsl", "canny.test", "glow.test"}) {
+    const std::string whole = readText(example(name));
+    const std::string tail = std::string(name).ends_with(".glsl") ? included : "";
+    REQUIRE(fuzzReaders(whole + tail));
+    for (int trial = 0; trial < 200; ++trial) {
+      std::string text = whole;
+      for (int edit = random.uniform(1, 4); edit > 0; --edit) {
+        const auto place = [&] { return random.uniform(0, static_cast<int>(text.size())); };
+        const std::string piece = random.uniform(0, 3) == 0 ? std::string(1, static_cast<char>(random.next()))
+                                                            : text.substr(place(), random.uniform(0, 30));
+        const int start = place();
+        text.replace(start, random.uniform(0, 8), piece);
+      }
+      INFO(text);
+      accepted += fuzzReaders(text + tail) ? 1 : 0;
+    }
+  }
+  CHECK((accepted > 100 && accepted < 1100));
+}
