@@ -87,7 +87,7 @@ class Panel {
   [[nodiscard]] std::vector<std::vector<cv::Point>> pixelsOf(std::span<const cv::Point2d> values) const {
     std::vector<cv::Point> pixels;
     for (const cv::Point2d& value : values) pixels.emplace_back(at(value) * kFineness);
-    pixels.erase(std::unique(pixels.begin(), pixels.end()), pixels.end());
+    pixels.erase(std::ranges::unique(pixels).begin(), pixels.end());
     return {pixels};
   }
 

@@ -64,8 +64,8 @@ std::string headingOf(std::string_view cell) {
 class Header {
  public:
   explicit Header(Row row) : row_(std::move(row)) {
-    std::vector<std::string> free;
-    for (const std::string& cell : row_.cells) free.push_back(headingOf(cell));
+    std::vector<std::string> free(row_.cells.size());
+    std::ranges::transform(row_.cells, free.begin(), headingOf);
     for (const auto& [column, names] : kHeadings) {
       for (const std::string_view name : split(names, " ")) {
         const auto fits = [&](const std::string& heading) {

@@ -75,8 +75,7 @@ TEST_CASE_FIXTURE(Files, "a table gives the same boxes however it was saved") {
            "sep=;\nMy boxes, May;;;\n\nFile name;Left;Top;Right;Bottom\na.jpg;10,5;20;40,5;60\nb.jpg;;;;\n",
            "path\tx1\ty1\tx2\ty2\na.jpg\t10,5\t20\t40,5\t60\nb.jpg\n",
            "file,x0,y0,x1,y1\na.jpg,40.5,60,10.5,20\nfile,x0,y0,x1,y1\n# checked\nb.jpg\n",
-           "\"image\", \"x\", \"y\", \"width\", \"height\",note\n\"a.jpg\", \"10,5\", 20, 30, 40,\"a "
-           "\"\"b\"\",\nc\"\nb.jpg\n",
+           "\"image\", \"x\",y,w,h,note\n\"a.jpg\", \"10,5\", 20, 30, 40,\"a \"\"b\"\",\nc\"\nb.jpg\n",
            "filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,400,200,cat,21,40,81,120\nb.jpg,400,200\n",
            "filename,xmin,ymin,xmax,ymax,width,height\na.jpg,10.5,20,40.5,60,30,40\nb.jpg\n",
            "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\ncat,10.5,20,30,40,a.jpg\n,,,,,b.jpg\n",
