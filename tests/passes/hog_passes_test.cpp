@@ -1,41 +1,14 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
+#include <optional>
 
-#include "passes/hog/scanner.hpp"
 #include "tests/reference/hog.hpp"
-#include "tests/support/atlas.hpp"
+#include "tests/support/hog_scan.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
 
 namespace {
-
-/// One frame through the scanner, with every texture left to look at.
-struct Scan {
-  Scan(const Schedule& schedule, const HogModel& model, const cv::Mat& image, const ScanRange& range, bool peaks,
-       float threshold)
-      : workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels}),
-        scanner(workspace, model, range, peaks),
-        plan(scanner.prepare(image.size())) {
-    engine::AppendList list(context().device());
-    scanner.scan(FrameUploader(workspace, 1).upload(image, model.geometry.colour), threshold, list);
-    for (const auto& [window, score] : readRanked(list)) CHECK(listed.emplace(window, score).second);
-  }
-
-  [[nodiscard]] cv::Mat_<double> levelScores(int index) const {
-    const ScanPlan::Level& level = plan->levels()[index];
-    cv::Mat_<double> scores(level.windows);
-    for (int i = 0; i < level.windows.area(); ++i)
-      scores(i / scores.cols, i % scores.cols) = listed.at(level.firstWindow + i);
-    return scores;
-  }
-
-  engine::Device::Scope scope{context().device()};
-  engine::Workspace workspace;
-  HogScanner scanner;
-  std::shared_ptr<const ScanPlan> plan;
-  std::map<std::uint32_t, float> listed;
-};
 
 cv::Mat asDoubles(const cv::Mat& values, double scale = 1) {
   cv::Mat result;
@@ -44,50 +17,64 @@ cv::Mat asDoubles(const cv::Mat& values, double scale = 1) {
 }
 
 /// "gradients" in the reference's form. Without cues, the reference's own are filled in.
-cv::Mat readGradients(const engine::Workspace& workspace, const HogGeometry& geometry, const cv::Mat& expected) {
-  const int stride = geometry.stride.width;
-  const int slots = (stride + 3) / 4 * 4;
-  const bool cues = geometry.norm == HogNorm::PerCell;
-  const cv::Mat words = readChannels(workspace, "gradients", CV_32S, cues ? 2 * slots : slots);
-  cv::Mat_<cv::Vec6d> gradients = expected.colRange(0, words.rows * stride).clone();
-  const int positionSteps = 65536 / (geometry.bins + 1);
-  const double rootSteps = 65535 / std::pow(geometry.gamma ? 2 * 255 : 2 * 255 * 255, 0.25);
+cv::Mat gradientsBeside(const cv::Mat& expected, const engine::Workspace& workspace, const HogGeometry& geometry) {
+  cv::Mat_<cv::Vec6d> gradients = readGradients(workspace, geometry);
   gradients.forEach([&](cv::Vec6d& pixel, const int* at) {
-    const std::uint32_t* word = words.ptr<std::uint32_t>(at[1] / stride, at[0]) + at[1] % stride;
-    pixel[0] = std::pow((*word >> 16) / rootSteps, 2);
+    const auto& theirs = expected.at<cv::Vec6d>(at[0], at[1]);
     // Of the positions that are the same angle, the one nearest to the reference's.
-    pixel[1] += std::remainder((*word & 65535) / static_cast<double>(positionSteps) - pixel[1], geometry.bins);
-    for (int i = 0; cues && i < 4; ++i) pixel[2 + (i + 1) % 4] = word[slots] >> 8 * i & 255;
+    pixel[1] = theirs[1] + std::remainder(pixel[1] - theirs[1], geometry.bins);
+    if (geometry.norm != HogNorm::PerCell) std::copy_n(theirs.val + 2, 4, pixel.val + 2);
   });
   return {gradients};
 }
 
+/// What the reference makes of a scan's pyramid, and of the image's levels. It is slow, and the same for all schedules.
+struct Expected {
+  Expected(const Scan& scan, const HogModel& model, const cv::Mat& image, cv::Size padding)
+      : atlas(readAtlas(scan.workspace)),
+        gradients(reference::gradients(atlas, model.geometry)),
+        histograms(reference::histograms(gradients, model.geometry)) {
+    cv::Mat source = image;
+    if (!model.geometry.colour && image.channels() == 3) cv::cvtColor(image, source, cv::COLOR_BGR2GRAY);
+    for (const ScanPlan::Level& level : scan.plan->levels()) {
+      cv::Mat resized;
+      cv::resize(source, resized, level.size, 0, 0, cv::INTER_LINEAR_EXACT);
+      levelScores.push_back(reference::scoreLevel(resized, model, padding));
+    }
+  }
+
+  cv::Mat atlas;
+  cv::Mat gradients;
+  cv::Mat histograms;
+  std::vector<cv::Mat> levelScores;
+};
+
 /// Each texture against the reference applied to the texture before it.
-void checkEachPass(const engine::Workspace& workspace, const HogModel& model) {
+void checkEachPass(const engine::Workspace& workspace, const HogModel& model, const Expected& expected) {
   const HogGeometry& geometry = model.geometry;
   const std::vector<std::string> names = workspace.textureNames();
   const auto has = [&](const char* name) { return std::ranges::count(names, name) == 1; };
 
-  const cv::Mat gradients = reference::gradients(readAtlas(workspace), geometry);
+  checkClose(readAtlas(workspace), expected.atlas, 0);
   if (has("gradients")) {
     INFO("gradients");
-    const cv::Mat actual = readGradients(workspace, geometry, gradients);
+    const cv::Mat actual = gradientsBeside(expected.gradients, workspace, geometry);
     // Half a step of the packed word: 1.6e-5 of the largest magnitude, and with up to 18 bins 1.5e-4 in position.
     // To that add float's error in a difference of two roots, which turns the faintest gradients by 1e-4 of a bin.
     const cv::Scalar bound((geometry.gamma ? 22.6 : 361) * 1.6e-5, 1.5e-4 + 1e-4);
     for (int channel = 0; channel < 6; ++channel) {
       CAPTURE(channel);
-      checkClose(channelOf(actual, channel), channelOf(gradients.colRange(0, actual.cols), channel),
+      checkClose(channelOf(actual, channel), channelOf(expected.gradients.colRange(0, actual.cols), channel),
                  channel < 2 ? bound[channel] : 0);
     }
   }
-  const cv::Mat expected = reference::histograms(gradients, geometry);
-  const cv::Mat histograms = asDoubles(readChannels(workspace, "histograms", CV_32F, expected.channels()));
+  const cv::Mat histograms = asDoubles(readChannels(workspace, "histograms", CV_32F, expected.histograms.channels()));
   {
     INFO("histograms");
     // Packed, a position is off by up to 1.5e-4 of a bin; the kernel has only float's rounding.
-    const double largest = cv::norm(expected.reshape(1).t(), cv::NORM_INF);
-    checkClose(histograms, expected.colRange(0, histograms.cols), largest * (has("gradients") ? 2e-4 : 2e-5));
+    const double largest = cv::norm(expected.histograms.reshape(1).t(), cv::NORM_INF);
+    checkClose(histograms, expected.histograms.colRange(0, histograms.cols),
+               largest * (has("gradients") ? 2e-4 : 2e-5));
   }
   const cv::Mat features = asDoubles(readChannels(workspace, "features", CV_16U, geometry.depth()), 1 / 65535.0);
   {
@@ -108,34 +95,19 @@ void checkGeometry(const HogGeometry& geometry, int channels, bool expectKernel 
   const HogModel model = randomModel(geometry);
   const cv::Mat image = picture(geometry.window + cv::Size(113, 29), channels);
   const ScanRange range(model, {.scaleStep = 1.45, .padding = cv::Size(7, 10)});
+  std::optional<Expected> expected;
   for (const Schedule& schedule : kSchedules) {
     INFO(std::string(schedule.name), ", channels: ", channels);
     const Scan scan(schedule, model, image, range, false, -1e9);
     CHECK((std::ranges::count(scan.workspace.textureNames(), "gradients") == 0) == (schedule.kernels && expectKernel));
-    checkEachPass(scan.workspace, model);
+    if (!expected) expected.emplace(scan, model, image, range.padding);
+    checkEachPass(scan.workspace, model, *expected);
 
     INFO("from the image to the list");
     REQUIRE(std::ssize(scan.listed) == scan.plan->windowCount());
-    cv::Mat source = image;
-    if (!geometry.colour && channels == 3) cv::cvtColor(image, source, cv::COLOR_BGR2GRAY);
-    for (int index = 0; index < std::ssize(scan.plan->levels()); ++index) {
-      cv::Mat level;
-      cv::resize(source, level, scan.plan->levels()[index].size, 0, 0, cv::INTER_LINEAR_EXACT);
-      checkClose(scan.levelScores(index), reference::scoreLevel(level, model, range.padding), 5e-3);
-    }
+    for (int index = 0; index < std::ssize(scan.plan->levels()); ++index)
+      checkClose(scan.levelScores(index), expected->levelScores.at(index), 5e-3);
   }
-}
-
-HogGeometry perCell(cv::Size window, cv::Size cell, int bins) {
-  return {.window = window,
-          .cell = cell,
-          .block = cell * 2,
-          .stride = cell,
-          .bins = bins,
-          .signedBins = true,
-          .norm = HogNorm::PerCell,
-          .epsilon = 10,
-          .border = Border::Replicate};
 }
 
 }  // namespace

@@ -1,30 +1,12 @@
 #include <opencv2/imgproc.hpp>
 
-#include "passes/tracker/grey_frame.hpp"
-#include "passes/tracker/integral.hpp"
-#include "passes/tracker/keypoints.hpp"
 #include "tests/reference/keypoints.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/keypoint_rig.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
 
 namespace {
-
-struct Rig {
-  explicit Rig(Executor executor) : workspace(context(), {.executor = executor}) {}
-
-  std::vector<cv::KeyPoint> find(const cv::Mat& image) {
-    frame.load(image);
-    return finder->find(frame.pixels(), integral.run(frame.texture()));
-  }
-
-  engine::Device::Scope scope{context().device()};
-  engine::Workspace workspace;
-  GreyFrame frame{workspace};
-  IntegralImage integral{workspace};
-  std::unique_ptr<KeypointFinder> finder = makeHessianFinder(workspace);
-};
 
 void checkIntegral(Rig& rig, IntegralImage& integral, const cv::Mat& image) {
   CAPTURE(image.size());
