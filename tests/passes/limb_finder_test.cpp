@@ -15,6 +15,11 @@ const cv::Size kScene(64, 64);
 
 cv::Point2d centreOf(const Limb& limb) { return (limb.from + limb.to) / 2; }
 
+/// In one channel, which takes a third of the time.
+cv::Mat withGreyBar(cv::Size size, int ground, const DrawnBar& bar, int level) {
+  return channelOf(withBar(size, ground, bar, level), 0);
+}
+
 void checkFound(const std::vector<Limb>& limbs, const DrawnBar& bar, double angleStep = 15) {
   INFO("a bar at ", bar.centre.x, ", ", bar.centre.y, " and ", bar.degrees, " degrees");
   REQUIRE(!limbs.empty());
@@ -50,7 +55,7 @@ TEST_CASE("bars of both polarities are found at every angle, on the steps and be
       for (int degrees = 0; degrees < 180; degrees += 5) {
         const DrawnBar bar{{random.uniform(30.0, 34.0), random.uniform(30.0, 34.0)}, size, 1.0 * degrees};
         for (const int level : {60, 200}) {
-          const auto limbs = finder.find(withBar(kScene, cv::Scalar::all(260 - level), bar, cv::Scalar::all(level)));
+          const auto limbs = finder.find(withGreyBar(kScene, 260 - level, bar, level));
           checkFound(limbs, bar);
           CHECK(limbs.front().dark == (level == 60));
         }
@@ -67,7 +72,9 @@ TEST_CASE("so are bars in one colour channel only, and bars that touch the borde
       cv::Scalar colour = cv::Scalar::all(120);
       colour[channel] += channel == 1 ? -40 : 40;
       const DrawnBar bar{{31, 33.4}, size, 30.0 + 45 * channel};
-      checkFound(finder.find(withBar(kScene, cv::Scalar::all(120), bar, colour)), bar);
+      const std::vector<Limb> limbs = finder.find(withBar(kScene, cv::Scalar::all(120), bar, colour));
+      checkFound(limbs, bar);
+      CHECK(limbs.front().dark == (channel == 1));
     }
     for (int degrees = 0; degrees < 180; degrees += 15) {
       const double cosine = std::abs(std::cos(degrees * CV_PI / 180));
@@ -75,7 +82,7 @@ TEST_CASE("so are bars in one colour channel only, and bars that touch the borde
       const cv::Point2d half(11 * cosine + 6.5 * sine, 11 * sine + 6.5 * cosine);
       for (const cv::Point2d centre : {half, {64 - half.x, 30}, {35, 64 - half.y}}) {
         const DrawnBar bar{centre, size, 1.0 * degrees};
-        checkFound(finder.find(withBar(kScene, cv::Scalar::all(190), bar, cv::Scalar::all(40))), bar);
+        checkFound(finder.find(withGreyBar(kScene, 190, bar, 40)), bar);
       }
     }
   }
@@ -87,7 +94,7 @@ TEST_CASE("a bar's score is its contrast whatever its size, and its own size win
     LimbFinder finder(context(), {.executor = executor, .sizes = sizes, .angles = 7});
     for (const LimbSize size : sizes) {
       const DrawnBar bar{{60.5, 58.5}, size, 180.0 / 7};
-      const std::vector<Limb> limbs = finder.find(withBar({120, 120}, cv::Scalar::all(50), bar, cv::Scalar::all(152)));
+      const std::vector<Limb> limbs = finder.find(withGreyBar({120, 120}, 50, bar, 152));
       checkFound(limbs, bar, 1e-3);
       CHECK(std::abs(limbs.front().score - 0.4) < (size.width > 4 ? 0.02 : 0.05));
     }
