@@ -82,7 +82,8 @@ TEST_CASE("a pass fills more layers than the device has draw buffers") {
   for (const Executor executor : kExecutors) {
     Bench bench(executor);
     Pass pass(bench.workspace, "layers", "layers.glsl");
-    for (const int layers : {1, context().limits().drawBuffers + 3}) {
+    const int drawn = context().limits().drawBuffers;
+    for (const int layers : {1, drawn, drawn + 1, drawn + 3}) {
       pass.run(bench.a.reshape({Format::RGBA32I, {5, 3}, layers}), {});
       cv::Mat_<cv::Vec4i> expected(3 * layers, 5);
       expected.forEach([](cv::Vec4i& texel, const int* at) { texel = {at[1], at[0] % 3, at[0] / 3, 5}; });

@@ -24,6 +24,31 @@ TEST_CASE("just the windows that reach the floor are listed") { underBothExecuto
 TEST_CASE("tiles and sheets leave no seam") { underBothExecutors(checkSheetsLeaveNoSeam); }
 TEST_CASE("sizes, frames in flight and textures give the same") { underBothExecutors(checkSizesAndFramesInFlight); }
 
+TEST_CASE("a logit that equals the floor reaches it") {
+  underBothExecutors([](const FaceOptions& path) {
+    const cv::Mat image = picture({21, 15}, 1);
+    std::vector<float> logits;
+    for (const ListedWindow& window : scan(smallNetwork(), path, image)) logits.push_back(window.outputs[0]);
+    const float best = std::ranges::max(logits);
+    CHECK(std::ssize(scan(smallNetwork(), path, image, best)) == std::ranges::count(logits, best));
+  });
+}
+
+TEST_CASE("tanh is right far out on both sides") {
+  underBothExecutors([](const FaceOptions& path) {
+    // The third layer's sums are its biases, and the last hands seven of its maps on.
+    FaceNetwork network = smallNetwork();
+    const std::vector<float> sums{-100, -6, -3.5, 0.5, 3.2, 5, 100, 0};
+    network.layers[2].bias = sums;
+    std::ranges::fill(network.layers[2].weights, 0.0F);
+    network.layers[3].weights = cv::Mat(cv::Mat::eye(7, 8, CV_32F)).reshape(1, 1);
+    std::ranges::fill(network.layers[3].bias, 0.0F);
+    const ListedWindow window = scan(network, path, picture({21, 15}, 1)).at(0);
+    // A step of the 11 bits that are stored, and two for a GPU's own tanh.
+    for (int i = 0; i < 7; ++i) CHECK(std::abs(window.outputs[i] - std::tanh(sums[i])) < 3.0 / 2048);
+  });
+}
+
 TEST_CASE("the manifold's nearest point is the one that a search finds") {
   FaceNetwork network = smallNetwork();
   network.head = Head::PoseManifold;

@@ -39,9 +39,14 @@ void checkBothWays(const Schedule& schedule, cv::Size plane, cv::Size grid) {
   Fft fft(workspace);
   fft.plan(plane);
 
-  engine::Texture& spectra = workspace.texture("spectra", {Format::RGBA32F, values.size()});
-  fft.forward(source, spectra);
-  const cv::Mat actual = context().read(spectra.view());
+  // With storage to spare. What is written past the last plane would, for any other, race with its neighbour.
+  engine::Texture spectra(context().device());
+  spectra.assign(Format::RGBA32F, cv::Mat::zeros(values.size() + cv::Size(1, 1), CV_32FC4));
+  const TextureView storage = spectra.view();
+  fft.forward(source, spectra.reshape({Format::RGBA32F, values.size()}));
+  const cv::Mat actual = context().read(storage);
+  CHECK(cv::countNonZero(actual.row(values.rows).reshape(1)) == 0);
+  CHECK(cv::countNonZero(actual.col(values.cols).clone().reshape(1)) == 0);
   for (int index = 0; index < grid.area(); ++index) {
     const cv::Rect area({index % grid.width * plane.width, index / grid.width * plane.height}, plane);
     checkSignalToNoise(actual(area), spectrumOf(values(area)), 120);

@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <map>
 #include <opencv2/imgproc.hpp>
 #include <optional>
@@ -91,13 +92,12 @@ void checkEachPass(const engine::Workspace& workspace, const HogModel& model, co
   checkClose(readChannels(workspace, "scores", CV_32F, 1), reference::scores(features, model), 1e-5);
 }
 
-void checkGeometry(const HogGeometry& geometry, int channels, bool expectKernel = true) {
+void checkScans(const HogGeometry& geometry, const cv::Mat& image, bool expectKernel = true) {
   const HogModel model = randomModel(geometry);
-  const cv::Mat image = picture(geometry.window + cv::Size(113, 29), channels);
   const ScanRange range(model, {.scaleStep = 1.45, .padding = cv::Size(7, 10)});
   std::optional<Expected> expected;
   for (const Schedule& schedule : kSchedules) {
-    INFO(std::string(schedule.name), ", channels: ", channels);
+    INFO(std::string(schedule.name), ", channels: ", image.channels());
     const Scan scan(schedule, model, image, range, false, -1e9);
     CHECK((std::ranges::count(scan.workspace.textureNames(), "gradients") == 0) == (schedule.kernels && expectKernel));
     if (!expected) expected.emplace(scan, model, image, range.padding);
@@ -108,6 +108,17 @@ void checkGeometry(const HogGeometry& geometry, int channels, bool expectKernel 
     for (int index = 0; index < std::ssize(scan.plan->levels()); ++index)
       checkClose(scan.levelScores(index), expected->levelScores.at(index), 5e-3);
   }
+}
+
+void checkGeometry(const HogGeometry& geometry, int channels, bool expectKernel = true) {
+  checkScans(geometry, picture(geometry.window + cv::Size(113, 29), channels), expectKernel);
+}
+
+/// A pass that takes roots as a GPU does, from an inverse root that is far rougher than any GPU's.
+std::optional<std::string> roughRoots(const std::string& path) {
+  if (path != "roots.glsl") return engine::embeddedShader(path);
+  return "#define inversesqrt(x) (1.00003 / sqrt(x))\n#include \"hog/voting.glsl\"\n"
+         "vec4 pass(ivec2 p) { return vec4(intensity(uint(p.x))); }";
 }
 
 }  // namespace
@@ -123,7 +134,28 @@ TEST_CASE("per-cell features, grey") { checkGeometry(perCell({24, 32}, {8, 8}, 1
 TEST_CASE("per-cell features, colour") { checkGeometry(perCell({24, 32}, {8, 8}, 18), 3); }
 TEST_CASE("per-cell features of uneven cells") { checkGeometry(perCell({18, 16}, {6, 4}, 8), 3); }
 
-TEST_CASE("an odd stride that does not divide the block, signed bins and no gamma") {
+TEST_CASE("of channels whose gradients are equally strong, blue counts before green and green before red") {
+  // Two levels with whole roots. It is so small that the pyramid has no second level, which would blend them.
+  cv::Mat image(46, 41, CV_8UC3);
+  cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 2);
+  checkScans({.window = {32, 40}}, image * (196 - 36) + cv::Scalar::all(36));
+}
+
+TEST_CASE("the step that refines a GPU's roots leaves them within a float's rounding") {
+  const engine::Device::Scope scope(context().device());
+  engine::Workspace workspace(context(), {.files = roughRoots});
+  engine::Defines defines;
+  for (const char* name : {"ROUGH_ROOTS", "GAMMA", "NORM_L2", "SIGNED_BINS", "BINS", "PATTERNS", "CELL_X", "CELL_Y",
+                           "SUPPORT_X", "SUPPORT_Y"})
+    defines.set(name, 1);
+  engine::Texture& roots = workspace.texture("roots", {Format::R32F, {256, 1}});
+  engine::Pass(workspace, "roots", "roots.glsl", defines).run(roots, {});
+  cv::Mat_<double> expected(1, 256);
+  for (int level = 0; level < 256; ++level) expected(level) = std::sqrt(level);
+  checkClose(context().read(roots.view()), expected, 16 * FLT_EPSILON);
+}
+
+TEST_CASE("an odd stride that does not divide the block, signed bins, a narrow Gaussian and no gamma") {
   checkGeometry({.window = {22, 16},
                  .cell = {4, 5},
                  .block = {12, 10},
@@ -131,7 +163,7 @@ TEST_CASE("an odd stride that does not divide the block, signed bins and no gamm
                  .bins = 5,
                  .signedBins = true,
                  .clip = 0.3F,
-                 .sigma = 3,
+                 .sigma = 2,
                  .gamma = false},
                 1);
 }

@@ -1,6 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "tests/reference/keypoints.hpp"
+#include "tests/support/float_frame.hpp"
 #include "tests/support/keypoint_rig.hpp"
 
 using namespace fragsight;
@@ -23,6 +24,20 @@ void checkIntegral(Rig& rig, IntegralImage& integral, const cv::Mat& image) {
 double turnBetween(double degrees, double other) { return std::abs(std::remainder(degrees - other, 360)); }
 
 }  // namespace
+
+TEST_CASE("a float texture is clamped and rounded, and one of colour made grey as OpenCV does") {
+  for (const Executor executor : kExecutors) {
+    Rig rig(executor);
+    engine::Texture texture(context().device());
+    for (const bool colour : {false, true}) {
+      FloatFrame frame(colour ? 4 : 1);
+      texture.assign(colour ? Format::RGBA32F : Format::R32F, frame.values);
+      rig.frame.load(texture.view());
+      if (colour) cv::cvtColor(frame.levels, frame.levels, cv::COLOR_RGBA2GRAY);
+      checkClose(rig.frame.pixels(), frame.levels, 0);
+    }
+  }
+}
 
 TEST_CASE("the integral image is exact at any size and radix") {
   for (const Executor executor : kExecutors) {
@@ -74,7 +89,7 @@ TEST_CASE("keypoints match the reference in number, order, place, scale and orie
     for (std::size_t i = 0; i < found.size(); ++i) {
       CAPTURE(i);
       CHECK(std::abs(found[i].response - peaks[i].response) < 1e-3);
-      CHECK(cv::norm(cv::Vec2f(found[i].pt - cv::Point2f(peaks[i].site)), cv::NORM_INF) <= peaks[i].spacing);
+      CHECK(cv::norm(cv::Point2d(found[i].pt) - peaks[i].place) < 0.01);
       CHECK(std::abs(found[i].size / 2 - peaks[i].scale) < 1e-3);
       turnedOtherwise += static_cast<int>(
           turnBetween(found[i].angle, reference::orientation(grey, found[i].pt, found[i].size / 2.0)) > 0.05);
@@ -104,6 +119,16 @@ TEST_CASE("a blob is found between the sites, at a scale that follows its size a
     }
     CHECK(rig.find(cv::Mat(100, 100, CV_8U, cv::Scalar(255))).empty());
     CHECK(rig.find(picture({2, 3}, 1)).empty());
+  }
+}
+
+TEST_CASE("a blob midway between four sites, which all answer alike, is one keypoint") {
+  cv::Mat image(64, 64, CV_8U, cv::Scalar(200));
+  image(cv::Rect(28, 28, 7, 7)) = 40;
+  for (const Executor executor : kExecutors) {
+    const std::vector<cv::KeyPoint> found = Rig(executor).find(image);
+    CHECK(cv::norm(found.at(0).pt - cv::Point2f(31, 31)) < 0.5);
+    CHECK(std::ranges::count(found, found[0].response, &cv::KeyPoint::response) == 1);
   }
 }
 

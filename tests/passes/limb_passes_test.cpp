@@ -40,11 +40,27 @@ void checkRanksAndMaxima(const Search& search, int shape, cv::Mat_<uchar>& peaks
   CHECK(listed.size() == maxima.size());
   for (const cv::Point maximum : maxima) {
     peaks(maximum + search.area.tl()) = 255;
+    const cv::Point2d refined =
+        reference::refinedCentre(ranks, maximum + search.area.tl(), search.bar(shape)) - cv::Point2d(search.area.tl());
+    const cv::Point2d centre(std::clamp(refined.x, 0.0, search.area.width - 1.0) + 0.5,
+                             std::clamp(refined.y, 0.0, search.area.height - 1.0) + 0.5);
     CHECK(std::ranges::any_of(listed, [&](const Limb& limb) {
-      const double shift = cv::norm((limb.from + limb.to) / 2 - cv::Point2f(maximum) - cv::Point2f(0.5F, 0.5F));
-      return cvRound(limb.score * 4080) == ranks(search.area)(maximum) && shift < search.bar(shape).length / 4 + 0.2;
+      // Centres are rounded to sixteenths.
+      const cv::Vec2d error = cv::Point2d(limb.from + limb.to) / 2 - centre;
+      return cvRound(limb.score * 4080) == ranks(search.area)(maximum) && cv::norm(error, cv::NORM_INF) < 0.55 / 16;
     }));
   }
+}
+
+/// The canvas holds `inner`, around it the surround of `rim`, and nothing in the fourth channel.
+void checkCanvas(const Search& search, int channel, const cv::Mat& inner, const cv::Mat& rim) {
+  constexpr int kMargin = 5;
+  const cv::Mat expected = reference::surrounded(rim, kMargin, kSpacing);
+  inner.copyTo(expected(cv::Rect({kMargin, kMargin}, inner.size())));
+  const cv::Mat canvas = search.read("canvas");
+  checkClose(channelOf(canvas, channel)({search.area.tl() - cv::Point(kMargin, kMargin), expected.size()}), expected,
+             1e-6);
+  CHECK(cv::countNonZero(channelOf(canvas, 3)) == 0);
 }
 
 }  // namespace
@@ -65,14 +81,24 @@ TEST_CASE("each pass of the limb finder agrees with its reference, to the image'
   }
 }
 
-TEST_CASE("the canvas holds the image reduced") {
+TEST_CASE("the canvas holds the image reduced, in a surround made of each square's middle pixel") {
   for (const Schedule& schedule : {kSchedules.front(), kSchedules.back()}) {
     const Search search(schedule, picture({170, 121}, 3), 3);
     for (int channel = 0; channel < 3; ++channel) {
       cv::Mat whole;
       cv::copyMakeBorder(search.channels[channel], whole, 0, 2, 0, 1, cv::BORDER_REPLICATE);
-      cv::resize(whole, whole, {57, 41}, 0, 0, cv::INTER_AREA);
-      checkClose(channelOf(search.read("canvas"), channel)(search.area), whole, 1e-6);
+      cv::Mat_<double> middles(41, 57);
+      middles.forEach([&](double& value, const int* at) { value = whole.at<double>(3 * at[0] + 1, 3 * at[1] + 1); });
+      cv::resize(whole, whole, middles.size(), 0, 0, cv::INTER_AREA);
+      checkCanvas(search, channel, whole, middles);
     }
   }
+}
+
+TEST_CASE("the surround's samples go more than once around a tiny image") {
+  cv::Mat image(6, 9, CV_8UC3);
+  cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 256);
+  const Search search(kSchedules.front(), image, 1);
+  for (int channel = 0; channel < 3; ++channel)
+    checkCanvas(search, channel, search.channels[channel], search.channels[channel]);
 }

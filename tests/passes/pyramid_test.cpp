@@ -2,8 +2,10 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/gl.hpp"
 #include "tests/reference/pyramid.hpp"
 #include "tests/support/atlas.hpp"
+#include "tests/support/float_frame.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -26,7 +28,9 @@ std::vector<cv::Mat> render(Executor executor, const cv::Mat& image, const std::
   style.grain = {8, 4};
   Pyramid pyramid(workspace, style);
   pyramid.plan(image.size(), sheets);
-  pyramid.load(FrameUploader(workspace, 1).upload(image, true));
+  engine::Texture floats(context().device());
+  if (image.type() == CV_32F) floats.assign(Format::R32F, image);
+  pyramid.load(image.type() == CV_32F ? frameOf(floats.view()) : FrameUploader(workspace, 1).upload(image, true));
   pyramid.render(0);
   const cv::Mat atlas = readAtlas(workspace);
   std::vector<cv::Mat> cut(levels.size());
@@ -88,6 +92,32 @@ TEST_CASE("a grey pyramid makes a colour texture grey as OpenCV does") {
   cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
   for (const Executor executor : kExecutors) {
     checkClose(render(executor, image, {image.size()}, {})[0], withMargin(grey, cv::BORDER_REFLECT_101), 0);
+  }
+}
+
+TEST_CASE("a float texture is clamped, and rounded to the nearest level") {
+  const FloatFrame frame(1);
+  for (const Executor executor : kExecutors) {
+    checkClose(render(executor, frame.values, {frame.values.size()}, {})[0],
+               withMargin(frame.levels, cv::BORDER_REFLECT_101), 0);
+  }
+}
+
+TEST_CASE("the copy in a buffer, which CUDA reads, is the atlas") {
+  const cv::Mat image = picture({35, 27}, 1);
+  const cv::Size size(48, 36);
+  for (const Executor executor : kExecutors) {
+    const engine::Device::Scope scope(context().device());
+    engine::Workspace workspace(context(), {.executor = executor});
+    Pyramid pyramid(workspace, {.grain = {8, 4}});
+    pyramid.plan(image.size(), packSheets({{{41, 31}, {{-3, -2}, size}}}, 64));
+    pyramid.load(FrameUploader(workspace, 1).upload(image, true));
+    const engine::Buffer copy(context().device(), engine::Buffer::Kind::Device, size.area());
+    pyramid.render(0, copy.whole());
+    cv::Mat copied(size, CV_8U);
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glGetNamedBufferSubData(copy.id(), 0, size.area(), copied.data);
+    checkClose(copied, readAtlas(workspace), 0);
   }
 }
 

@@ -177,16 +177,20 @@ cv::Mat histograms(const cv::Mat& gradients, const HogGeometry& geometry) {
   const std::size_t length = geometry.bins + (geometry.norm == HogNorm::PerCell ? 13 : 0);
   const cv::Size sites((gradients.cols - support.width) / geometry.stride.width + 1,
                        (gradients.rows - support.height) / geometry.stride.height + 1);
+  const cv::Mat weights = tabulate(support, [&](cv::Point pixel) {
+    Values inCells(cells.area());
+    for (int cell = 0; cell < cells.area(); ++cell)
+      inCells[cell] = spatialWeight(pixel, {cell % cells.width, cell / cells.width}, geometry);
+    return inCells;
+  });
   return tabulate(sites, [&](cv::Point site) {
     Values all(length * cells.area());
     for (int i = 0; i < support.area(); ++i) {
       const cv::Point pixel(i % support.width, i / support.width);
       const Values voter =
           valuesAt(gradients, pixel + cv::Point(site.x * geometry.stride.width, site.y * geometry.stride.height));
-      for (int cell = 0; cell < cells.area(); ++cell) {
-        addVotes(voter, spatialWeight(pixel, {cell % cells.width, cell / cells.width}, geometry), geometry,
-                 &all[cell * length]);
-      }
+      for (int cell = 0; cell < cells.area(); ++cell)
+        addVotes(voter, weights.ptr<double>(pixel.y, pixel.x)[cell], geometry, &all[cell * length]);
     }
     return all;
   });

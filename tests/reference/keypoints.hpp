@@ -56,9 +56,19 @@ inline double orientation(const cv::Mat_<uchar>& image, cv::Point2d place, doubl
   return std::atan2(longest[1], longest[0]) * 180 / CV_PI;
 }
 
+/// The top of the quadratic through 3x3 responses, from their middle. Its twist is limited, and so is the step.
+inline cv::Point2d summit(const cv::Matx33d& around) {
+  const cv::Vec2d slope((around(1, 2) - around(1, 0)) / 2, (around(2, 1) - around(0, 1)) / 2);
+  const double xx = around(1, 0) - 2 * around(1, 1) + around(1, 2);
+  const double yy = around(0, 1) - 2 * around(1, 1) + around(2, 1);
+  const double limit = 0.7 * std::sqrt(xx * yy);
+  const double xy = std::clamp((around(0, 0) - around(0, 2) - around(2, 0) + around(2, 2)) / 4, -limit, limit);
+  const cv::Vec2d step = cv::Matx22d(xx, xy, xy, yy).solve(-slope, cv::DECOMP_LU);
+  return {std::clamp(step[0], -1.0, 1.0), std::clamp(step[1], -1.0, 1.0)};
+}
+
 struct Peak {
-  cv::Point site;
-  int spacing;
+  cv::Point2d place;
   double response;
   double scale;
 };
@@ -76,7 +86,9 @@ inline std::optional<Peak> peakAt(const cv::Mat_<uchar>& image, cv::Point site, 
   const double larger = at(0, 0, filter + 1);
   if (std::max(smaller, larger) >= own) return std::nullopt;
   const double lobe = (filter + 1 + (larger - smaller) / (2 * (2 * own - smaller - larger))) * spacing + 1;
-  return Peak{site, spacing, own, 1.2 * lobe / 3};
+  cv::Matx33d around;
+  for (int i = 0; i < 9; ++i) around.val[i] = at(i % 3 - 1, i / 3 - 1, filter);
+  return Peak{cv::Point2d(site) + summit(around) * spacing, own, 1.2 * lobe / 3};
 }
 
 /// Strongest first.

@@ -106,4 +106,21 @@ inline std::vector<cv::Point> maxima(const cv::Mat_<int>& ranks, int least) {
   return found;
 }
 
+/// A limb's centre, from the ranks at five places across it, a quarter of its length before and behind its best pixel.
+inline cv::Point2d refinedCentre(const cv::Mat_<double>& ranks, cv::Point best, const Bar& bar) {
+  double total = 0;
+  cv::Point2d moments;
+  for (const double u : {-bar.length / 4, bar.length / 4}) {
+    for (const double v : {-bar.width / 3, -bar.width / 6, 0.0, bar.width / 6, bar.width / 3}) {
+      const double rank = bilinear(ranks, cv::Point2d(best) + u * bar.along() + v * bar.across());
+      total += rank;
+      moments += rank * cv::Point2d(u, v);
+    }
+  }
+  const cv::Point2d centroid = moments / std::max(total, 1.0);
+  // Under a tent as long as the limb each way, the two sections' centroid moves a third as far as the top does.
+  return cv::Point2d(best) + std::clamp(3 * centroid.x, -bar.length / 4, bar.length / 4) * bar.along() +
+         std::clamp(centroid.y, -0.5, 0.5) * bar.across();
+}
+
 }  // namespace fragsight::reference
