@@ -103,6 +103,12 @@ TEST_CASE("small images share one transform, and do not leak into each other") {
   }
 }
 
+TEST_CASE("the canvas is blank where the transform is longer than the image needs") {
+  Convolver convolver(context(), kernelsOf({{1, 1}}), {.executor = Executor::Fragment});
+  convolver.convolve(picture({56, 8}, 1));
+  checkClose(context().read(convolver.texture("canvas")).colRange(56, 64), cv::Mat::zeros(8, 8, CV_32FC4), 0);
+}
+
 TEST_CASE("a texture is convolved as a shader reads it, either way up") {
   const std::vector<cv::Mat> kernels = kernelsOf({{22, 30}});
   const cv::Mat image = picture({53, 47}, 3);

@@ -128,6 +128,11 @@ TEST_CASE("the paper's features") {
                 3);
 }
 
+TEST_CASE("the paper's features in blocks three cells wide") {
+  checkGeometry(
+      {.window = {16, 12}, .cell = {4, 4}, .block = {12, 8}, .stride = {4, 4}, .bins = 3, .norm = HogNorm::L2}, 1);
+}
+
 TEST_CASE("OpenCV's features, grey") { checkGeometry({.window = {32, 40}}, 1); }
 TEST_CASE("OpenCV's features, colour") { checkGeometry({.window = {32, 40}}, 3); }
 TEST_CASE("per-cell features, grey") { checkGeometry(perCell({24, 32}, {8, 8}, 18), 1); }

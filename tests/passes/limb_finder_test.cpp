@@ -101,6 +101,14 @@ TEST_CASE("a bar's score is its contrast whatever its size, and its own size win
   }
 }
 
+TEST_CASE("a float texture's contrast counts up to 1") {
+  const DrawnBar bar{{32, 32}, {22, 13}, 0};
+  const engine::Device::Scope scope(context().device());
+  engine::Texture texture(context().device());
+  texture.assign(Format::R32F, cv::Mat_<float>(withGreyBar(kScene, 0, bar, 150)) / 100);
+  CHECK(LimbFinder(context(), {.sizes = {bar.size}}).find(texture.view()).at(0).score == 1);
+}
+
 TEST_CASE("a flat image gives no limbs, a plateau gives one, and a cross gives both its bars") {
   for (const Executor executor : kExecutors) {
     LimbFinder all(context(), {executor, {{22, 13}}, 12, 0, 0, {}});
@@ -153,6 +161,11 @@ TEST_CASE("the threshold, the separation and the most limbs each keep what a pla
   CHECK(std::ranges::is_sorted(all, std::greater(), &Limb::score));
 
   const float threshold = all[1400].score;
+  LimbFinder unseparated(context(), everything);
+  unseparated.setThreshold(threshold);
+  CHECK(std::ssize(unseparated.find(image)) ==
+        std::ranges::count_if(all, [&](const Limb& limb) { return limb.score >= threshold; }));
+
   std::vector<Limb> expected;
   for (const Limb& limb : all) {
     const auto crowds = [&](const Limb& kept) {

@@ -76,6 +76,9 @@ TEST_CASE("each pass of the limb finder agrees with its reference, to the image'
         checkMasksAndResponses(search, shape);
         checkRanksAndMaxima(search, shape, peaks);
       }
+      // A spare place shares a complex number with a mask whenever their number is odd.
+      for (const int spare : {10, 11})
+        checkClose(search.mask(spare, search.plane), cv::Mat::zeros(search.plane, CV_32F), 0);
       checkClose(search.read("peaks"), peaks, 0);
     }
   }
