@@ -175,7 +175,7 @@ std::vector<Example> findExamples(const labels::Truth& truth, const Paths& image
 HogModel fitDesign(std::span<Example> examples, const HogModel& preset, const WindowWishes& wishes,
                    const Report& report) {
   setAside(examples, flawIn, report);
-  const HogModel first = designForBoxes(preset, objectSizes(examples), wishes);
+  const HogModel first = untrained(designForBoxes(preset, objectSizes(examples), wishes));
   setAside(
       examples, [&](const Label& label, const Example& /*example*/) { return misfitOf(label.box.size(), first); },
       report);

@@ -198,6 +198,7 @@ TEST_CASE_FIXTURE(Shell, "training on boxes names each that it cannot use, and r
   CHECK(readText(folder / "again") == readText(folder / "new"));
 
   checkRefused(train + "-o boxes.csv", "is an input");
+  checkRefused(train + "--window 32x32 --object 0x0 -o new", "at least a pixel wide");
   checkRefused("train detector --images in -o new", "--boxes");
   checkRefused("train detector -o new", "--images and --boxes");
   writeText(folder / "boxes.csv", "image,x,y,width,height\nz.png,5,5,40,40\n");
