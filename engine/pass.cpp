@@ -40,8 +40,15 @@ Program Stage::compile(Wrapper wrapper, const TextureView& target, std::span<con
     return path.starts_with("engine/") ? embeddedShader(path) : workspace_->files()(path);
   };
   const auto wrappedIn = [&](const char* executorFile) {
-    ShaderSource source(files, defines, {"engine/target.glsl", file_});
-    source.append(code_);
+    SourceLines extensions;
+    SourceLines code;
+    for (const SourceLine& line : code_)
+      (preprocessorWord(line.code) == "extension" ? extensions : code).push_back(line);
+    ShaderSource source(files, defines, {});
+    source.append(extensions);  // GLSL allows them only before all declarations.
+    for (const std::string& path : {std::string("engine/target.glsl"), file_})
+      source.append(Includer(files).expand(path));
+    source.append(code);
     if (executorFile != nullptr) source.append(Includer(files).expand(executorFile));
     return source;
   };

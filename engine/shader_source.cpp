@@ -4,6 +4,7 @@
 
 #include <regex>
 #include <sstream>
+#include <utility>
 
 #include "engine/embedded.hpp"
 
@@ -68,14 +69,15 @@ std::string ShaderSource::explain(const std::string& log) const {
   // Mesa writes "0:12(5): ", NVIDIA "0(12) : ", and AMD's and Intel's own drivers "ERROR: 0:12: ".
   static const std::regex kPlace(R"(((?:ERROR: |WARNING: )?)0[:(](\d{1,8})(?:\(\d+\)|\) )?: (.*))");
   std::string explained;
+  std::size_t quoted = 0;
   std::istringstream messages(log);
   for (std::string message; std::getline(messages, message);) {
     std::smatch match;
     const std::size_t number = std::regex_match(message, match, kPlace) ? std::stoul(match[2]) : 0;
     if (number >= 1 && number <= lines_.size()) {
       const SourceLine& line = lines_[number - 1];
-      explained += fmt::format("\n{}:{}: {}{}\n    {}", line.file, line.number, match.str(1), match.str(3),
-                               line.code.substr(0, kLongestQuotation));
+      explained += fmt::format("\n{}:{}: {}{}", line.file, line.number, match.str(1), match.str(3));
+      if (std::exchange(quoted, number) != number) explained += "\n    " + line.code.substr(0, kLongestQuotation);
     } else if (!message.empty()) {
       explained += "\n" + message;
     }

@@ -23,25 +23,30 @@ std::string includedName(const SourceLine& line) {
   return code.substr(open + 1, code.size() - open - 2);
 }
 
+/// `openedAt` is the line on which a block comment began that is still open, or 0.
+void splitOffComments(std::string_view text, SourceLine& line, int& openedAt) {
+  while (!text.empty() && (openedAt > 0 || !text.starts_with("//"))) {
+    const bool mark = text.starts_with(openedAt > 0 ? "*/" : "/*");
+    if (mark) openedAt = openedAt > 0 ? 0 : line.number;
+    line.code.append(mark ? 2 : 1, mark || openedAt > 0 ? ' ' : text.front());
+    text.remove_prefix(mark ? 2 : 1);
+  }
+  if (!text.empty()) line.comment = text.substr(2);
+  line.code.erase(line.code.find_last_not_of(" \t\r") + 1);
+}
+
 }  // namespace
 
 SourceLines linesOf(const std::string& file, std::string_view text) {
   SourceLines lines;
-  int openedAt = 0;  // The line on which a block comment began that is still open.
+  int openedAt = 0;
   while (!text.empty()) {
-    std::string_view rest = text.substr(0, text.find('\n'));
+    const std::string_view rest = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(rest.size() + 1, text.size()));
     SourceLine& line = lines.emplace_back(SourceLine{file, static_cast<int>(lines.size()) + 1});
     if (lines.size() > Includer::kMostLines)
       failAt(line, fmt::format("the limit is {} lines; shorten the file", Includer::kMostLines));
-    while (!rest.empty() && (openedAt > 0 || !rest.starts_with("//"))) {
-      const bool mark = rest.starts_with(openedAt > 0 ? "*/" : "/*");
-      if (mark) openedAt = openedAt > 0 ? 0 : line.number;
-      line.code.append(mark ? 2 : 1, mark || openedAt > 0 ? ' ' : rest.front());
-      rest.remove_prefix(mark ? 2 : 1);
-    }
-    if (!rest.empty()) line.comment = rest.substr(2);
-    line.code.erase(line.code.find_last_not_of(" \t\r") + 1);
+    splitOffComments(rest, line, openedAt);
   }
   if (openedAt > 0) failAt(lines[openedAt - 1], "this comment is never closed; end it with */");
   return lines;

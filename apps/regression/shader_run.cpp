@@ -119,7 +119,7 @@ batch::Pipeline shaderPipelineOf(const Context& context, Executor executor, cons
           .collect = collect,
           .depth = static_cast<std::size_t>(options.framesInFlight),
           .sequence = settings.oneSequence ? batch::Sequence::AllInputs : byInput,
-          .start = [shader](const cv::Mat&) { shader->reset(); },
+          .start = [shader](const cv::Mat&) { (*shader).reset(); },
           .columns = columnsFor(*shader, wanted, settings.timed),
           .files = shader->files()};
 }

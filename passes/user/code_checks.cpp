@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "engine/gl.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 using engine::SourceLine;
 using engine::SourceLines;
 
-/// GLSL's keywords that someone might take for a name, and what the engine declares.
+/// GLSL's keywords that someone might take for a name, and what the engine declares or calls.
 constexpr std::string_view kTakenNames =
     " active asm attribute bool break buffer case cast centroid class coherent common const continue default discard "
     "do double else enum extern external false filter fixed flat float for goto half if in inline inout input int "
@@ -19,7 +20,7 @@ constexpr std::string_view kTakenNames =
     "restrict return sample shared short sizeof smooth static struct switch template this true typedef uint uniform "
     "union unsigned using varying void volatile while writeonly "
     "Image IImage UImage bilinear drawnLayers frameIndex iteration iterationCount main pass read store targetImage "
-    "targetSize LAYERED LAYERS STORES TEXEL ";
+    "targetSize any greaterThanEqual LAYERED LAYERS STORES TEXEL ";
 
 struct Refusal {
   std::string_view word;
@@ -85,20 +86,28 @@ void requireClosedConditions(const SourceLines& lines) {
 struct Signature {
   const SourceLine* line;
   std::string_view result;
+  std::string_view name;
   bool takesTexel;
 };
 
-std::vector<Signature> passFunctions(const SourceLines& lines) {
+std::vector<Signature> functionsOf(const SourceLines& lines) {
   std::vector<Token> tokens = tokensOf(lines);
   std::erase_if(
       tokens, [](const Token& token) { return token.text == "const" || token.text == "in" || token.text == "highp"; });
   const auto text = [&](std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; };
+  const auto isWord = [&](std::size_t at) { return engine::isWordCharacter(text(at).front()); };
   std::vector<Signature> found;
   for (std::size_t at = 1; at < tokens.size(); ++at) {
-    if (text(at) != "pass" || text(at + 1) != "(" || !engine::isWordCharacter(text(at - 1).front())) continue;
+    if (!isWord(at - 1) || !isWord(at) || text(at + 1) != "(" || text(at - 1) == "return") continue;
     const bool takesTexel = text(at + 2) == "ivec2" && (text(at + 3) == ")" || text(at + 4) == ")");
-    found.push_back({tokens[at].line, text(at - 1), takesTexel});
+    found.push_back({tokens[at].line, text(at - 1), text(at), takesTexel});
   }
+  return found;
+}
+
+std::vector<Signature> passFunctions(const SourceLines& lines) {
+  std::vector<Signature> found = functionsOf(lines);
+  std::erase_if(found, [](const Signature& function) { return function.name != "pass"; });
   return found;
 }
 
@@ -116,6 +125,32 @@ bool quotes(std::string_view message, const std::string& name) {
   return std::ranges::any_of(
       std::array{"`" + name + "'", "'" + name + "'", '"' + name + '"'},
       [message](const std::string& quoted) { return message.find(quoted) != std::string::npos; });
+}
+
+/// The compiler finds unfinished code only in the engine's, which follows it.
+std::string unfinishedCodeHint(const Recipe& recipe, const StepRecipe& step, std::string_view message) {
+  for (const SourceLines* lines : {&recipe.sharedCode, &step.code}) {
+    if (const SourceLine* line = unclosedBrace(*lines))
+      return fmt::format("\n{}: a {{ is never closed; add the missing }}", placeOf(*line).text());
+  }
+  if (step.code.empty() || message.find("\nengine/") == std::string_view::npos) return {};
+  return fmt::format("\n{}: the pass ends here; look for a missing ;", placeOf(step.code.back()).text());
+}
+
+std::string otherPassesFunctionHint(const Recipe& recipe, const StepRecipe& step, std::string_view message) {
+  std::set<std::string_view> seen;
+  for (const SourceLines* lines : {&recipe.sharedCode, &step.code}) {
+    for (const Signature& function : functionsOf(*lines)) seen.insert(function.name);
+  }
+  for (const StepRecipe& other : recipe.steps) {
+    for (const Signature& function : functionsOf(other.code)) {
+      if (seen.insert(function.name).second && quotes(message, std::string(function.name))) {
+        return fmt::format("\n{}: '{}' belongs to the pass '{}'; to share it, move it above the first pass",
+                           placeOf(*function.line).text(), function.name, other.name);
+      }
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -166,16 +201,12 @@ bool mentions(const SourceLines& lines, std::string_view word) {
 }
 
 std::string compileHints(const Recipe& recipe, const StepRecipe& step, std::string_view message) {
-  std::string hints;
-  for (const SourceLines* lines : {&recipe.sharedCode, &step.code}) {
-    if (const SourceLine* line = unclosedBrace(*lines))
-      hints += fmt::format("\n{}: a {{ is never closed; add the missing }}", placeOf(*line).text());
-  }
   const auto reads = [&](const std::string& name) {
     return std::ranges::find(step.inputs, name, &Input::name) != step.inputs.end();
   };
   // The first line names the pass itself.
   message.remove_prefix(std::min(message.find('\n'), message.size()));
+  std::string hints = unfinishedCodeHint(recipe, step, message) + otherPassesFunctionHint(recipe, step, message);
   for (const TextureRecipe& texture : recipe.textures) {
     if (!quotes(message, texture.name) || reads(texture.name)) continue;
     hints += texture.name == step.name

@@ -22,7 +22,7 @@ struct Place {
 
   /// Puts this place before the message of any `Error` that the work throws.
   template <typename Work>
-  decltype(auto) answerFor(Work work) const {
+  decltype(auto) answerFor(Work work) const {  // NOLINT(modernize-use-nodiscard): most work returns nothing.
     try {
       return work();
     } catch (const Error& error) {

@@ -133,6 +133,9 @@ TEST_CASE("a mistake in the GLSL is reported at its file and line when the pipel
          {kPassA + "//!pass b\nvec4 pass(ivec2 p) { return read(a, p); }", "p.glsl:4", "add //!input a"},
          {"//!pass a\n//!input frame\nvec4 pass(ivec2 p) { return texture(frame, vec2(0)); }", "p.glsl:3", "use read("},
          {"//!pass a\n\nvec4 pass(ivec2 p) {\n if (p.x > 0) { return vec4(0);\n}", "p.glsl:3", "never closed"},
+         {kPassA + "struct Pair { int x; }", "p.glsl:3", "missing ;"},
+         {kPassA + "vec4 own() { return vec4(0); }\n//!pass b\nvec4 pass(ivec2 p) { return own(); }", "p.glsl:3",
+          "move it above"},
          {"//!pass a\n//!param float f = 1\nfloat f() { return 1.0; }\n" + kBody, "p.glsl:3", "does not compile"}},
         executor);
   }
@@ -190,6 +193,16 @@ TEST_CASE("a file as people save it gives the same result as a clean one") {
         std::tuple(2.5, 0, 10, "How much"));
 }
 
+TEST_CASE("a pipeline may enable an extension, and name things after GLSL's functions") {
+  const std::string text =
+      "#extension GL_ARB_gpu_shader_int64 : enable\n//!param float step = 2\n//!pass distance\n" + kBody +
+      "//!pass output\n//!input distance\nvec4 pass(ivec2 p) { return step * read(distance, p) * float(int64_t(3)); }";
+  for (const Executor executor : kExecutors) {
+    ShaderPipeline pipeline = PipelineFolder().load(text, {.executor = executor});
+    CHECK(pipeline.run(cv::Mat(1, 1, CV_8U, 1)).at("output").at<float>(0) == 6);
+  }
+}
+
 TEST_CASE("sizes and formats follow their defaults") {
   const user::Recipe recipe =
       parse("//!pass half_\n//!size frame / 2\n//!format rg32f\n" + kBody +
@@ -209,7 +222,8 @@ TEST_CASE("random arithmetic comes to what C++ makes of it") {
     // Quarters are exact, and this brings any of them into range without losing a bit.
     const std::string size = fmt::format("(({}) - ({})) * 256 + 100", formula.text, formula.value);
     INFO(size);
-    CHECK(plan(parse("//!param int k = 3\n" + kPassA + "//!size " + size), {37, 21}).sizes[1] == cv::Size(100, 100));
+    CHECK(plan(parse(fmt::format("//!param int k = 3\n{}//!size {}", kPassA, size)), {37, 21}).sizes[1] ==
+          cv::Size(100, 100));
   }
 }
 

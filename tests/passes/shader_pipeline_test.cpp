@@ -112,6 +112,7 @@ TEST_CASE("a repeated pass starts from another texture, and parameters change be
     REQUIRE(pipeline.passTimes().size() == 3);
     CHECK(pipeline.passTimes().back().name == "digits");
     CHECK(pipeline.textureNames() == Names{"frame", "start", "digits"});
+    CHECK(pipeline.passNames() == Names{"start", "digits"});
     CHECK_FALSE(pipeline.usesHistory());
 
     const std::size_t bytes = context().allocatedBytes();
