@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "apps/bench/batch.hpp"
 #include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
@@ -91,6 +92,12 @@ int run(int argc, char** argv) {
       ->add_option("sets", oxfordSets, "Folders of the Oxford affine sets")
       ->required()
       ->check(CLI::ExistingDirectory);
+
+  bench::BatchCases batchCases;
+  CLI::App& batch = *app.add_subcommand("batch", "Not run unless named: whole runs beside decoding alone");
+  batch.add_option("folder", batchCases.folder, "Of images")->required()->check(CLI::ExistingDirectory);
+  batch.add_option("--repeat", batchCases.repeats, "Go through it this many times")->check(CLI::PositiveNumber);
+  addChoices(batch, "--command", batchCases.commands);
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
@@ -105,6 +112,7 @@ int run(int argc, char** argv) {
   if (all || scenes.parsed()) bench::benchmarkScenes(settings, picture, sceneCases);
   if (all || shader.parsed()) bench::benchmarkShaders(settings, picture, shaderCases);
   for (const std::string& folder : oxfordSets) bench::measureRepeatability(settings, folder);
+  if (batch.parsed()) bench::benchmarkBatch(settings, batchCases);
   return 0;
 }
 

@@ -77,20 +77,21 @@ TEST_CASE_FIXTURE(Shell, "an unreadable input gives an error line in its place, 
 TEST_CASE_FIXTURE(Shell, "drawings mirror the folders, keep equal names apart, and show the boxes") {
   addPicture("in/sub/a.png");
   addPicture("in/a.png");
-  const Outcome outcome = run("detect in a.png --model m --max 1 --draw in/out");
+  const Outcome outcome = run("detect in a.png ./a.png --model m --max 1 --draw in/out");
   REQUIRE(outcome.status == 0);
   const std::vector<float> box = outcome.lines()[0]["detections"][0]["box"];
-  for (const char* name : {"in/out/a.png", "in/out/sub/a.png", "in/out/a-2.png"}) {
+  for (const char* name : {"in/out/a.png", "in/out/in/a.png", "in/out/in/sub/a.png", "in/out/a-2.png"}) {
     const cv::Mat drawn = media::readImage(folder / name);
     CHECK(drawn.at<cv::Vec3b>(cvRound(box[1] + box[3]) - 1, cvRound(box[0] + box[2] / 2)) == cv::Vec3b(80, 230, 40));
   }
-  CHECK(run("detect in a.png --model m --max 1 --draw in/out").out == outcome.out);
+  CHECK(run("detect in a.png ./a.png --model m --max 1 --draw in/out").out == outcome.out);
 }
 
 TEST_CASE_FIXTURE(Shell, "no input is ever overwritten") {
   const std::string before = readText(folder / "a.png");
   fs::create_symlink("a.png", folder / "link");
   checkRefused("detect a.png --model m --draw .", "overwrite");
+  checkRefused("detect a.png --model m --draw new/..", "overwrite");
   checkRefused("detect a.png --model m -o link", "is an input");
   checkRefused("detect a.png --model m -o ./m", "is an input");
   addPicture("in/a.png");
@@ -115,6 +116,16 @@ TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
   checkRefused("people a.png --max 0", "at least 1");
   checkRefused("people a.png --threshold nan", "threshold");
   checkRefused("people a.png --frames 0", "--frames");
+  checkRefused("people a.png --stride 0", "--stride is 0; it must be at least 1");
+  checkRefused("people a.png --shard 4/4", "from 0 to 3");
+  checkRefused("people a.png --shard 1", "I/N");
+  checkRefused("people a.png --max-megapixels 0", "must be from");
+  checkRefused("people a.png --format xml", "jsonl");
+  checkRefused("people a.png --format yolo", "-o FOLDER");
+  checkRefused("people a.png --resume", "-o FILE");
+  checkRefused("people --list gone", "No such file");
+  checkRefused("scenes a.png --format coco", "jsonl or csv");
+  checkRefused("track a.png --box 1,1,50,50 --shard 0/2", "one sequence");
   checkRefused("people a.png -o no/such/file", "cannot write");
   checkRefused("people a.png --draw m/out", "cannot make");
 }
@@ -123,6 +134,58 @@ TEST_CASE_FIXTURE(Shell, "a full disk is reported") {
   const Outcome outcome = run("detect a.png --model m -o /dev/full");
   CHECK(outcome.status == 1);
   CHECK(holds(outcome.err, "No space"));
+}
+
+TEST_CASE_FIXTURE(Shell, "a disk that fills leaves whole lines, from which the run resumes") {
+  const std::string command = "detect --list - --model m --threshold -9 --max 3 <list ";
+  std::string list;
+  for (int i = 0; i < 60; ++i) list += "a.png\n";
+  writeText(folder / "list", list);
+  const std::string unbroken = run(command).out;
+  const Outcome full = run(command + "-o r", kSmallDisk);
+  CHECK(full.status == 1);
+  CHECK(holds(full.err, "--resume"));
+  const std::string kept = readText(folder / "r");
+  CHECK((kept.ends_with('\n') && unbroken.starts_with(kept) && kept.size() < unbroken.size()));
+  checkRefused(command + "-o r --resume --overlap 0.1", "--overlap");
+  CHECK(run(command + "-o r --resume --threads 1").status == 0);
+  CHECK(readText(folder / "r") == unbroken);
+  CHECK(holds(run("detect a.png --model m --draw out", kSmallDisk).err, "cannot write out/a.png"));
+  CHECK_FALSE(fs::exists(folder / "out/a.png"));
+}
+
+TEST_CASE_FIXTURE(Shell, "a run that is killed again and again gives the unbroken run's file") {
+  std::string list;
+  for (int i = 0; i < 400; ++i) list += "a.png\n";
+  writeText(folder / "list", list);
+  const std::string command = "detect --list list --model m --threshold -9 --max 2 ";
+  const std::string unbroken = run(command + "--format csv").out;
+  for (const int rows : {20, 200}) {
+    const Outcome killed =
+        run(fmt::format("{} -o r.csv --resume & until [ $(cat r.csv | wc -l) -gt {} ] || ! kill -0 $!; do "
+                        "sleep 0.01; done 2>/dev/null; kill -KILL $!; wait; true",
+                        command, rows));
+    CHECK(killed.err.empty());
+  }
+  CHECK(run(command + "-o r.csv --resume").status == 0);
+  CHECK(readText(folder / "r.csv") == unbroken);
+}
+
+TEST_CASE_FIXTURE(Shell, "a closed pipe ends the run quietly") {
+  const Outcome outcome =
+      run("detect --list - --model m >pipe", "mkfifo pipe; (head -n 1 pipe >first &); yes a.png | head -n 20000 |");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err.empty());
+  CHECK(jsonLines(readText(folder / "first")).size() == 1);
+}
+
+TEST_CASE_FIXTURE(Shell, "a progress bar is drawn on a terminal, and nowhere else") {
+  CHECK(run("detect a.png a.png --model m").err.empty());
+  writeText(folder / "terminal", "script -qec \"$*\" /dev/null </dev/null");
+  const Outcome outcome = run("detect a.png a.png --model m -o r", "sh terminal");
+  CHECK(holds(outcome.out, " 50%  1 frame"));
+  CHECK(holds(outcome.out, " left"));
+  CHECK(jsonLines(readText(folder / "r")).size() == 2);
 }
 
 TEST_CASE_FIXTURE(Shell, "training writes a model of the window asked for, or says what is wrong") {

@@ -1,4 +1,4 @@
-#include "tests/support/shell.hpp"
+#include "tests/support/batch.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -24,6 +24,14 @@ std::string writeClip(const std::string& path, const char* codec) {
   return readText(path);
 }
 
+/// Of a Motion JPEG file.
+std::string withHole(std::string bytes, int damagedFrame) {
+  std::size_t start = 0;
+  for (int frame = 0; frame <= damagedFrame; ++frame) start = bytes.find("\xFF\xD8\xFF", start + 1);
+  std::fill_n(&bytes[start], bytes.find("\xFF\xD9", start) - start, '\0');
+  return bytes;
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(Shell, "a video gives a line for each frame, and an annotated video") {
@@ -41,12 +49,9 @@ TEST_CASE_FIXTURE(Shell, "a video gives a line for each frame, and an annotated 
 }
 
 TEST_CASE_FIXTURE(Shell, "a damaged frame gives an error line in its place, and so does a file cut short") {
-  std::string bytes = writeClip(folder / "v.avi", "MJPG");
+  const std::string bytes = writeClip(folder / "v.avi", "MJPG");
   writeText(folder / "cut.avi", bytes.substr(0, bytes.size() / 2));
-  std::size_t start = 0;
-  for (int frame = 0; frame <= 5; ++frame) start = bytes.find("\xFF\xD8\xFF", start + 1);
-  std::fill_n(&bytes[start], bytes.find("\xFF\xD9", start) - start, '\0');
-  writeText(folder / "holed.avi", bytes);
+  writeText(folder / "holed.avi", withHole(bytes, 5));
 
   const std::vector<json> whole = run("detect v.avi --model m").lines();
   const Outcome holed = run("detect holed.avi --model m");
@@ -59,6 +64,50 @@ TEST_CASE_FIXTURE(Shell, "a damaged frame gives an error line in its place, and 
   const Outcome cut = run("detect cut.avi --model m");
   CHECK(cut.status == 1);
   CHECK(holds(cut.lines().back().at("error"), "of the 20 frames"));
+}
+
+TEST_CASE_FIXTURE(Shell, "a video that lacks only its last few frames is reported, and a whole one is not") {
+  for (const char* name : {"v.avi", "v.mkv", "v.mp4", "v.mov"}) {
+    const std::string bytes = writeClip(folder / name, "mp4v");
+    const std::string command = fmt::format("detect {} --model m --stride 10", name);
+    CHECK(run(command).status == 0);
+    writeText(folder / name, bytes.substr(0, bytes.size() * 85 / 100));
+    const Outcome cut = run(command);
+    CHECK(cut.status == 1);
+    CHECK_MESSAGE(holds(cut.lines().back().value("error", ""), "breaks off"), name);
+  }
+}
+
+TEST_CASE_FIXTURE(Shell, "a stride keeps the frames' own numbers and results, and the drawing's duration") {
+  writeClip(folder / "v.avi", "MJPG");
+  const std::vector<json> all = run("detect v.avi --model m").lines();
+  CHECK(run("detect v.avi --model m --stride 5 --frames 3 --draw out").lines() == std::vector{all[0], all[5], all[10]});
+  CHECK(media::openVideo(folder / "out/v.avi.mp4").framesPerSecond == 2);
+  CHECK(holds(run("detect v.avi --model m --max-megapixels 0.005").out, "96x64, past the limit"));
+}
+
+TEST_CASE_FIXTURE(Batch, "a run resumes within a video, past damaged frames, and redraws that video whole") {
+  writeText(folder / "in/1.avi", withHole(writeClip(folder / "in/2.avi", "MJPG"), 5));
+  addShade("in/3.png", 10);
+  settings.inputs.insert(settings.inputs.end(), 2, folder / "in/2.avi");
+  settings.stride = 4;
+  pipeline.prepare = [](const cv::Mat& image) { return cv::Mat(image / 2); };
+  for (const bool drawing : {false, true}) {
+    if (drawing) settings.drawFolder = folder / "drawn";
+    settings.resume = false;
+    run();
+    const std::string unbroken = output();
+    REQUIRE(jsonLines(unbroken).size() == 6 + 5 + 1 + 5 + 5);
+    settings.resume = true;
+    for (std::size_t end = 0, lines = 1; (end = unbroken.find('\n', end) + 1) != 0; ++lines) {
+      fs::remove(folder / ".out.resume");
+      writeText(settings.output, unbroken.substr(0, end));
+      CHECK_FALSE(run());
+      CHECK(output() == unbroken);
+      if (lines == 8) CHECK(submitted == (drawing ? 16 : 14));
+    }
+  }
+  CHECK(media::openVideo(folder / "drawn/2.avi.mp4").frameCount == 5);
 }
 
 TEST_CASE_FIXTURE(Shell, "a rotation tag is obeyed") {
@@ -86,10 +135,7 @@ TEST_CASE_FIXTURE(Shell, "a rotation tag is obeyed") {
 
 TEST_CASE_FIXTURE(Shell, "a video that cannot be finished is reported") {
   writeClip(folder / "v.avi", "MJPG");
-  // The limit holds for every file, so nothing but the video may be large.
-  const Outcome outcome =
-      run("detect v.avi --model m --threshold 99 --draw out",
-          "trap '' XFSZ && ulimit -f 16 && unset FRAGSIGHT_DUMP_SHADERS && MESA_SHADER_CACHE_DISABLE=true");
+  const Outcome outcome = run("detect v.avi --model m --threshold 99 --draw out", kSmallDisk);
   CHECK(outcome.status == 1);
   CHECK(holds(outcome.err, "cannot finish"));
 }

@@ -14,17 +14,19 @@ namespace fragsight::test {
 using nlohmann::json;
 namespace fs = std::filesystem;
 
+inline std::vector<json> jsonLines(const std::string& text) {
+  std::vector<json> records;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) records.push_back(json::parse(line));
+  return records;
+}
+
 struct Outcome {
   int status;
   std::string out;
   std::string err;
 
-  [[nodiscard]] std::vector<json> lines() const {
-    std::vector<json> records;
-    std::istringstream stream(out);
-    for (std::string line; std::getline(stream, line);) records.push_back(json::parse(line));
-    return records;
-  }
+  [[nodiscard]] std::vector<json> lines() const { return jsonLines(out); }
   [[nodiscard]] std::vector<std::string> sources() const {
     std::vector<std::string> names;
     for (const json& line : lines()) names.push_back(line.at("source"));
@@ -33,6 +35,9 @@ struct Outcome {
 };
 
 inline bool holds(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+
+/// An environment in which no file grows past 4 KB, so neither shaders nor their cache may be written.
+inline const std::string kSmallDisk = "ulimit -f 8 && unset FRAGSIGHT_DUMP_SHADERS && MESA_SHADER_CACHE_DISABLE=true";
 
 /// A folder to run the program in, with a model `m` and a picture `a.png`.
 struct Shell {

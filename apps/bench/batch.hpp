@@ -1,0 +1,16 @@
+#pragma once
+
+#include "apps/bench/settings.hpp"
+
+namespace fragsight::bench {
+
+struct BatchCases {
+  std::string folder;
+  int repeats = 1;
+  std::vector<std::string> commands{"people", "people-paper", "faces", "limbs", "scenes"};
+};
+
+/// Whole runs over a folder's images, beside the rate at which the same cores merely decode them.
+void benchmarkBatch(const Settings& settings, const BatchCases& cases);
+
+}  // namespace fragsight::bench
