@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <limits>
@@ -40,9 +41,10 @@ class Channel {
     return item;
   }
 
-  [[nodiscard]] bool empty() const {
-    const std::scoped_lock lock(mutex_);
-    return items_.empty();
+  /// Whether it is empty, and still so at the deadline.
+  [[nodiscard]] bool empty(std::chrono::steady_clock::time_point deadline = {}) {
+    std::unique_lock lock(mutex_);
+    return !filled_.wait_until(lock, deadline, [&] { return !items_.empty(); });
   }
 
   void close() {
@@ -54,7 +56,7 @@ class Channel {
 
  private:
   std::size_t capacity_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable roomy_;
   std::condition_variable filled_;
   std::deque<std::pair<Item, std::size_t>> items_;

@@ -53,9 +53,9 @@ Reader::~Reader() {
   budget_.releaseAll();
 }
 
-bool Reader::ready() {
-  if (!upcoming_ && !frames_.empty()) upcoming_ = frames_.pop();
-  return upcoming_ && !isUnderWay(*upcoming_);
+bool Reader::readyBy(std::chrono::steady_clock::time_point deadline) {
+  if (!upcoming_ && !frames_.empty(deadline)) upcoming_ = frames_.pop();
+  return upcoming_ && !isUnderWay(*upcoming_, deadline);
 }
 
 std::optional<Frame> Reader::next() {

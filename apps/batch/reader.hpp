@@ -33,8 +33,8 @@ class Reader {
   Reader& operator=(const Reader&) = delete;
   ~Reader();
 
-  /// Whether `next` has a frame to give without waiting.
-  bool ready();
+  /// Whether `next` has a frame to give by the deadline.
+  bool readyBy(std::chrono::steady_clock::time_point deadline);
   /// Nothing at the end.
   std::optional<Frame> next();
 

@@ -90,8 +90,9 @@ class Conveyor {
 bool convey(std::optional<Frame> frame, Reader& reader, Conveyor& conveyor) {
   for (; frame && !interrupted; frame = reader.next()) {
     conveyor.push(std::move(*frame));
-    // No result waits for a frame that is yet to come.
-    while (!conveyor.empty() && !reader.ready()) conveyor.pop();
+    // Waiting a little keeps the GPU's batches full, but no result waits long for a frame that is yet to come.
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(10);
+    while (!conveyor.empty() && !reader.readyBy(deadline)) conveyor.pop();
   }
   while (!conveyor.empty()) conveyor.pop();
   return !frame;

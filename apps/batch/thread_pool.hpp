@@ -42,10 +42,10 @@ class ThreadPool {
   std::vector<std::jthread> threads_;
 };
 
-/// Whether `get` would have to wait for another thread.
+/// Whether `get` would have to wait for another thread, and still would at the deadline.
 template <typename Result>
-bool isUnderWay(const std::future<Result>& result) {
-  return result.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+bool isUnderWay(const std::future<Result>& result, std::chrono::steady_clock::time_point deadline = {}) {
+  return result.wait_until(deadline) == std::future_status::timeout;
 }
 
 }  // namespace fragsight::batch

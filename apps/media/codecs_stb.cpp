@@ -36,17 +36,21 @@ cv::Mat upright(cv::Mat image, int orientation) {
 const char* codecSummary() { return "JPEG, PNG, BMP and PNM, through stb (the lean build)"; }
 
 cv::Mat decodeImage(const std::filesystem::path& path, const Admit& admit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   cv::Size size;
-  int stored = 0;
-  if (stbi_info(path.c_str(), &size.width, &size.height, &stored) == 0) return {};
+  int channels = 0;
+  if (!file || stbi_info_from_file(file.get(), &size.width, &size.height, &channels) == 0) return {};
   admit({size.width, std::abs(size.height)});  // That of a top-down BMP is negative.
-  const int channels = stored < 3 ? 1 : 4;     // JPEG's colour conversion is vectorised only for four.
+  // stb takes the wrong byte of each value, and overruns its buffer when asked for other channels.
+  if (stbi_is_16_bit_from_file(file.get()) != 0 && std::ungetc(std::getc(file.get()), file.get()) == 'P')
+    fail(ErrorKind::File, "the lean build cannot read 16-bit PNM; convert it to PNG, or use the full build");
+  const int wanted = channels < 3 ? 1 : 4;  // JPEG's colour conversion is vectorised only for four.
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load(path.c_str(), &size.width, &size.height, &stored, channels), stbi_image_free);
+      stbi_load_from_file(file.get(), &size.width, &size.height, &channels, wanted), stbi_image_free);
   if (!pixels) return {};
-  const cv::Mat decoded(size, CV_8UC(channels), pixels.get());
+  const cv::Mat decoded(size, CV_8UC(wanted), pixels.get());
   cv::Mat image;
-  channels == 1 ? decoded.copyTo(image) : cv::cvtColor(decoded, image, cv::COLOR_RGBA2BGR);
+  wanted == 1 ? decoded.copyTo(image) : cv::cvtColor(decoded, image, cv::COLOR_RGBA2BGR);
   return upright(image, exifOrientation(path));
 }
 

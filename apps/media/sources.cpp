@@ -1,5 +1,6 @@
 #include "apps/media/sources.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -130,9 +131,11 @@ std::string lowerCaseExtension(const fs::path& path) {
 }
 
 void requireReadable(const fs::path& path) {
-  if (access(path.c_str(), R_OK) != 0) fail(ErrorKind::File, "{}", std::generic_category().message(errno));
-  if (!fs::is_regular_file(path)) fail(ErrorKind::File, "it is not a regular file");
-  if (fs::file_size(path) == 0) fail(ErrorKind::File, "the file is empty");
+  struct stat status {};
+  if (access(path.c_str(), R_OK) != 0 || stat(path.c_str(), &status) != 0)
+    fail(ErrorKind::File, "{}", std::generic_category().message(errno));
+  if (!S_ISREG(status.st_mode)) fail(ErrorKind::File, "it is not a regular file");
+  if (status.st_size == 0) fail(ErrorKind::File, "the file is empty");
 }
 
 }  // namespace fragsight::media

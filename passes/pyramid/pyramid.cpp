@@ -23,24 +23,27 @@ struct Tap {
   int weight;
 };
 
-struct Axis {
-  int frame;
-  int level;
-  int octave;
-  Border border;
+class Axis {
+ public:
+  Axis(int frame, int level, int octave, Border border)
+      : level_(level),
+        border_(border == Border::Reflect ? cv::BORDER_REFLECT_101 : cv::BORDER_REPLICATE),
+        // The reciprocal of the inverse, not the ratio: OpenCV rounds that way, and it decides ties.
+        step_(1 / (static_cast<double>(level) / frame) / (1 << octave)),
+        last_(divideUp(frame, 1 << octave) - 1) {}
 
   [[nodiscard]] Tap tap(int pixel) const {
-    if (pixel < 0 || pixel >= level) {
-      pixel = cv::borderInterpolate(pixel, level,
-                                    border == Border::Reflect ? cv::BORDER_REFLECT_101 : cv::BORDER_REPLICATE);
-    }
-    // The reciprocal of the inverse, not the ratio: OpenCV rounds that way, and it decides ties.
-    const double step = 1 / (static_cast<double>(level) / frame) / (1 << octave);
-    const double last = divideUp(frame, 1 << octave) - 1;
-    const double position = std::clamp(step * (pixel + 0.5) - 0.5, 0.0, last);
+    if (pixel < 0 || pixel >= level_) pixel = cv::borderInterpolate(pixel, level_, border_);
+    const double position = std::clamp(step_ * (pixel + 0.5) - 0.5, 0.0, last_);
     const int first = static_cast<int>(position);
     return {first, cvRound((position - first) * kWeightOne)};
   }
+
+ private:
+  int level_;
+  int border_;
+  double step_;
+  double last_;
 };
 
 engine::Defines resampleDefines(const PyramidStyle& style) {

@@ -19,13 +19,11 @@ std::vector<WordVector> WordCounter::count(const cv::Mat& descriptors) {
   std::vector<WordVector> vectors(descriptors.rows);
   for (int scale = 0, start = 0; scale < kScales; start += sizes_[scale++] * (1 + features_.bands)) {
     const int patches = patchesAcross(scale) * patchesAcross(scale);
-    floats_.resize(std::max(floats_.size(), vectors.size() * patches * kDescriptorLength));
-    const cv::Mat floats(descriptors.rows * patches, kDescriptorLength, CV_32F, floats_.data());
-    inParallel(vectors.size(), [&](int image) {
-      descriptorsAt(descriptors.row(image), scale)
-          .convertTo(floats.rowRange(image * patches, (image + 1) * patches), CV_32F);
-    });
-    search_->load(floats);
+    bytes_.resize(std::max(bytes_.size(), vectors.size() * patches * kDescriptorLength));
+    const cv::Mat gathered(descriptors.rows * patches, kDescriptorLength, CV_8U, bytes_.data());
+    for (int image = 0; image < descriptors.rows; ++image)
+      descriptorsAt(descriptors.row(image), scale).copyTo(gathered.rowRange(image * patches, (image + 1) * patches));
+    search_->load(gathered);
     const std::vector<int> words = words_[scale]->nearest().words;
     inParallel(vectors.size(), [&](int image) {
       append(vectors[image], scale, start,

@@ -26,7 +26,7 @@ class WordCounter {
   SceneFeatures features_;
   std::array<std::unique_ptr<WordSearch::Words>, kScales> words_;
   std::array<int, kScales> sizes_{};
-  std::vector<float> floats_;
+  std::vector<uchar> bytes_;
 };
 
 /// The SVM's margin for each category.

@@ -48,7 +48,10 @@ searchRows(const Rows& rows, const float* words, int groups, int length) {
 class HostSearch : public WordSearch {
  public:
   std::unique_ptr<Words> makeWords() override { return std::make_unique<HostWords>(vectors_); }
-  void load(const cv::Mat& vectors) override { vectors_ = vectors; }
+  void load(const cv::Mat& vectors) override {
+    if (vectors.depth() == CV_8U) vectors.convertTo(widened_, CV_32F);
+    vectors_ = vectors.depth() == CV_8U ? widened_ : vectors;
+  }
 
  private:
   class HostWords : public Words {
@@ -88,6 +91,7 @@ class HostSearch : public WordSearch {
   };
 
   cv::Mat vectors_;
+  cv::Mat widened_;
 };
 
 }  // namespace

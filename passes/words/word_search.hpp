@@ -24,7 +24,7 @@ class WordSearch {
 
   virtual ~WordSearch() = default;
   virtual std::unique_ptr<Words> makeWords() = 0;
-  /// Vectors that pass `checkVectors`. They must stay as they are until the next call.
+  /// Vectors that pass `checkVectors`, or would but for being bytes. They must stay as they are until the next call.
   virtual void load(const cv::Mat& vectors) = 0;
   [[nodiscard]] virtual bool usesCuda() const { return false; }
 };

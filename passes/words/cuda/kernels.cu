@@ -242,6 +242,11 @@ __global__ void __launch_bounds__(kExactThreads) exactKernel(WordTables words, S
   }
 }
 
+__global__ void widenKernel(const unsigned char* bytes, float* floats, size_t count) {
+  const size_t index = static_cast<size_t>(blockIdx.x) * kThreads + threadIdx.x;
+  if (index < count) floats[index] = bytes[index];
+}
+
 template <int Slices, int Blocks>
 void launchRounded(const WordTables& words, const SearchJob& job, cudaStream_t stream) {
   roundedKernel<Slices, Blocks>
@@ -263,6 +268,11 @@ cudaError_t findNearest(const WordTables& words, const SearchJob& job, cudaStrea
     verifyKernel<<<divideUp(job.count, kThreads / kVerifyLanes), kThreads, 0, stream>>>(words, job);
   }
   exactKernel<<<min(divideUp(job.count, 8), kMostExactBlocks), kExactThreads, 0, stream>>>(words, job, allExact);
+  return cudaGetLastError();
+}
+
+cudaError_t widen(const unsigned char* bytes, float* floats, size_t count, cudaStream_t stream) {
+  widenKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(bytes, floats, count);
   return cudaGetLastError();
 }
 

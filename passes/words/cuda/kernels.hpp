@@ -53,4 +53,6 @@ struct SearchJob {
 /// Searches in 16 bits, then bounds what rounding may have hidden, and searches exactly where that could exceed 0.1%.
 cudaError_t findNearest(const WordTables& words, const SearchJob& job, cudaStream_t stream);
 
+cudaError_t widen(const unsigned char* bytes, float* floats, size_t count, cudaStream_t stream);
+
 }  // namespace fragsight::cuda

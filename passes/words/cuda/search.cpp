@@ -75,6 +75,16 @@ class CudaSearch : public WordSearch {
     checkCuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "moving vectors or their results");
   }
 
+  void upload(const cv::Mat& rows) {
+    const cv::Mat part = rows.isContinuous() ? rows : rows.clone();
+    if (part.depth() == CV_32F) return copy(part_.data(), part.data, part.total() * sizeof(float));
+    bytes_.reserve(*device_, Kind::Device, part.total());
+    copy(bytes_.data(), part.data, part.total());
+    checkCuda(cuda::widen(static_cast<const uchar*>(bytes_.data()), static_cast<float*>(part_.data()), part.total(),
+                          stream_.get()),
+              "starting to widen the vectors");
+  }
+
   /// If all the vectors make one part, it stays on the device.
   Assignments searchLoaded(const cuda::WordTables& tables) {
     Assignments found{std::vector<int>(vectors_.rows), std::vector<float>(vectors_.rows)};
@@ -82,12 +92,8 @@ class CudaSearch : public WordSearch {
     auto* distances = reinterpret_cast<float*>(words + partRows_);
     for (int first = 0, count = 0; first < vectors_.rows; first += count) {
       count = std::min(partRows_, vectors_.rows - first);
-      cv::Mat part = vectors_.rowRange(first, first + count);
-      if (held_ != first) {
-        if (!part.isContinuous()) part = part.clone();
-        copy(part_.data(), part.data, part.total() * sizeof(float));
-        held_ = first;
-      }
+      if (held_ != first) upload(vectors_.rowRange(first, first + count));
+      held_ = first;
       search(tables, static_cast<const float*>(part_.data()), count, words, distances, first);
       copy(&found.words[first], words, sizeof(int) * count);
       copy(&found.squaredDistances[first], distances, sizeof(float) * count);
@@ -124,6 +130,7 @@ class CudaSearch : public WordSearch {
   std::size_t deviceBytes_;
   engine::CudaStream stream_;
   CudaMemory counters_;
+  CudaMemory bytes_;
   CudaMemory part_;
   CudaMemory results_;
   CudaMemory scratch_;
