@@ -47,6 +47,11 @@ Context Context::adopt() { return Context(std::make_shared<Device>(std::nullopt)
 
 const DeviceInfo& Context::info() const { return device_->info(); }
 const DeviceLimits& Context::limits() const { return device_->limits(); }
+void Context::setMaxMegapixels(double megapixels) const {
+  requireRange("the limit in megapixels", megapixels, 0.001, engine::kMaxPixelsEver / 1e6);
+  device_->setMaxPixels(megapixels * 1e6);
+}
+
 std::size_t Context::allocatedBytes() const { return device_->allocatedBytes(); }
 void Context::release() const { device_->release(); }
 

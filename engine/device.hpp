@@ -15,6 +15,10 @@
 
 namespace fragsight::engine {
 
+/// With its halvings, an image of the first fills a texture of 16,384 a side, and of the second one of 32,768.
+constexpr double kMaxPixels = 200e6;
+constexpr double kMaxPixelsEver = 800e6;
+
 /// One GL context, ours or the host program's, and what all passes in it share.
 class Device {
  public:
@@ -44,6 +48,9 @@ class Device {
   /// Throws if the driver says that so much is not free. NVIDIA's accepts any texture, and fails only at its first use.
   void requireRoom(std::size_t bytes, std::string_view action) const;
 
+  [[nodiscard]] double maxPixels() const { return maxPixels_; }
+  void setMaxPixels(double pixels) { maxPixels_ = pixels; }
+
   /// Never `Auto`.
   [[nodiscard]] Executor resolve(Executor wanted) const;
   [[nodiscard]] unsigned emptyVertexArray() const { return vertexArray_.id(); }
@@ -63,6 +70,7 @@ class Device {
   void* native_ = nullptr;
   DeviceInfo info_;
   DeviceLimits limits_;
+  double maxPixels_ = kMaxPixels;
   int openScopes_ = 0;
   std::atomic<std::size_t> allocatedBytes_ = 0;
   std::mutex orphansMutex_;

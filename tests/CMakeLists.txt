@@ -21,6 +21,11 @@ foreach(source IN LISTS test_sources)
                                           FAIL_REGULAR_EXPRESSION "test cases: +0 "
                                           SKIP_REGULAR_EXPRESSION "SKIPPED: a CUDA test")
 endforeach()
+# What other programs write and read. `./run test` makes the environment.
+set(FRAGSIGHT_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH "With tests/python/requirements.txt")
+add_test(NAME apps/python COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+set_tests_properties(apps/python PROPERTIES ENVIRONMENT "FRAGSIGHT=$<TARGET_FILE:fragsight_cli>;FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}")
+
 if(NOT FRAGSIGHT_LEAN)
   set(bench fragsight-bench ${FRAGSIGHT_SAMPLE} --executor fragment --seconds 0)
   add_test(NAME apps/bench-people COMMAND ${bench} people --size 384x288 --model opencv)

@@ -8,7 +8,7 @@ namespace {
 using Kind = media::Source::Kind;
 
 /// Enough that a slow file does not leave the other threads idle.
-constexpr std::size_t kImagesForThread = 4;
+constexpr std::size_t kImagesForThread = 8;
 /// A 12-megapixel photograph being decoded, and most of another waiting.
 constexpr std::size_t kBytesForThread = 64'000'000;
 constexpr std::size_t kVideoFramesAhead = 4;

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "apps/batch/writer.hpp"
+#include "engine/device.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::batch {
@@ -25,7 +26,7 @@ void check(const Settings& settings, const Pipeline& pipeline) {
   requireAtLeast("--frames", settings.frames, 1);
   requireAtLeast("--stride", settings.stride, 1);
   requireRange("--threads", settings.threads, 1, 1024);
-  requireRange("--max-megapixels", settings.maxMegapixels, 0.001, media::kDefaultMegapixels);
+  requireRange("--max-megapixels", settings.maxMegapixels, 0.001, engine::kMaxPixelsEver / 1e6);
   requireAtLeast("the number of shards", settings.shard.count, 1);
   requireRange("the shard", settings.shard.index, 0, settings.shard.count - 1);
   if (settings.shard.count > 1 && pipeline.sequence == Sequence::AllInputs)

@@ -11,8 +11,9 @@
 // The library's pipelines as the runner takes them. Each must outlive the result.
 namespace fragsight::batch {
 
-/// Those that have frames in flight must allow this many.
+/// What the pipelines must allow. The first is their default; faces share a crossing to CUDA among all that wait.
 constexpr int kFramesInFlight = 3;
+constexpr int kFaceFramesInFlight = 12;
 
 Pipeline pipelineOf(Detector& detector, const HogModel& model);
 Pipeline pipelineOf(FaceDetector& detector);

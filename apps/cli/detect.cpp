@@ -20,7 +20,7 @@ HogModel modelNamed(const std::string& name) {
 ExitStatus detect(DetectFlags flags) {
   flags.detector.executor = flags.run.engine.executor;
   const HogModel model = modelNamed(flags.model);
-  Detector detector(Context::headless(flags.run.engine.device), model, flags.detector);
+  Detector detector(contextFor(flags.run), model, flags.detector);
   batch::Pipeline pipeline = batch::pipelineOf(detector, model);
   if (flags.run.command->get_name() == "people") pipeline.objects = "person";
   return runPipeline(flags.run, pipeline, flags.model);

@@ -19,8 +19,9 @@ FaceModel modelNamed(const std::string& name) {
 
 ExitStatus findFaces(FaceFlags flags) {
   flags.detector.executor = flags.run.engine.executor;
+  flags.detector.framesInFlight = batch::kFaceFramesInFlight;
   const FaceModel model = modelNamed(flags.model);
-  const Context context = contextFor(flags.run.engine, flags.detector.cuda);
+  const Context context = contextFor(flags.run, flags.detector.cuda);
   FaceDetector detector(context, model, flags.detector);
   return runPipeline(flags.run, batch::pipelineOf(detector), flags.model);
 }

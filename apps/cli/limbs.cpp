@@ -30,7 +30,7 @@ LimbSize parseSize(std::string text) {
 ExitStatus findLimbs(LimbFlags flags) {
   flags.finder.executor = flags.run.engine.executor;
   for (const std::string& size : flags.sizes) flags.finder.sizes.push_back(parseSize(size));
-  LimbFinder finder(Context::headless(flags.run.engine.device), flags.finder);
+  LimbFinder finder(contextFor(flags.run), flags.finder);
   return runPipeline(flags.run, batch::pipelineOf(finder));
 }
 

@@ -83,6 +83,12 @@ void addRunFlags(CLI::App& command, RunFlags& flags) {
   addOutputFlags(command, flags.settings);
 }
 
+Context contextFor(const RunFlags& flags, Cuda cuda) {
+  Context context = contextFor(flags.engine, cuda);
+  context.setMaxMegapixels(flags.settings.maxMegapixels);
+  return context;
+}
+
 ExitStatus runPipeline(const RunFlags& flags, batch::Pipeline pipeline, const std::string& model) {
   batch::Settings settings = flags.settings;
   settings.identity = identityOf(*flags.command);

@@ -15,6 +15,9 @@ struct RunFlags {
 
 void addRunFlags(CLI::App& command, RunFlags& flags);
 
+/// One that admits the images that the flags do.
+Context contextFor(const RunFlags& flags, Cuda cuda = Cuda::Off);
+
 /// Throws if the run cannot start. `model`, if it names a file, joins the pipeline's.
 ExitStatus runPipeline(const RunFlags& flags, batch::Pipeline pipeline, const std::string& model = {});
 

@@ -14,7 +14,7 @@ struct SceneFlags {
 
 ExitStatus labelScenes(const SceneFlags& flags) {
   const SceneModel model = flags.model == "default" ? SceneModel::standard() : SceneModel::load(flags.model);
-  const Context context = contextFor(flags.run.engine, flags.cuda);
+  const Context context = contextFor(flags.run, flags.cuda);
   SceneClassifier classifier(context, model, {flags.run.engine.executor, flags.cuda});
   return runPipeline(flags.run, batch::pipelineOf(classifier, model), flags.model);
 }

@@ -61,7 +61,7 @@ Track add(Tracker& tracker, const cv::Mat& image, const Outline& outline) {
 ExitStatus trackObjects(TrackFlags flags, const std::vector<Outline>& outlines) {
   flags.tracker.executor = flags.run.engine.executor;
   if (flags.keypoints == "sift") flags.tracker.keypoints = siftKeypoints;
-  const Context context = contextFor(flags.run.engine, flags.tracker.cuda);
+  const Context context = contextFor(flags.run, flags.tracker.cuda);
   Tracker tracker(context, flags.tracker);
   const auto addObjects = [&](const cv::Mat& image) {
     std::vector<Track> added(outlines.size());

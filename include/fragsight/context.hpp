@@ -80,6 +80,10 @@ class Context {
   /// Whether CUDA can work on this context's GPU.
   [[nodiscard]] CudaInfo cuda() const;
 
+  /// The largest image that this context's pipelines send to the device: 200 megapixels at first, and at most 800.
+  /// Past 200 it takes a device whose textures have 32,768 texels a side.
+  void setMaxMegapixels(double megapixels) const;
+
   /// The size of all textures and buffers that fragsight holds in this context.
   [[nodiscard]] std::size_t allocatedBytes() const;
 

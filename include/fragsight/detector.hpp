@@ -36,8 +36,8 @@ struct DetectorOptions {
   bool timePasses = false;
 };
 
-/// Finds objects with a HOG model, at every scale. Images may be of any size up to 200 megapixels, and may differ from
-/// one frame to the next. Results come best first, the same on every run.
+/// Finds objects with a HOG model, at every scale. Images may be of any size up to the context's limit, and may differ
+/// from one frame to the next. Results come best first, the same on every run.
 class Detector {
  public:
   Detector(const Context& context, const HogModel& model, const DetectorOptions& options = {});

@@ -61,8 +61,8 @@ struct FaceOptions {
   bool timePasses = false;
 };
 
-/// Finds faces and their pose at every scale. Images may be of any size up to 200 megapixels, and may differ from one
-/// frame to the next. Results come best first, the same on every run.
+/// Finds faces and their pose at every scale. Images may be of any size up to the context's limit, and may differ from
+/// one frame to the next. Results come best first, the same on every run.
 class FaceDetector {
  public:
   FaceDetector(const Context& context, const FaceModel& model, const FaceOptions& options = {});

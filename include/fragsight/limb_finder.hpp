@@ -44,8 +44,8 @@ struct LimbOptions {
   bool timePasses = false;
 };
 
-/// Finds limb-like bars by FFT convolution with rotated edge masks. Images may be of any size up to 200 megapixels,
-/// and may differ from one frame to the next. Results come best first, the same on every run.
+/// Finds limb-like bars by FFT convolution with rotated edge masks. Images may be of any size up to the context's
+/// limit, and may differ from one frame to the next. Results come best first, the same on every run.
 class LimbFinder {
  public:
   explicit LimbFinder(const Context& context, const LimbOptions& options = {});

@@ -47,7 +47,7 @@ struct SceneOptions {
   bool timePasses = false;
 };
 
-/// Says what kind of place a picture shows. Images may have up to 200 megapixels, and a million pixels a side.
+/// Says what kind of place a picture shows. Images may have up to 800 megapixels, and a million pixels a side.
 class SceneClassifier {
  public:
   SceneClassifier(const Context& context, const SceneModel& model, const SceneOptions& options = {});

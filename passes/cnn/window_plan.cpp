@@ -21,7 +21,7 @@ std::vector<cv::Size> levelsOf(cv::Size frame, const WindowRange& range) {
   for (double scale = range.firstScale; scale <= range.lastScale; scale *= range.step) {
     const cv::Size2d size(frame.width / scale, frame.height / scale);
     if (std::round(std::min(size.width, size.height)) < range.smallestSide) break;
-    if (size.area() > kMaxPixels) {
+    if (scale < 1 && size.area() > kMaxPixels) {
       fail(ErrorKind::Argument,
            "to find faces that small the image would be enlarged to {:.0f}x{:.0f}, past the limit of {:g} megapixels; "
            "raise the minimum size",

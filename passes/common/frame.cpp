@@ -14,9 +14,10 @@ namespace {
 
 void checkSize(cv::Size size) {
   constexpr int kMaxSide = 1'000'000;
-  if (static_cast<double>(size.width) * size.height > kMaxPixels || std::max(size.width, size.height) > kMaxSide) {
+  if (static_cast<double>(size.width) * size.height > engine::kMaxPixelsEver ||
+      std::max(size.width, size.height) > kMaxSide) {
     fail(ErrorKind::Argument, "the image is {}x{}; the limit is {:g} megapixels and {} pixels a side, so reduce it",
-         size.width, size.height, kMaxPixels / 1e6, kMaxSide);
+         size.width, size.height, engine::kMaxPixelsEver / 1e6, kMaxSide);
   }
 }
 
@@ -75,9 +76,10 @@ TextureView FrameUploader::upload(std::span<const cv::Mat> images, Format format
                                   const std::function<void(const cv::Mat&, cv::Mat&)>& fill) {
   double total = 0;
   for (const cv::Mat& image : images) total += static_cast<double>(image.total());
-  if (total > kMaxPixels) {
-    fail(ErrorKind::Argument, "the images have {:.0f} megapixels together; the limit is {:g}, so give fewer at a time",
-         total / 1e6, kMaxPixels / 1e6);
+  if (const double most = workspace_->device().maxPixels(); total > most) {
+    fail(ErrorKind::Argument, "{} {:.0f} megapixels{}; the limit is {:g} megapixels, so {}",
+         images.size() == 1 ? "the image has" : "the images have", total / 1e6, images.size() == 1 ? "" : " together",
+         most / 1e6, images.size() == 1 ? "reduce it" : "give fewer at a time");
   }
   const int limit = workspace_->device().limits().textureSize;
   const bool asItStands = images.size() == 1 && std::max(images[0].cols, images[0].rows) <= limit;

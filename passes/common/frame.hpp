@@ -9,7 +9,7 @@
 
 namespace fragsight {
 
-constexpr double kMaxPixels = 200e6;
+using engine::kMaxPixels;
 
 inline bool isColour(Format format) { return format != Format::R8 && format != Format::R32F; }
 

@@ -68,7 +68,7 @@ void ScanPlan::chooseLevels(cv::Size window, const ScanRange& range) {
   };
   const cv::Size largest = sizeAt(std::min(range.firstScale, 1.0));
   if (largest.width < window.width || largest.height < window.height) return;
-  if (static_cast<double>(largest.width) * largest.height > kMaxPixels) {
+  if (range.firstScale < 1 && static_cast<double>(largest.width) * largest.height > kMaxPixels) {
     fail(ErrorKind::Argument,
          "to find objects that small the image would be enlarged to {}x{}, past the limit of {:g} megapixels; raise "
          "the minimum size",
