@@ -25,6 +25,7 @@ if(FRAGSIGHT_TESTS)
   add_executable(fragsight-bench ${bench_sources})
   target_link_libraries(fragsight-bench PRIVATE fragsight_apps cv::objdetect CLI11::CLI11)
   set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  add_dependencies(fragsight-bench fragsight_cli)
   # Optional, since Debian's package brings in all of OpenCV.
   find_library(opencv_tracking_LIBRARY opencv_tracking)
   if(opencv_tracking_LIBRARY)

@@ -62,20 +62,26 @@ def test_lossless_grey(results, folder, footballer, lean):
     assert_all_equal(results(*PEOPLE), folder)
 
 
-def test_jpeg_differs_only_by_its_loss(results, folder, footballer):
-    footballer.save(folder / "plain.png")
-    footballer.save(folder / "a.JPEG", **FINEST_JPEG)
-    footballer.save(folder / "progressive.jpg", progressive=True, **FINEST_JPEG)
-    footballer.convert("CMYK").save(folder / "cmyk.jpg", **FINEST_JPEG)
+def test_jpeg(results, folder, footballer):
+    # Flat grey squares of 8 pixels, which JPEG stores without loss however they are turned.
+    squares = footballer.convert("L").resize((29, 18)).resize((232, 144), Image.Resampling.NEAREST).convert("RGB")
+    squares.save(folder / "plain.png")
+    squares.save(folder / "a.JPEG", **FINEST_JPEG)
+    squares.convert("L").save(folder / "grey.jpg", quality=100)
+    squares.save(folder / "progressive.jpg", progressive=True, **FINEST_JPEG)
     (folder / "motion-photo.jpg").write_bytes((folder / "a.JPEG").read_bytes() + b"\xff\xda a video")
-    save_turned(footballer, folder, "jpg", **FINEST_JPEG)
-    lines = results(*PEOPLE)
-    plain = lines.pop("plain.png")["detections"][0]
-    assert len(lines) == 11
-    assert lines["progressive.jpg"] == lines["a.JPEG"] == lines["motion-photo.jpg"]
-    for name, line in lines.items():
-        assert (line["width"], line["height"], line["detections"][0]["box"]) == (227, 141, plain["box"]), name
-        assert line["detections"][0]["score"] == pytest.approx(plain["score"], abs=0.1), name
+    save_turned(squares, folder, "jpg", **FINEST_JPEG)
+    assert_all_equal(results(*PEOPLE), folder)
+
+
+def test_cmyk_jpeg_has_its_colours(fragsight, folder, footballer, tmp_path):
+    footballer.convert("CMYK").save(folder / "cmyk.jpg", **FINEST_JPEG)
+    (folder / "cmyk.jpg").rename(folder / "cmyk.jfif")  # So that its drawing is a PNG.
+    fragsight("people", "in", "--threshold", "99", "--draw", "out")
+    seen = np.asarray(Image.open(tmp_path / "out/cmyk.jfif.png"), int)
+    assert (
+        np.abs(seen - np.asarray(footballer)).max() <= 3
+    )  # A level each for the inks, the transform and the rounding.
 
 
 def test_half_a_file_is_an_error(results, folder, footballer):
