@@ -46,9 +46,10 @@ void runFinder(const Settings& settings, const std::string& executor, const Limb
   fmt::print("    {}\n", timeStages(finder, settings.seconds / 2, [&] { finder.find(texture.view()); }));
 }
 
-std::vector<LimbWork> searchesOf(const std::string& part, const cv::Mat& picture) {
+std::vector<LimbWork> searchesOf(const std::string& part, const cv::Mat& picture, int shrink) {
   std::vector<LimbWork> searches;
   const auto add = [&](const char* name, cv::Size size, const std::vector<LimbSize>& sizes) {
+    size /= shrink;
     std::string title = fmt::format("{}, {}x{}, masks", name, size.width, size.height);
     for (const auto& [length, width] : sizes) title += fmt::format(" {:g}x{:g}", length, width);
     searches.push_back({title, resized(picture, size), {.sizes = sizes}});
@@ -104,7 +105,7 @@ void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
 void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases) {
   std::vector<TorchCase> done;
   for (const std::string& part : cases.parts) {
-    for (const LimbWork& work : searchesOf(part, picture)) {
+    for (const LimbWork& work : searchesOf(part, picture, cases.shrink)) {
       fmt::print("\nLimbs, {}\n", work.title);
       for (const std::string& executor : settings.executors) runFinder(settings, executor, work);
       if (settings.peers) runOpenCvPeers(work, settings.seconds);

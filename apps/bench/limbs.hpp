@@ -9,6 +9,7 @@ namespace fragsight::bench {
 
 struct LimbCases {
   std::vector<std::string> parts{"table1", "table2", "full", "small", "convolver"};
+  int shrink = 1;
 };
 
 /// Prints the times of the limb finder, the convolver and their peers, on a BGR picture resized for each case.

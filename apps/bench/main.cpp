@@ -59,6 +59,7 @@ int run(int argc, char** argv) {
   bench::LimbCases limbCases;
   CLI::App& limbs = *app.add_subcommand("limbs", "The limb finder and the convolver");
   addChoices(limbs, "--part", limbCases.parts);
+  limbs.add_option("--shrink", limbCases.shrink, "Divide the searched images' sides by this")->check(CLI::Range(1, 8));
 
   bench::FaceCases faceCases;
   CLI::App& faces = *app.add_subcommand("faces", "The face detector");

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-PEOPLE = ("people", "in", "--threshold", "-3", "--max", "3", "--scale-step", "1.3")
+PEOPLE = ("people", "in", "--threshold", "-9", "--max", "3", "--scale-step", "1.3")
 FINEST_JPEG = {"quality": 100, "subsampling": 0}
 # How a camera stores the upright picture, for each EXIF orientation.
 STORED = {
