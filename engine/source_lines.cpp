@@ -56,6 +56,11 @@ bool isWordCharacter(char character) {
   return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
 }
 
+std::string_view firstToken(std::string_view code) {
+  const auto word = std::ranges::find_if_not(code, isWordCharacter) - code.begin();
+  return code.substr(0, std::max<std::size_t>(word, 1));
+}
+
 std::string_view preprocessorWord(std::string_view code) {
   const std::size_t hash = code.find_first_not_of(" \t");
   if (hash == std::string_view::npos || code[hash] != '#') return {};

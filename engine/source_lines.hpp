@@ -22,6 +22,8 @@ using SourceLines = std::vector<SourceLine>;
 SourceLines linesOf(const std::string& file, std::string_view text);
 
 bool isWordCharacter(char character);
+/// The word with which the code starts, or else its first character.
+std::string_view firstToken(std::string_view code);
 /// For `#  include "a"` that is `include`. Empty unless the line is the preprocessor's.
 std::string_view preprocessorWord(std::string_view code);
 

@@ -19,26 +19,34 @@ constexpr std::string_view kTakenNames =
     "interface invariant layout long namespace out output partition patch precise precision public readonly resource "
     "restrict return sample shared short sizeof smooth static struct switch template this true typedef uint uniform "
     "union unsigned using varying void volatile while writeonly "
-    "Image IImage UImage bilinear drawnLayers frameIndex iteration iterationCount main pass read store targetImage "
-    "targetSize any greaterThanEqual LAYERED LAYERS STORES TEXEL ";
+    "Image IImage UImage bilinear frameIndex iteration iterationCount main pass read targetSize any greaterThanEqual ";
 
 struct Refusal {
-  std::string_view word;
+  std::string_view words;  ///< Each between spaces.
   const char* cure;
 };
-constexpr const char* kSubtractNeighbours = "read the neighbours and subtract them";
-constexpr std::array<Refusal, 10> kRefusals{{
-    {"uniform", "declare a number with //!param and a texture with //!input"},
-    {"buffer", "give the data as a //!lookup or as another pass's result"},
-    {"main", "write vec4 pass(ivec2 p), which returns texel p"},
-    {"discard", "return a value for every texel"},
-    {"gl_FragCoord", "use the argument of pass(ivec2 p)"},
-    {"gl_GlobalInvocationID", "use the argument of pass(ivec2 p)"},
-    {"textureSize", "an input's size is NAME.size"},
-    {"dFdx", kSubtractNeighbours},
-    {"dFdy", kSubtractNeighbours},
-    {"fwidth", kSubtractNeighbours},
+constexpr std::array<Refusal, 7> kRefusals{{
+    {" uniform ", "declare a number with //!param and a texture with //!input"},
+    {" buffer ", "give the data as a //!lookup or as another pass's result"},
+    {" main ", "write vec4 pass(ivec2 p), which returns texel p"},
+    {" discard ", "return a value for every texel"},
+    {" textureSize ", "an input's size is NAME.size"},
+    {" dFdx dFdxCoarse dFdxFine dFdy dFdyCoarse dFdyFine fwidth fwidthCoarse fwidthFine ",
+     "read the neighbours and subtract them"},
+    {" shared groupMemoryBarrier memoryBarrierShared ", "texels share nothing, so put the result in an earlier pass"},
 }};
+
+bool lists(std::string_view words, std::string_view word) {
+  return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
+}
+
+/// Null for a word that a pass may use.
+const char* cureFor(std::string_view word) {
+  if (word.starts_with("gl_")) return "a pass knows its place from the argument of pass(ivec2 p)";
+  if (word.size() < 2) return nullptr;
+  const auto* refusal = std::ranges::find_if(kRefusals, [word](const Refusal& one) { return lists(one.words, word); });
+  return refusal == kRefusals.end() ? nullptr : refusal->cure;
+}
 
 struct Token {
   std::string_view text;
@@ -52,8 +60,7 @@ std::vector<Token> tokensOf(const SourceLines& lines) {
     // An include's guard ends with its file's name.
     std::string_view rest = std::string_view(line.code).substr(0, line.code.find("//"));
     while (!rest.empty()) {
-      const auto word = std::ranges::find_if_not(rest, engine::isWordCharacter) - rest.begin();
-      const std::string_view text = rest.substr(0, std::max<std::size_t>(word, 1));
+      const std::string_view text = engine::firstToken(rest);
       if (text != " " && text != "\t") tokens.push_back({text, &line});
       rest.remove_prefix(text.size());
     }
@@ -133,7 +140,8 @@ std::string unfinishedCodeHint(const Recipe& recipe, const StepRecipe& step, std
     if (const SourceLine* line = unclosedBrace(*lines))
       return fmt::format("\n{}: a {{ is never closed; add the missing }}", placeOf(*line).text());
   }
-  if (step.code.empty() || message.find("\nengine/") == std::string_view::npos) return {};
+  const auto names = [message](const char* file) { return message.find(file) != std::string_view::npos; };
+  if (step.code.empty() || !(names("\nengine/") || names("\nuser/loop_watch.glsl"))) return {};
   return fmt::format("\n{}: the pass ends here; look for a missing ;", placeOf(step.code.back()).text());
 }
 
@@ -153,13 +161,37 @@ std::string otherPassesFunctionHint(const Recipe& recipe, const StepRecipe& step
   return {};
 }
 
+/// For a parameter or an input that is used as a function, or as a size is in a directive.
+std::string misusedNameHint(const Recipe& recipe, const StepRecipe& step) {
+  std::map<std::string_view, const Place*> declared;
+  for (auto place = recipe.parameterPlaces.begin(); const ShaderParameter& parameter : recipe.parameters)
+    declared[parameter.name] = &*place++;
+  for (const Input& input : step.inputs) declared[input.name] = &recipe.textures[input.texture].place;
+  for (const SourceLines* lines : {&recipe.sharedCode, &step.code}) {
+    const std::vector<Token> tokens = tokensOf(*lines);
+    for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+      const std::string_view name = tokens[at].text;
+      if (!declared.contains(name)) continue;
+      if (tokens[at + 1].text == "(")
+        return fmt::format("\n{}: '{}' hides the function of that name; rename it", declared[name]->text(), name);
+      if (tokens[at + 1].text == "." && lists(" width height ", tokens[at + 2].text))
+        return fmt::format("\nIn GLSL the width and height are {0}.size.x and {0}.size.y", name);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
-bool isDirective(const SourceLine& line) { return line.comment.starts_with('!'); }
+bool isDirective(const SourceLine& line) {
+  // Banners and Doxygen's trailing comments are none.
+  return line.comment.starts_with('!') && !line.comment.starts_with("!!") && !line.comment.starts_with("!<");
+}
 
 void requireGlslName(const Place& place, const std::string& name) {
-  if (kTakenNames.find(' ' + name + ' ') != std::string_view::npos || name.starts_with("gl_") ||
-      name.find("__") != std::string::npos) {
+  const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
+  if (lists(kTakenNames, name) || name.find("__") != std::string::npos ||
+      std::ranges::any_of(std::array{"gl_", "GL_", "fragsight", "Fragsight", "FRAGSIGHT"}, starts)) {
     place.fail("GLSL or fragsight reserves the name '{}'; choose another", name);
   }
 }
@@ -167,13 +199,14 @@ void requireGlslName(const Place& place, const std::string& name) {
 SourceLines checkedCode(SourceLines lines) {
   std::erase_if(lines, isForEditors);
   for (const SourceLine& line : lines) {
-    if (isDirective(line)) placeOf(line).fail("an included file holds only GLSL; move this directive to the pipeline");
+    // With a space, it is a library's Doxygen comment.
+    if (isDirective(line) && line.comment.size() > 1 && engine::isWordCharacter(line.comment[1]))
+      placeOf(line).fail("an included file holds only GLSL; move this directive to the pipeline");
     if (std::ranges::any_of(line.code.substr(0, line.code.find("//")), [](unsigned char byte) { return byte > '~'; }))
       placeOf(line).fail("the code has a character that is not ASCII, such as a pasted space or dash; type it again");
   }
   for (const auto& [text, line] : tokensOf(lines)) {
-    const auto* refusal = std::ranges::find(kRefusals, text, &Refusal::word);
-    if (refusal != kRefusals.end()) placeOf(*line).fail("a pipeline cannot use '{}'; {}", text, refusal->cure);
+    if (const char* cure = cureFor(text)) placeOf(*line).fail("a pipeline cannot use '{}'; {}", text, cure);
   }
   requireClosedConditions(lines);
   return lines;
@@ -206,7 +239,8 @@ std::string compileHints(const Recipe& recipe, const StepRecipe& step, std::stri
   };
   // The first line names the pass itself.
   message.remove_prefix(std::min(message.find('\n'), message.size()));
-  std::string hints = unfinishedCodeHint(recipe, step, message) + otherPassesFunctionHint(recipe, step, message);
+  std::string hints = unfinishedCodeHint(recipe, step, message) + otherPassesFunctionHint(recipe, step, message) +
+                      misusedNameHint(recipe, step);
   for (const TextureRecipe& texture : recipe.textures) {
     if (!quotes(message, texture.name) || reads(texture.name)) continue;
     hints += texture.name == step.name

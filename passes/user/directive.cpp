@@ -92,11 +92,6 @@ double parseValue(std::string_view text) {
 
 Directive::Directive(Place place, std::string_view text) : place_(std::move(place)), rest_(trimmed(text)) {}
 
-std::string_view Directive::nextToken() const {
-  const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, isWordCharacter) - rest_.begin());
-  return rest_.substr(0, std::max<std::size_t>(length, 1));
-}
-
 std::string_view Directive::take(std::size_t length) {
   const std::string_view taken = rest_.substr(0, length);
   rest_ = trimmed(rest_.substr(length));
@@ -112,7 +107,7 @@ void Directive::failExpecting(std::string_view what) const {
 }
 
 bool Directive::accept(std::string_view word) {
-  if (!sameWord(nextToken(), word)) return false;
+  if (!sameWord(engine::firstToken(rest_), word)) return false;
   take(word.size());
   return true;
 }
@@ -130,7 +125,7 @@ std::size_t Directive::choice(std::string_view what, const std::vector<std::stri
   for (std::size_t index = 0; index < keywords.size(); ++index) {
     if (accept(keywords[index])) return index;
   }
-  const std::string_view typed = nextToken().substr(0, kLongestName);
+  const std::string_view typed = engine::firstToken(rest_).substr(0, kLongestName);
   place_.fail("'{}' is not a {}; {}", typed, what, suggestion(typed, keywords));
 }
 

@@ -20,14 +20,15 @@ struct Place {
     throw Error(ErrorKind::Shader, text() + ": " + fmt::format(message, std::forward<Values>(values)...));
   }
 
-  /// Puts this place before the message of any `Error` that the work throws.
+  /// Puts this place before the message of any `Error` that the work throws. A wrong argument was written at this
+  /// place, not given by the caller, unless `ofArguments` says otherwise.
   template <typename Work>
-  decltype(auto) answerFor(Work work) const {  // NOLINT(modernize-use-nodiscard): most work returns nothing.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): most work returns nothing.
+  decltype(auto) answerFor(Work work, ErrorKind ofArguments = ErrorKind::Shader) const {
     try {
       return work();
     } catch (const Error& error) {
-      // A wrong argument was written at this place, not given by the caller.
-      throw Error(error.kind() == ErrorKind::Argument ? ErrorKind::Shader : error.kind(), text() + ": " + error.what());
+      throw Error(error.kind() == ErrorKind::Argument ? ofArguments : error.kind(), text() + ": " + error.what());
     }
   }
 };
@@ -77,7 +78,6 @@ class Directive {
   void version(int newest);
 
  private:
-  [[nodiscard]] std::string_view nextToken() const;
   std::string_view take(std::size_t length);
 
   Place place_;

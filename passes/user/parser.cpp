@@ -21,6 +21,12 @@ constexpr std::array kFormats{Format::R8,    Format::RGBA8, Format::R32F,   Form
                               Format::R16UI, Format::R32UI, Format::RG32UI, Format::RGBA32UI, Format::RGBA32I};
 constexpr std::array kKindNames{"pass", "pyramid", "convolve"};
 
+/// A quoted path may hold two slashes.
+std::size_t remarkStart(std::string_view text) {
+  const std::size_t quote = text.find('"');
+  return std::min(text.find("//", quote < text.find("//") ? text.find('"', quote + 1) : 0), text.size());
+}
+
 /// Reads a file's directives one by one. What needs the whole file is left to `linkRecipe`.
 class Parser {
  public:
@@ -28,13 +34,15 @@ class Parser {
 
   void read(const engine::SourceLine& line) {
     if (!isDirective(line)) {
-      if (!line.code.empty()) code().push_back(line);
+      // An empty line matters only where it ends one that was continued.
+      if (!line.code.empty() || (!code().empty() && code().back().code.ends_with('\\'))) code().push_back(line);
+      if (!line.code.empty()) afterCode_.reset();
       return;
     }
     const Place place{line.file, line.number};
     if (!line.code.empty()) place.fail("a directive follows code; give it a line of its own");
     const std::string_view text = std::string_view(line.comment).substr(1);
-    const std::size_t remark = std::min(text.find("//"), text.size());
+    const std::size_t remark = remarkStart(text);
     remark_ = trimmed(text.substr(std::min(remark + 2, text.size())));
     Directive directive(place, text.substr(0, remark));
     const auto& rule = ruleFor(directive, kRules);
@@ -71,6 +79,9 @@ class Parser {
   }
 
   void beginStep(Directive& directive, Kind kind) {
+    if (afterCode_) {
+      afterCode_->fail("this directive stands between two passes; move it below the first line of the one it is for");
+    }
     if (!recipe_.steps.empty()) endStep();
     const std::string name = directive.name();
     claim(directive.place(), name);
@@ -98,6 +109,11 @@ class Parser {
     }
   }
 
+  StepRecipe& lastStep(const Directive& directive) {
+    if (!afterCode_ && !code().empty()) afterCode_ = directive.place();
+    return recipe_.steps.back();
+  }
+
   /// The step to which a directive that may stand once in one of that kind belongs.
   StepRecipe& stepFor(const Directive& directive, Kind kind) {
     if (recipe_.steps.empty() || recipe_.steps.back().kind != kind)
@@ -106,7 +122,7 @@ class Parser {
       directive.place().fail("'{}' has //!{} already; remove one, or start a new pass above this line",
                              recipe_.steps.back().name, keyword_);
     }
-    return recipe_.steps.back();
+    return lastStep(directive);
   }
 
   // NOLINTNEXTLINE(readability-make-member-function-const): the rules' functions share one type.
@@ -154,7 +170,7 @@ class Parser {
 
   void readInput(Directive& directive) {
     if (recipe_.steps.empty()) directive.place().fail("//!input belongs below a //!pass line");
-    for (const std::string& name : directive.names()) addInput(recipe_.steps.back(), {directive.place(), name});
+    for (const std::string& name : directive.names()) addInput(lastStep(directive), {directive.place(), name});
   }
 
   static void addInput(StepRecipe& step, const Input& input) {
@@ -207,6 +223,7 @@ class Parser {
   std::set<std::string_view> given_;  ///< The keywords of the step so far.
   std::string_view keyword_;          ///< This and the next are of the line being read.
   std::string_view remark_;
+  std::optional<Place> afterCode_;  ///< The step's first directive that has code above it and none below.
   bool first_ = true;
 };
 

@@ -1,10 +1,13 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <utility>
 
+#include "engine/device.hpp"
 #include "engine/gl.hpp"
 #include "engine/pass.hpp"
 #include "passes/user/code_checks.hpp"
+#include "passes/user/own_names.hpp"
 #include "passes/user/step.hpp"
 
 namespace fragsight::user {
@@ -39,10 +42,14 @@ engine::SourceLines declarations(const Recipe& recipe, const StepRecipe& step) {
   return lines;
 }
 
-engine::SourceLines wholeCode(const Recipe& recipe, const StepRecipe& step) {
+engine::SourceLines wholeCode(const Recipe& recipe, const StepRecipe& step, bool inSoftware) {
   engine::SourceLines lines = declarations(recipe, step);
   for (const engine::SourceLines* code : {&recipe.sharedCode, &step.code})
     lines.insert(lines.end(), code->begin(), code->end());
+  lines = keptApart(std::move(lines));
+  if (inSoftware && (mentions(lines, "for") || mentions(lines, "while")))
+    std::ranges::move(engine::Includer(engine::embeddedShader).expand("user/loop_watch.glsl"),
+                      std::back_inserter(lines));
   return lines;
 }
 
@@ -56,14 +63,21 @@ class PassStep : public Step {
  public:
   PassStep(engine::Workspace& workspace, const Recipe& recipe, const StepRecipe& step)
       : step_(step),
-        pass_(workspace, step.name, "user/inputs.glsl", {}, wholeCode(recipe, step)),
-        spare_(workspace.device()) {
+        device_(workspace.device()),
+        pass_(workspace, step.name, "user/inputs.glsl", {}, wholeCode(recipe, step, device_.info().software)),
+        spare_(device_) {
     const engine::Program& program = compile(recipe);
     const auto offer = [&](const std::string& name, Source source) {
-      if (!program.uses(name)) return;
-      arguments_.emplace_back(names_.emplace_back(name), 0);
+      if (!program.uses(inShader(name))) return;
+      arguments_.emplace_back(names_.emplace_back(inShader(name)), 0);
       sources_.push_back(std::move(source));
     };
+    if (program.uses("FragsightLoops")) {
+      cutShort_ = engine::Buffer(device_, engine::Buffer::Kind::MappedForReading, sizeof(std::uint32_t));
+      *cutShort_.mapped() = {};
+    }
+    offer("FragsightLoops", [this](const Scene&) { return cutShort_.whole(); });
+    offer("fragsightTurns", [](const Scene&) { return 2; });
     offer("frameIndex", [](const Scene& scene) { return scene.frameIndex; });
     offer("iteration", [this](const Scene&) { return iteration_; });
     offer("iterationCount", [this](const Scene&) { return repeats_; });
@@ -85,6 +99,7 @@ class PassStep : public Step {
       pass_.run(iteration_ == 0 ? pair.front() : pair.back(), arguments_);
       if (iteration_ > 0) pair.swap();
     }
+    if (cutShort_.size() > 0) requireWholeLoops();
   }
 
  private:
@@ -94,8 +109,19 @@ class PassStep : public Step {
     try {
       return pass_.prepare(recipe.textures[step_.target].format);
     } catch (const Error& error) {
-      throw Error(error.kind(), error.what() + compileHints(recipe, step_, error.what()));
+      const std::string message = asTyped(error.what());
+      throw Error(error.kind(), message + compileHints(recipe, step_, message));
     }
+  }
+
+  void requireWholeLoops() {
+    glMemoryBarrier(GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT);
+    engine::Fence(device_).wait();
+    if (std::exchange(*cutShort_.mapped(), {}) == std::byte()) return;
+    fail(ErrorKind::Argument,
+         "the loops of '{}' take over 65,535 turns for one texel, which is the limit in software; split the work, such "
+         "as into a pass along the rows and one down the columns",
+         step_.name);
   }
 
   [[nodiscard]] const TextureView& view(const Scene& scene, const Input& input) const {
@@ -104,8 +130,10 @@ class PassStep : public Step {
   }
 
   const StepRecipe& step_;
+  engine::Device& device_;
   engine::Pass pass_;
   engine::Texture spare_;
+  engine::Buffer cutShort_;  ///< Only where loops are watched.
   /// Only the uniforms that the program really has, each with its name and where its value comes from.
   std::vector<Argument> arguments_;
   std::deque<std::string> names_;

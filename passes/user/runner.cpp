@@ -72,6 +72,7 @@ void Runner::run(const TextureView& texture) {
   runFrame({floats ? Format::RGBA32F : Format::RGBA8, frame.size}, [&] {
     copyFrame_.run(*scene_.textures[kFrameTexture],
                    {{"frame", texture}, {"bottomUp", texture.bottomUp}, {"isColour", isColour(texture.format)}});
+    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);  // A later frame may be uploaded over this one.
   });
 }
 
@@ -117,7 +118,8 @@ void Runner::runFrame(const engine::TextureShape& frame, const std::function<voi
       const StepRecipe& step = recipe_.steps[index];
       std::optional<engine::PassTimer::Span> wholeStage;
       if (step.kind != StepRecipe::Kind::Pass) wholeStage.emplace(workspace_.timer(), step.name);
-      step.place.answerFor([&] { steps_[index]->run(scene_, plan_.repeats[index]); });
+      // What a step refuses now is this frame, and the next may do.
+      step.place.answerFor([&] { steps_[index]->run(scene_, plan_.repeats[index]); }, ErrorKind::Argument);
     }
     engine::checkGl("running a frame's passes");
   } catch (...) {

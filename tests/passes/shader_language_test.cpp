@@ -1,7 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "engine/shader_source.hpp"
 #include "passes/user/plan.hpp"
 #include "tests/fuzz/pipeline_fuzzer.hpp"
 #include "tests/support/pipelines.hpp"
@@ -75,47 +77,50 @@ Formula randomFormula(cv::RNG& random, int depth) {
 }  // namespace
 
 TEST_CASE("a mistake in a directive is reported at its line, with the cure") {
-  checkMistakes({},
-                {{"", "p.glsl:1", "no pass"},
-                 {"//!version 2\n//!novelty\n", "p.glsl:1", "version 2, and this build reads up to 1"},
-                 {kPassA + "//!version 1", "p.glsl:3", "move it up"},
-                 {"\n//!pas a", "p.glsl:2", "did you mean 'pass'?"},
-                 {"//!HOOK MAIN", "p.glsl:1", "choose from version, param"},
-                 {"//!size 4\n", "p.glsl:1", "below a //!pass"},
-                 {kPassA + "//!format rgba16f", "p.glsl:3", "not a format"},
-                 {kPassA + "//!size 4\n//!size 4", "p.glsl:4", "already"},
-                 {kPassA + "//!size 256x256", "p.glsl:3", "//!size frame.width / 2, 256"},
-                 {kPassA + "//!size frame.widht, 2", "p.glsl:3", "did you mean 'frame.width'?"},
-                 {kPassA + "//!size frame, 2", "p.glsl:3", "frame.width or frame.height"},
-                 {kPassA + "//!size celi(2)", "p.glsl:3", "did you mean 'ceil'?"},
-                 {kPassA + "//!size frame.width, 0", "p.glsl:3", "height of 'a' is 0"},
-                 {kPassA + "//!size 1 / 0", "p.glsl:3", "width of 'a' is inf"},
-                 {kPassA + "//!size sqrt(-1)", "p.glsl:3", "nan"},
-                 {kPassA + "//!size 70000, 1", "p.glsl:3", "on this device it must be from 1 to"},
-                 {kPassA + "//!size 16000", "p.glsl:3", "200 megapixels"},
-                 {kPassA + "//!input frme", "p.glsl:3", "did you mean 'frame'?"},
-                 {kPassA + "//!input a", "p.glsl:3", "a needs a; read previous.a"},
-                 {kPassA + "//!input b\n//!pass b\n//!size a\n" + kBody, "p.glsl:5", "cycle: a needs b needs a"},
-                 {kPassA + "//!repeat 4", "p.glsl:3", "//!repeat 8 from seeds"},
-                 {kPassA + "//!repeat 0 from frame", "p.glsl:3", "at least 1"},
-                 {kPassA + "//!format r32ui\n//!repeat 2 from frame", "p.glsl:4", "one format"},
-                 {kPassA + kPassA, "p.glsl:3", "taken by line 1"},
-                 {"//!pass frame", "p.glsl:1", "fragsight's own"},
-                 {"//!pass smooth\n" + kBody + kPassA + "//!input smooth", "p.glsl:5", "reserves the name 'smooth'"},
-                 {"//!param sigma = 1", "p.glsl:1", "float, int, bool"},
-                 {"//!param float x = 1,5", "p.glsl:1", "= 1.5 from"},
-                 {"//!param float x = nan", "p.glsl:1", "expected a number"},
-                 {"//!param float x = 3 from 0 to 2", "p.glsl:1", "from 0 to 2"},
-                 {"//!param float x = 1 from 2 to 0", "p.glsl:1", "lower end first"},
-                 {"//!param int x = 1.5", "p.glsl:1", "whole number"},
-                 {"float x; //!pass a", "p.glsl:1", "a line of its own"},
-                 {"//!pyramid l\n", "p.glsl:1", "//!input frame"},
-                 {"//!pyramid l\n//!input frame\n" + kBody, "p.glsl:3", "//!pass NAME above"},
-                 {"//!pyramid l\n//!input frame\n" + kPassA + "//!input l", "p.glsl:5", "from l0 to l3"},
-                 {"//!convolve c\n//!input frame", "p.glsl:1", "//!kernel NAME"},
-                 {kPassA + "//!size 1026\n//!convolve c\n//!input frame\n//!kernel a", "p.glsl:6", "1025 a side"},
-                 {kPassA + "//!format r16ui\n//!pyramid l\n//!input a", "p.glsl:5", "holds integers"},
-                 {std::string("\xFF\xFE/\0/\0", 6), "p.glsl:1", "save it as UTF-8"}});
+  checkMistakes(
+      {},
+      {{"", "p.glsl:1", "no pass"},
+       {"//!version 2\n//!novelty\n", "p.glsl:1", "version 2, and this build reads up to 1"},
+       {kPassA + "//!version 1", "p.glsl:3", "move it up"},
+       {"\n//!pas a", "p.glsl:2", "did you mean 'pass'?"},
+       {"//!HOOK MAIN", "p.glsl:1", "choose from version, param"},
+       {"//!size 4\n", "p.glsl:1", "below a //!pass"},
+       {kPassA + "//!format rgba16f", "p.glsl:3", "not a format"},
+       {kPassA + "//!size 4\n//!size 4", "p.glsl:4", "already"},
+       {kPassA + "//!size 256x256", "p.glsl:3", "//!size frame.width / 2, 256"},
+       {kPassA + "//!size frame.widht, 2", "p.glsl:3", "did you mean 'frame.width'?"},
+       {kPassA + "//!size frame, 2", "p.glsl:3", "frame.width or frame.height"},
+       {kPassA + "//!size celi(2)", "p.glsl:3", "did you mean 'ceil'?"},
+       {kPassA + "//!size frame.width, 0", "p.glsl:3", "height of 'a' is 0"},
+       {kPassA + "//!size 1 / 0", "p.glsl:3", "width of 'a' is inf"},
+       {kPassA + "//!size sqrt(-1)", "p.glsl:3", "nan"},
+       {kPassA + "//!size 70000, 1", "p.glsl:3", "on this device it must be from 1 to"},
+       {kPassA + "//!size 16000", "p.glsl:3", "200 megapixels"},
+       {kPassA + "//!input frme", "p.glsl:3", "did you mean 'frame'?"},
+       {kPassA + "//!input a", "p.glsl:3", "a needs a; read previous.a"},
+       {kPassA + "//!format r8\n//!pass b\n" + kBody, "p.glsl:3", "between two passes"},
+       {"//!pass a\n//!input b\n" + kBody + "//!pass b\n//!size a\n" + kBody, "p.glsl:5", "cycle: a needs b needs a"},
+       {kPassA + "//!repeat 4", "p.glsl:3", "//!repeat 8 from seeds"},
+       {kPassA + "//!repeat 0 from frame", "p.glsl:3", "at least 1"},
+       {kPassA + "//!format r32ui\n//!repeat 2 from frame", "p.glsl:4", "one format"},
+       {kPassA + kPassA, "p.glsl:3", "taken by line 1"},
+       {"//!pass frame", "p.glsl:1", "fragsight's own"},
+       {"//!pass smooth\n" + kBody + kPassA + "//!input smooth", "p.glsl:5", "reserves the name 'smooth'"},
+       {"//!param int fragsightTurns = 1", "p.glsl:1", "reserves the name"},
+       {"//!param sigma = 1", "p.glsl:1", "float, int, bool"},
+       {"//!param float x = 1,5", "p.glsl:1", "= 1.5 from"},
+       {"//!param float x = nan", "p.glsl:1", "expected a number"},
+       {"//!param float x = 3 from 0 to 2", "p.glsl:1", "from 0 to 2"},
+       {"//!param float x = 1 from 2 to 0", "p.glsl:1", "lower end first"},
+       {"//!param int x = 1.5", "p.glsl:1", "whole number"},
+       {"float x; //!pass a", "p.glsl:1", "a line of its own"},
+       {"//!pyramid l\n", "p.glsl:1", "//!input frame"},
+       {"//!pyramid l\n//!input frame\n" + kBody, "p.glsl:3", "//!pass NAME above"},
+       {"//!pyramid l\n//!input frame\n" + kPassA + "//!input l", "p.glsl:5", "from l0 to l3"},
+       {"//!convolve c\n//!input frame", "p.glsl:1", "//!kernel NAME"},
+       {"//!pass a\n//!size 1026\n" + kBody + "//!convolve c\n//!input frame\n//!kernel a", "p.glsl:6", "1025 a side"},
+       {"//!pass a\n//!format r16ui\n" + kBody + "//!pyramid l\n//!input a", "p.glsl:5", "holds integers"},
+       {std::string("\xFF\xFE/\0/\0", 6), "p.glsl:1", "save it as UTF-8"}});
 }
 
 TEST_CASE("a mistake in the GLSL is reported at its file and line when the pipeline is loaded") {
@@ -134,6 +139,10 @@ TEST_CASE("a mistake in the GLSL is reported at its file and line when the pipel
          {"//!pass a\n//!input frame\nvec4 pass(ivec2 p) { return texture(frame, vec2(0)); }", "p.glsl:3", "use read("},
          {"//!pass a\n\nvec4 pass(ivec2 p) {\n if (p.x > 0) { return vec4(0);\n}", "p.glsl:3", "never closed"},
          {kPassA + "struct Pair { int x; }", "p.glsl:3", "missing ;"},
+         {kPassA + "void f() { for (int i = 0; i < 2; ++i); } struct Pair { int x; }", "p.glsl:3", "missing ;"},
+         {kPassA + "float x = 2 * store;", "p.glsl:3", "x = 2 * store;"},
+         {"\n//!param float length = 1\n" + kPassA + "float x = length(vec2(1));", "p.glsl:2", "hides the function"},
+         {kPassA + "//!input frame\nint f() { return frame.width; }", "p.glsl:4", "frame.size.x"},
          {kPassA + "vec4 own() { return vec4(0); }\n//!pass b\nvec4 pass(ivec2 p) { return own(); }", "p.glsl:3",
           "move it above"},
          {"//!pass a\n//!param float f = 1\nfloat f() { return 1.0; }\n" + kBody, "p.glsl:3", "does not compile"}},
@@ -144,6 +153,9 @@ TEST_CASE("a mistake in the GLSL is reported at its file and line when the pipel
                  {"//!pass a\n//!format r32ui\n" + kBody, "p.glsl:3", "must be uvec4 pass(ivec2 p)"},
                  {"//!pass a\nvec4 pass(vec2 p) { return vec4(0); }", "p.glsl:2", "must be vec4 pass(ivec2 p)"},
                  {kPassA + "uniform float gain;", "p.glsl:3", "//!param"},
+                 {kPassA + "uvec3 f() { return gl_WorkGroupID; }", "p.glsl:3", "the argument of pass"},
+                 {kPassA + "float f() { return dFdxFine(1.0); }", "p.glsl:3", "subtract"},
+                 {kPassA + "shared float sum;", "p.glsl:3", "an earlier pass"},
                  {kPassA + "void f() { discard; }", "p.glsl:3", "every texel"},
                  {kPassA + "float\xC2\xA0x;", "p.glsl:3", "not ASCII"},
                  {kPassA + "/* Unfinished\n", "p.glsl:3", "never closed"},
@@ -203,6 +215,54 @@ TEST_CASE("a pipeline may enable an extension, and name things after GLSL's func
   }
 }
 
+TEST_CASE("the executors' names are free for a pipeline's own use") {
+  std::set<std::string> macros{"p", "x", "thread", "drawnLayers", "targetImage"};
+  for (const char* file : {"engine/target.glsl", "engine/fragment.glsl", "engine/compute.glsl"}) {
+    for (const engine::SourceLine& line : engine::linesOf(file, engine::embeddedShader(file).value_or(""))) {
+      for (std::string_view rest = line.code; !rest.empty(); rest.remove_prefix(engine::firstToken(rest).size())) {
+        if (rest[0] >= 'A' && rest[0] <= 'Z') macros.emplace(engine::firstToken(rest));
+      }
+    }
+  }
+  REQUIRE(macros.contains("TEXEL"));
+  std::string text = "//!param int store = 2\n//!pass a\n";
+  for (const std::string& macro : macros) text += fmt::format("#define {} 1\n", macro);
+  text += fmt::format("vec4 pass(ivec2 q) {{ return vec4(store * ({})); }}", fmt::join(macros, " + "));
+  for (const Executor executor : kExecutors) {
+    ShaderPipeline pipeline = PipelineFolder().load(text, {.executor = executor});
+    CHECK(pipeline.run(cv::Mat(1, 1, CV_8U, 1)).at("a").at<float>(0) == 2 * macros.size());
+  }
+}
+
+TEST_CASE("comments, continued lines and quoted paths mean what they do elsewhere") {
+  const PipelineFolder files;
+  writeText(files.folder / "lib.glsl", "//! Pass a value in.\n//!\nfloat twice(float v) { return 2 * v; }");
+  ShaderPipeline pipeline =
+      files.load(fmt::format("//!!!!!!!!\n//!lookup l = \"{}//palette.png\"  // Why\n", example("pictures")) +
+                 "#include \"lib.glsl\"\n#define THREE \\\n  3 \\\n\nconst float k = THREE;  //!< A constant\n"
+                 "//!pass a\nvec4 pass(ivec2 p) { return vec4(twice(k)); }");
+  CHECK(pipeline.run(cv::Mat(1, 1, CV_8U, 1)).at("a").at<float>(0) == 6);
+}
+
+TEST_CASE("a long loop runs to its end or fails at its pass, and is never cut short in silence") {
+  const std::string text =
+      "//!param int turns = 1\n//!pass count\n//!input frame\nvec4 pass(ivec2 p) {\n  vec4 sum = vec4(0);\n"
+      "  for (int i = 0; i < turns; ++i) sum += read(frame, ivec2(i, 0));\n  return sum;\n}";
+  for (const Executor executor : kExecutors) {
+    ShaderPipeline pipeline = PipelineFolder().load(text, {.executor = executor});
+    for (const int turns : {65'000, 90'000, 3}) {
+      pipeline.set("turns", turns);
+      try {
+        const cv::Mat count = pipeline.run(cv::Mat(5, 9, CV_8U, 255)).at("count");
+        CHECK(count.at<cv::Vec4f>(4, 8)[0] == turns);
+      } catch (const Error& error) {
+        CHECK((turns == 90'000 && error.kind() == ErrorKind::Argument && context().info().software));
+        CHECK(std::string(error.what()).find("p.glsl:2: the loops of 'count'") != std::string::npos);
+      }
+    }
+  }
+}
+
 TEST_CASE("sizes and formats follow their defaults") {
   const user::Recipe recipe =
       parse("//!pass half_\n//!size frame / 2\n//!format rg32f\n" + kBody +
@@ -233,9 +293,9 @@ TEST_CASE("passes in any order run after their inputs, unless they form a cycle"
   int cycles = 0;
   for (int trial = 0; trial < 300; ++trial) {
     cv::Mat1f needs(kPasses, kPasses, 0.0F);
-    std::string text;
+    std::string text = kBody;
     for (int pass = 0; pass < kPasses; ++pass) {
-      text += fmt::format("//!pass p{}\n{}", pass, kBody);
+      text += fmt::format("//!pass p{}\n", pass);
       const int input = random.uniform(0, 2 * kPasses);
       if (input >= kPasses) continue;
       needs(pass, input) = 1;
