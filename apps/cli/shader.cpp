@@ -15,6 +15,8 @@ struct ShaderFlags {
 
 ExitStatus runShader(const ShaderFlags& flags) {
   if (flags.run.settings.saveFolder == "") fail(ErrorKind::Argument, "--save needs a folder's name");
+  if (!flags.shader.png.empty() && !flags.run.settings.saveFolder && !flags.run.settings.drawFolder)
+    fail(ErrorKind::Argument, "--png needs a folder; add --save DIR or --draw DIR");
   const Context context = Context::headless(flags.run.engine.device);
   return runPipeline(flags.run, regression::shaderPipelineOf(context, flags.run.engine.executor, flags.shader));
 }
@@ -30,10 +32,10 @@ void addRunCommand(CLI::App& shader, ExitStatus& status) {
   CLI::Option* save = command.add_option("--save", flags->run.settings.saveFolder,
                                          "The folder for textures; by default the last pass's goes there as PNG");
   const auto addTextures = [&](const char* flag, std::vector<std::string>& names, const char* help) {
-    command.add_option(flag, names, help)->type_name("NAME")->delimiter(',')->allow_extra_args(false)->needs(save);
+    return command.add_option(flag, names, help)->type_name("NAME")->delimiter(',')->allow_extra_args(false);
   };
-  addTextures("--png", settings.png, "Save this texture as a picture; may repeat");
-  addTextures("--npy", settings.npy, "Save this texture's exact values; may repeat");
+  addTextures("--png", settings.png, "Save or draw this texture as a picture; may repeat");
+  addTextures("--npy", settings.npy, "Save this texture's exact values; may repeat")->needs(save);
   command.add_flag("--time", settings.timed, "Report each pass's time");
   command.add_flag("--sequence", settings.oneSequence, "Take all inputs as the frames of one video");
   addRunFlags(command, flags->run);

@@ -114,6 +114,12 @@ batch::Pipeline shaderPipelineOf(const Context& context, Executor executor, cons
                            .draw = [result](cv::Mat& picture) { result->draw(picture); },
                            .save = [result](const batch::Findings::Place& place) { result->save(place); }};
   };
+  std::vector<std::filesystem::path> files = shader->files();
+  // Among them are the places where an include was looked for in vain.
+  std::erase_if(files, [](const std::filesystem::path& file) {
+    std::error_code missing;
+    return !exists(file, missing);
+  });
   const batch::Sequence byInput = shader->usesHistory() ? batch::Sequence::EachInput : batch::Sequence::None;
   return {.submit = [shader](const cv::Mat& image) { shader->submit(image); },
           .collect = collect,
@@ -121,7 +127,7 @@ batch::Pipeline shaderPipelineOf(const Context& context, Executor executor, cons
           .sequence = settings.oneSequence ? batch::Sequence::AllInputs : byInput,
           .start = [shader](const cv::Mat&) { (*shader).reset(); },
           .columns = columnsFor(*shader, wanted, settings.timed),
-          .files = shader->files()};
+          .files = std::move(files)};
 }
 
 }  // namespace fragsight::regression

@@ -66,10 +66,19 @@ void addBroken(const std::string& suite, const std::string& problem, std::vector
   verdicts.push_back({suite, "loading", Kind::Broken, problem});
 }
 
-void runSuite(const Context& context, const fs::path& pipeline, const ShaderTestSettings& settings,
-              std::vector<Verdict>& verdicts) {
+/// Beside the pipeline, or else under `shared`, where pipelines of one name are numbered.
+fs::path failuresFolder(fs::path pipeline, const fs::path& shared, std::set<fs::path>& taken) {
+  if (shared.empty()) return pipeline.replace_extension(".failures");
+  fs::path folder = shared / pipeline.stem();
+  for (int copy = 2; !taken.insert(folder).second; ++copy)
+    folder = shared / fmt::format("{}-{}", pipeline.stem().string(), copy);
+  return folder;
+}
+
+void runSuite(const Context& context, const fs::path& pipeline, const fs::path& failures,
+              const ShaderTestSettings& settings, std::vector<Verdict>& verdicts) {
   try {
-    SuiteRunner runner(context, pipeline, settings.failures);
+    SuiteRunner runner(context, pipeline, failures);
     for (const Case& test : runner.cases()) {
       if (settings.cases.empty() || std::ranges::find(settings.cases, test.name) != settings.cases.end())
         verdicts.push_back(runCase(runner, pipeline, test, settings.update));
@@ -93,7 +102,8 @@ Verdict::Kind runShaderTests(const ShaderTestSettings& settings) {
   const Context context = Context::headless(settings.device);
 
   std::vector<Verdict> verdicts;
-  for (const fs::path& pipeline : pipelines) runSuite(context, pipeline, settings, verdicts);
+  for (std::set<fs::path> taken; const fs::path& pipeline : pipelines)
+    runSuite(context, pipeline, failuresFolder(pipeline, settings.failures, taken), settings, verdicts);
   const auto count = [&](Kind kind) { return std::ranges::count(verdicts, kind, &Verdict::kind); };
   for (const std::string& name : settings.cases) {
     if (count(Kind::Broken) == 0 && std::ranges::find(verdicts, name, &Verdict::name) == verdicts.end())

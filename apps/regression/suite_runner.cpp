@@ -1,10 +1,10 @@
 #include "apps/regression/suite_runner.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "apps/regression/case_frames.hpp"
 #include "apps/regression/texture_values.hpp"
+#include "engine/source_lines.hpp"
 
 namespace fragsight::regression {
 namespace {
@@ -29,11 +29,18 @@ bool liesIn(const fs::path& file, const fs::path& folder) {
   return fs::weakly_canonical(file).string().starts_with((fs::weakly_canonical(folder) / "").string());
 }
 
+/// TEXTURE.FRAME.npy
+bool isGoldensName(const fs::path& file) {
+  const std::string frame = file.stem().extension();
+  return file.extension() == ".npy" && frame.size() > 1 && frame.find_last_not_of("0123456789") == 0 &&
+         std::ranges::all_of(file.stem().stem().string(), engine::isWordCharacter);
+}
+
 }  // namespace
 
-SuiteRunner::SuiteRunner(const Context& context, const fs::path& pipeline, const fs::path& failures)
+SuiteRunner::SuiteRunner(const Context& context, const fs::path& pipeline, fs::path failures)
     : goldens_(withExtension(pipeline, ".golden")),
-      failures_(failures.empty() ? withExtension(pipeline, ".failures") : failures / pipeline.stem()),
+      failures_(std::move(failures)),
       pipelines_{ShaderPipeline(context, pipeline, {.executor = Executor::Fragment}),
                  ShaderPipeline(context, pipeline, {.executor = Executor::Compute})},
       cases_(readCases(pipeline)) {
@@ -48,7 +55,8 @@ void SuiteRunner::validate(const Case& test) {
   configure(test);
   const CaseFrames frames(test);
   for (const auto& [place, path] : frames.files()) {
-    if (liesIn(path, goldens_)) place.fail("{} lies among the goldens, which get rewritten; move it", path.string());
+    if (liesIn(path, goldens_) || liesIn(path, failures_ / test.name))
+      place.fail("{} lies among the goldens or the failures, which get rewritten; move it", path.string());
   }
 }
 
@@ -93,6 +101,15 @@ fs::path SuiteRunner::goldenOf(const Sample& sample) const {
   return goldens_ / sample.test.name / fmt::format("{}.{}.npy", sample.texture, sample.frame);
 }
 
+std::set<fs::path> SuiteRunner::storedGoldens(const Case& test) const {
+  std::set<fs::path> stored;
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(goldens_ / test.name, missing)) {
+    if (isGoldensName(entry.path()) && entry.is_regular_file()) stored.insert(entry.path());
+  }
+  return stored;
+}
+
 std::string SuiteRunner::differences(const Sample& sample, const cv::Mat& expected, int executor,
                                      std::string_view against) const {
   const cv::Mat& actual = sample.byExecutor[executor];
@@ -111,13 +128,25 @@ std::string SuiteRunner::differences(const Sample& sample, const cv::Mat& expect
 }
 
 std::string SuiteRunner::check(const Case& test) {
-  return run(test, [this](const Sample& sample) {
+  std::set<fs::path> unreached = storedGoldens(test);
+  std::string first = run(test, [&](const Sample& sample) {
     const fs::path file = goldenOf(sample);
+    unreached.erase(file);
     if (!fs::exists(file)) return fmt::format("the golden {} is missing; make it with --update", file.string());
-    const cv::Mat golden = readNpy(file);
+    cv::Mat golden;
+    try {
+      golden = readNpy(file);
+    } catch (const Error& error) {
+      return fmt::format("{}; restore the golden, or make it again with --update", error.what());
+    }
     const std::string problem = differences(sample, golden, 0, "");
     return problem.empty() ? differences(sample, golden, 1, " alone") : problem;
   });
+  if (!first.empty() || unreached.empty()) return first;
+  return fmt::format(
+      "{}: nothing was compared with {} of the case's goldens, such as {}; if a frame or a pass is meant to be gone, "
+      "remove them with --update",
+      test.place.text(), unreached.size(), unreached.begin()->string());
 }
 
 std::string SuiteRunner::update(const Case& test) {
@@ -139,7 +168,12 @@ std::string SuiteRunner::update(const Case& test) {
   if (!problem.empty()) return problem + "\nThe case's goldens are left as they were.";
   std::error_code reportedByTheWriter;
   fs::create_directories(goldens_ / test.name, reportedByTheWriter);
-  for (const auto& [file, values, words] : goldens) writeNpy(file, values, words);
+  std::set<fs::path> stale = storedGoldens(test);
+  for (const auto& [file, values, words] : goldens) {
+    writeNpy(file, values, words);
+    stale.erase(file);
+  }
+  for (const fs::path& file : stale) fs::remove(file);
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <set>
 
 #include <fragsight/shader_pipeline.hpp>
 
@@ -13,14 +14,16 @@ namespace fragsight::regression {
 class SuiteRunner {
  public:
   /// Throws for every mistake in the pipeline or its tests that shows without running them.
-  /// Pictures of failures go beside the pipeline if `failures` is empty.
-  SuiteRunner(const Context& context, const std::filesystem::path& pipeline, const std::filesystem::path& failures);
+  /// `failures` is the folder for pictures of failures.
+  SuiteRunner(const Context& context, const std::filesystem::path& pipeline, std::filesystem::path failures);
 
   [[nodiscard]] const std::vector<Case>& cases() const { return cases_; }
 
   /// What is wrong with the first texture that differs from its golden, or nothing if none does.
+  /// A golden that the case never reaches is wrong too, since a frame or a pass has gone.
   std::string check(const Case& test);
-  /// Writes the case's goldens, unless a texture has NaN or the executors disagree. Then it writes none, and says why.
+  /// Replaces the case's goldens, unless a texture has NaN or the executors disagree. Then it touches none, and says
+  /// why.
   std::string update(const Case& test);
 
  private:
@@ -41,6 +44,8 @@ class SuiteRunner {
   [[nodiscard]] std::string differences(const Sample& sample, const cv::Mat& expected, int executor,
                                         std::string_view against) const;
   [[nodiscard]] std::filesystem::path goldenOf(const Sample& sample) const;
+  /// The files in the case's folder that are named as goldens are.
+  [[nodiscard]] std::set<std::filesystem::path> storedGoldens(const Case& test) const;
 
   std::filesystem::path goldens_;
   std::filesystem::path failures_;

@@ -143,8 +143,8 @@ TEST_CASE("shader test fails without goldens, passes with them, and finds the fi
   CHECK((cv::countNonZero(difference) == 1 && difference.at<uchar>(3, 5) == 255));
   CHECK(fs::exists(folder / "p.failures/plain/sum.1.expected.png"));
 
-  writeText(folder / "p.glsl",
-            "#ifdef DRAWN_LAYERS\n#define BIAS 0.0\n#else\n#define BIAS 0.5\n#endif\n" + pipelineWith("BIAS"));
+  // Only a pasted name reaches an executor's macros: this one is 1 under compute.
+  writeText(folder / "p.glsl", "#define PASTE(a, b) a##b\n" + pipelineWith("0.5 * PASTE(STO, RES)"));
   project.expect("shader test p.glsl --case plain", 1, {"under the compute executor alone"});
   project.expect("shader test p.glsl --update", 1, {"against the fragment one", "left as they were"});
   writeText(folder / "p.glsl", pipelineWith("uintBitsToFloat(0x7FC00000u + uint(frameIndex))"));
@@ -169,6 +169,41 @@ TEST_CASE("shader test never passes by checking nothing, and harms no other file
     project.expect("shader test p.glsl --update --junit r.xml", status, {words});
     CHECK(holds(readText(project.folder / "r.xml"), words));
   }
+}
+
+TEST_CASE("a golden that is damaged or never reached fails, and an update removes only stale goldens") {
+  const Project project;
+  const TemporaryFolder& folder = project.folder;
+  project.expect("shader test p.glsl --case plain --update", 0, {});
+  for (const char* name : {"notes.txt", "mine.npy", "sum.1.old.npy", "sum.1.2.npy"})
+    writeText(folder / (std::string("p.golden/plain/") + name), "mine");
+  writeText(folder / "p.test", "input a.png\ncase plain");
+  project.expect("shader test p.glsl", 1, {"p.test:2: nothing was compared with 3", "p.golden/plain/big.1.npy"});
+  writeText(folder / "p.golden/plain/sum.0.npy", "");
+  project.expect("shader test p.glsl", 1, {"p.glsl:2: 'sum', frame 0: cannot read", "--update"});
+  project.expect("shader test p.glsl --update", 0, {});
+  project.expect("shader test p.glsl", 0, {});
+  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/plain"), {}) == 3 + 4);
+}
+
+TEST_CASE("pipelines of one name keep their failures apart") {
+  const Project project;
+  for (const std::string name : {"x/p", "y/p"}) {
+    writeText(project.folder / (name + ".glsl"), pipelineWith("0.0"));
+    writeText(project.folder / (name + ".test"), "input ../a.png\ncase a");
+    fs::create_directories(project.folder / (name + ".golden/a"));
+    writeNpy(project.folder / (name + ".golden/a/sum.0.npy"), cv::Mat(1, 1, CV_32F, 0.0));
+  }
+  project.expect("shader test x y --failures f", 1, {"See f/p/a/sum.0", "See f/p-2/a/sum.0"});
+}
+
+TEST_CASE("shader run writes results with an include from the pipeline's folder, and draws without saving") {
+  const Project project;
+  writeText(project.folder / "lib/outer.glsl", "#include \"inner.glsl\"");
+  writeText(project.folder / "inner.glsl", "const float fault0 = 0.0;");
+  writeText(project.folder / "p.glsl", "#include \"lib/outer.glsl\"\n" + pipelineWith("fault0"));
+  project.expect("shader run p.glsl a.png -o r.jsonl --resume --png big --draw drawn", 0, {});
+  CHECK(media::readImage(project.folder / "drawn/a.png").data[0] == 255);
 }
 
 TEST_CASE("a test's .npy input is in the shader's order") {
