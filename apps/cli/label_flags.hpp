@@ -15,6 +15,7 @@ struct LabelFlags {
 
   [[nodiscard]] labels::Truth read() const {
     labels::Truth truth = labels::readTruth(boxes);
+    for (const std::string& note : truth.notes) fmt::print(stderr, "{}\n", note);
     const std::string dropped = labels::keepClasses(truth, classes);
     if (!dropped.empty()) fmt::print(stderr, "{}\n", dropped);
     return truth;

@@ -80,6 +80,7 @@ Scores score(const labels::Truth& truth, std::span<const Result> results, const 
     }
   }
   const labels::Pairing pairing = labels::pairImages(truth.images, files);
+  for (const std::string& note : pairing.notes) options.report(note);
   std::vector<Trial> trials;
   std::vector<std::string> unlisted;
   const bool background = options.unlisted == labels::Unlisted::Background;

@@ -11,6 +11,8 @@ namespace {
 
 using nlohmann::json;
 
+constexpr const char* kWanted = "eval needs what `detect`, `people` or `faces` writes with --format jsonl";
+
 Result resultFrom(const json& record) {
   Result result{record.at("source"), record.value("frame", 0), {record.value("width", 0), record.value("height", 0)}};
   if (record.contains("error")) {
@@ -36,16 +38,17 @@ std::vector<Result> readResults(std::istream& lines, const std::string& name) {
     if (line.find('\0') != std::string::npos) fail(ErrorKind::File, "{} is UTF-16 or not text; save it as UTF-8", name);
     try {
       results.push_back(resultFrom(json::parse(line)));
-    } catch (const json::exception& error) {
-      fail(ErrorKind::File, "{}, line {} is not a whole line of JSON as `detect`, `people` and `faces` write it ({})",
-           name, number, error.what());
+    } catch (const json::exception&) {
+      if (results.empty()) fail(ErrorKind::File, "{}, line {} is not a result; {}", name, number, kWanted);
+      fail(ErrorKind::File, "{}, line {} is cut short or damaged; if its run was stopped, finish that first", name,
+           number);
     }
     const Result& result = results.back();
     if (result.error.empty() && !seen.emplace(result.source, result.frame).second)
       fail(ErrorKind::File, "{}, line {}: {} has a result already; score one run at a time", name, number,
            result.source);
   }
-  if (results.empty()) fail(ErrorKind::File, "there are no results in {}", name);
+  if (results.empty()) fail(ErrorKind::File, "there are no results in {}; {}", name, kWanted);
   return results;
 }
 

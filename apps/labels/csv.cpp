@@ -35,7 +35,7 @@ enum class Column {
 constexpr std::array<std::pair<Column, std::string_view>, 17> kHeadings{{
     {Column::Image,
      "imagepath filepath path filename imagefilename imagefile imagename imgpath imgname file image img picture photo "
-     "source imageid name"},
+     "imageid source name"},
     {Column::Frame, "frame"},
     {Column::ImageWidth, "imagewidth imgwidth imagew imgw"},
     {Column::ImageHeight, "imageheight imgheight imageh imgh"},
@@ -76,6 +76,7 @@ class Header {
         if (found == free.end()) continue;
         places_[column] = found - free.begin();
         if (std::ranges::count(free, *found) > 1) repeated_ = row_.cells[places_[column]];
+        names_[column] = name;
         found->clear();
         break;
       }
@@ -97,12 +98,20 @@ class Header {
     const auto place = places_.find(column);
     return place != places_.end() && place->second < row.cells.size() ? row.cells[place->second] : std::string_view();
   }
+  [[nodiscard]] bool inPercent(Column column) const {
+    const std::string heading = lowerCased(cell(row_, column));
+    return std::ranges::any_of(std::array{"%", "percent", "per cent", "pct"},
+                               [&](const char* unit) { return heading.find(unit) != std::string::npos; });
+  }
+  /// Which of `kHeadings` the column has.
+  [[nodiscard]] std::string_view nameOf(Column column) const { return names_.at(column); }
   [[nodiscard]] const Row& row() const { return row_; }
   [[nodiscard]] const std::string& repeated() const { return repeated_; }
 
  private:
   Row row_;
   std::map<Column, std::size_t> places_;
+  std::map<Column, std::string_view> names_;
   std::string repeated_;
 };
 
@@ -135,12 +144,41 @@ bool isBlank(std::string_view cell) {
   return std::ranges::find(kBlanks, lowerCased(cell)) != kBlanks.end();
 }
 
+/// Tells pixels from parts of the image's sides by what most of a table's numbers are.
+class UnitVote {
+ public:
+  void add(const std::array<double, 4>& values) {
+    large_ += std::ranges::count_if(values, isLarge);
+    parts_ += std::ranges::count_if(values, isPart);
+    anySize_ = anySize_ || std::ranges::max(values) > 0;
+  }
+  [[nodiscard]] bool forFractions() const { return large_ == 0 ? anySize_ : parts_ > large_; }
+
+  /// Why a box cannot be in that unit, or nothing.
+  static std::string misfitOf(const std::array<double, 4>& values, bool fractions) {
+    const auto* const large = std::ranges::find_if(values, isLarge);
+    if (fractions && large != values.end())
+      return fmt::format("it has the number {:g}, but the table's are parts of the image's sides, from 0 to 1", *large);
+    if (!fractions && large == values.end() && std::ranges::any_of(values, isPart))
+      return "its numbers are parts of the image's sides, but the table's are pixels";
+    return {};
+  }
+
+ private:
+  static bool isLarge(double value) { return value >= 2; }
+  static bool isPart(double value) { return value > 0 && value < 2 && value != 1; }
+
+  std::ptrdiff_t large_ = 0;
+  std::ptrdiff_t parts_ = 0;
+  bool anySize_ = false;
+};
+
 class BoxTable {
  public:
   BoxTable(std::string file, char separator, Header header)
       : file_(std::move(file)), header_(std::move(header)), box_(header_.boxColumns()), style_(separator) {}
 
-  std::vector<ImageLabels> read(std::vector<Row> rows) {
+  Truth read(std::vector<Row> rows) {
     std::erase_if(rows, [this](const Row& row) {
       return row.line <= header_.row().line || row.cells == header_.row().cells ||
              (row.cells.size() == 1 && row.cells[0].starts_with('#') && !row.unclosed);
@@ -148,13 +186,36 @@ class BoxTable {
     for (const Row& row : rows) {
       for (const Column column : box_) style_.learnFrom(header_.cell(row, column));
     }
+    percent_ = inPercent();
+    UnitVote vote;
+    for (const Row& row : rows) vote.add(valuesIn(row));
+    fractions_ = percent_ || vote.forFractions();
     for (const Row& row : rows) add(row);
-    const bool fractions = largest_ > 0 && largest_ < 2;
-    for (ImageLabels& image : images_) image.fractions = fractions;
-    return std::move(images_);
+    Truth truth{std::move(images_), {file_}};
+    if (fractions_ && box_[0] == Column::Left && box_[2] == Column::Width && header_.nameOf(Column::Left) == "x") {
+      truth.notes.push_back(file_ +
+                            ": x and y are read as a box's top-left corner; if they are its centre, as in YOLO, "
+                            "head them x_center and y_center");
+    }
+    return truth;
   }
 
  private:
+  [[nodiscard]] bool inPercent() const {
+    const auto count = std::ranges::count_if(box_, [this](Column column) { return header_.inPercent(column); });
+    if (count != 0 && count != std::ssize(box_))
+      fail(ErrorKind::File, "{}: only some of the box's four columns are headed %; give all one unit",
+           originOf(header_.row()));
+    return count != 0;
+  }
+
+  /// With 0 for what is no number.
+  [[nodiscard]] std::array<double, 4> valuesIn(const Row& row) const {
+    std::array<double, 4> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = style_.read(header_.cell(row, box_[i])).value_or(0);
+    return values;
+  }
+
   [[nodiscard]] std::string originOf(const Row& row) const { return fmt::format("{}, line {}", file_, row.line); }
 
   [[nodiscard]] std::optional<double> number(const Row& row, Column column) const {
@@ -181,7 +242,7 @@ class BoxTable {
       fail(ErrorKind::File, "{}: a box has no image; every row needs the name, also under merged cells", originOf(row));
     const int frame = cvRound(number(row, Column::Frame).value_or(0));
     const auto [place, fresh] = places_.emplace(std::pair(name, frame), images_.size());
-    if (fresh) images_.push_back({.name = name, .origin = originOf(row), .frame = frame});
+    if (fresh) images_.push_back({.name = name, .origin = originOf(row), .frame = frame, .fractions = fractions_});
     ImageLabels& image = images_[place->second];
     if (boxless) return;
     const Label& label = image.labels.emplace_back(labelIn(row));
@@ -191,12 +252,12 @@ class BoxTable {
   /// Beside corners, a width and height are the image's, unless they just repeat the box's.
   [[nodiscard]] cv::Size recordedSize(const Row& row, const cv::Rect2d& box) const {
     const cv::Size named = sizeIn(row, Column::ImageWidth, Column::ImageHeight);
-    if (!named.empty() || box_[2] != Column::Right) return named;
+    if (!named.empty() || box_[2] != Column::Right || header_.inPercent(Column::Width)) return named;
     const cv::Size size = sizeIn(row, Column::Width, Column::Height);
     return std::abs(size.width - box.width) + std::abs(size.height - box.height) > 3 ? size : cv::Size();
   }
 
-  Label labelIn(const Row& row) {
+  [[nodiscard]] Label labelIn(const Row& row) const {
     Label label{.origin = originOf(row),
                 .className = plainText(header_.cell(row, Column::Class)),
                 .classNumber = std::string(header_.cell(row, Column::ClassNumber))};
@@ -210,13 +271,13 @@ class BoxTable {
       label.problem =
           fmt::format("its {} is '{}', not {}", header_.cell(header_.row(), column), header_.cell(row, column), wanted);
     };
-    std::array<double, 4> values{};
+    std::array<double, 4> values = valuesIn(row);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto value = number(row, box_[i]);
-      if (!value) complain(box_[i], "a number");
-      values[i] = value.value_or(0);
-      largest_ = std::max(largest_, values[i]);
+      if (!number(row, box_[i])) complain(box_[i], "a number");
+      if (percent_) values[i] /= 100;
+      if (percent_ && values[i] >= 2) complain(box_[i], "a percentage");
     }
+    if (label.problem.empty()) label.problem = UnitVote::misfitOf(values, fractions_);
     for (const auto& [column, role] : {std::pair(Column::Ignore, Role::Ignored), {Column::Crowd, Role::Crowd}}) {
       const auto flag = isBlank(header_.cell(row, column)) ? false : flagIn(header_.cell(row, column));
       if (!flag) complain(column, "0 or 1");
@@ -234,12 +295,13 @@ class BoxTable {
   NumberStyle style_;
   std::vector<ImageLabels> images_;
   std::map<std::pair<std::string, int>, std::size_t> places_;
-  double largest_ = 0;
+  bool percent_ = false;
+  bool fractions_ = false;
 };
 
 }  // namespace
 
-std::vector<ImageLabels> readCsv(std::string_view text, const std::string& file) {
+Truth readCsv(std::string_view text, const std::string& file) {
   const auto [separator, header] = findHeader(text, file);
   return BoxTable(file, separator, header).read(readRows(text, separator));
 }

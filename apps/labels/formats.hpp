@@ -9,7 +9,7 @@
 namespace fragsight::labels {
 
 std::vector<ImageLabels> readCoco(std::string_view text, const std::string& file);
-std::vector<ImageLabels> readCsv(std::string_view text, const std::string& file);
+Truth readCsv(std::string_view text, const std::string& file);
 
 /// Gives nothing for XML of another kind. The image's name is left to the caller.
 std::optional<ImageLabels> readVoc(std::string_view text, const std::string& file);
@@ -26,5 +26,7 @@ YoloLegend findYoloLegend(const std::filesystem::path& folder);
 bool namesYoloLegend(const std::filesystem::path& path);
 /// The image's name is left to the caller.
 ImageLabels readYolo(std::string_view text, const std::string& file, const YoloLegend& legend);
+/// A box with more numbers after it can look just like a polygon, so the user is told if there were any.
+void notePolygons(Truth& truth);
 
 }  // namespace fragsight::labels

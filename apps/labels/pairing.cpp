@@ -128,6 +128,65 @@ class Finder {
   std::size_t rootDepth_ = std::string::npos;
 };
 
+/// The part of a data set that the innermost such folder stands for, or nothing.
+std::string_view splitOf(const std::vector<std::string>& folders) {
+  std::string_view found;
+  for (const std::string& folder : folders) {
+    for (const std::string_view name : {"train", "val", "test"}) {
+      if (folder.starts_with(name)) found = name;
+    }
+  }
+  return found;
+}
+
+/// Labels that name no folder may still lie in a telling one, such as labels/train.
+bool foldersDiffer(const ImageLabels& image, const ImageFile& paired) {
+  const Name label(image.name, 0);
+  const Name file(paired.path, 0);
+  if (!label.folders.empty() && !file.folders.empty() && label.folders.back() != file.folders.back()) return true;
+  const std::string_view labelled = splitOf(label.folders.empty() ? Name(image.origin, 0).folders : label.folders);
+  return !labelled.empty() && !splitOf(file.folders).empty() && labelled != splitOf(file.folders);
+}
+
+void addNotes(Pairing& pairing, std::span<const ImageFile> files) {
+  std::vector<std::string> moved;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const ImageLabels* image = pairing.labelsOf[i];
+    if (image != nullptr && foldersDiffer(*image, files[i]))
+      moved.push_back(fmt::format("{} has those of '{}' from {}", files[i].path, image->name, image->origin));
+  }
+  if (!moved.empty()) {
+    pairing.notes.push_back(fmt::format("the folders differ for {}; check that the labels are theirs: {}",
+                                        counted(moved.size(), "image"), listSome(moved, 1)));
+  }
+  for (const ImageLabels* image : pairing.unpaired) {
+    const std::string_view advice = encodingAdvice(image->name);
+    if (advice.empty()) continue;
+    pairing.notes.push_back(fmt::format("{}: no image is called '{}'{}", image->origin, image->name, advice));
+    break;
+  }
+}
+
+struct Claim {
+  const ImageLabels* image;
+  Fit fit;
+  std::vector<std::size_t> files;
+};
+
+/// The best first, so that labels for other folders' images of the same name lose in whatever order they come.
+std::vector<Claim> claimsOf(std::span<const ImageLabels> images, const Finder& finder) {
+  std::vector<Claim> claims;
+  claims.reserve(images.size());
+  for (const ImageLabels& image : images) {
+    auto [fit, files] = finder.find(image.name, image.frame);
+    claims.push_back({&image, fit, std::move(files)});
+  }
+  std::ranges::sort(claims, [](const Claim& left, const Claim& right) {
+    return left.fit != right.fit ? left.fit > right.fit : left.image < right.image;
+  });
+  return claims;
+}
+
 }  // namespace
 
 std::vector<std::string> tellingParts(std::string_view path) {
@@ -162,30 +221,30 @@ Pairing pairImages(std::span<const ImageLabels> images, std::span<const ImageFil
   Pairing pairing{std::vector<const ImageLabels*>(files.size()), {}};
   std::vector<Fit> fits(files.size());
   std::vector<const ImageLabels*> seconds;
-  for (const ImageLabels& image : images) {
-    const auto [fit, found] = finder.find(image.name, image.frame);
-    if (found.empty()) {
+  for (const Claim& claim : claimsOf(images, finder)) {
+    const ImageLabels& image = *claim.image;
+    // Another spelling of the same name does not beat it, or the boxes under the worse would be lost.
+    const auto isLost = [&](std::size_t file) {
+      return pairing.labelsOf[file] != nullptr && (claim.fit.sharedFolders != fits[file].sharedFolders ||
+                                                   claim.fit.sameExtension != fits[file].sameExtension);
+    };
+    if (std::ranges::all_of(claim.files, isLost)) {
       seconds.push_back(&image);
       continue;
     }
-    if (found.size() > 1) {
+    const std::size_t file = claim.files[0];
+    if (claim.files.size() > 1) {
       fail(ErrorKind::File, "{}: '{}' may be {} or {}; give its folder and extension too, or rename one", image.origin,
-           image.name, files[found[0]].path, files[found[1]].path);
+           image.name, files[file].path, files[claim.files[1]].path);
     }
-    const ImageLabels*& holder = pairing.labelsOf[found[0]];
-    const Fit& held = fits[found[0]];
-    // Two spellings of one name would otherwise lose the boxes under the worse.
-    if (holder != nullptr && fit.sharedFolders == held.sharedFolders && fit.sameExtension == held.sameExtension) {
+    if (const ImageLabels* holder = pairing.labelsOf[file]) {
       fail(ErrorKind::File, "both '{}' ({}) and '{}' ({}) may be {}; name each image in one way, with its folder",
-           holder->name, holder->origin, image.name, image.origin, files[found[0]].path);
+           holder->name, holder->origin, image.name, image.origin, files[file].path);
     }
-    const ImageLabels* loser = &image;
-    if (holder == nullptr || fit > held) {
-      std::swap(holder, loser);
-      fits[found[0]] = fit;
-    }
-    if (loser != nullptr) seconds.push_back(loser);
+    pairing.labelsOf[file] = &image;
+    fits[file] = claim.fit;
   }
+  std::ranges::sort(seconds);
   for (const ImageLabels* image : seconds) {
     const auto found = image->otherName.empty() ? std::vector<std::size_t>() : finder.find(image->otherName, 0).second;
     if (found.size() == 1 && pairing.labelsOf[found[0]] == nullptr) {
@@ -194,6 +253,7 @@ Pairing pairImages(std::span<const ImageLabels> images, std::span<const ImageFil
       pairing.unpaired.push_back(image);
     }
   }
+  addNotes(pairing, files);
   return pairing;
 }
 

@@ -16,6 +16,7 @@ struct ImageFile {
 struct Pairing {
   std::vector<const ImageLabels*> labelsOf;  ///< For each file; null if it is not mentioned.
   std::vector<const ImageLabels*> unpaired;  ///< No file has their name.
+  std::vector<std::string> notes{};          ///< For the user: pairs that may be wrong, and why others may be missing.
 };
 
 /// Pairs by the file's name, then by as many folders above it as agree. Letter case, Latin accents and the

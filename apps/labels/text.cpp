@@ -46,6 +46,11 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
+std::string_view encodingAdvice(std::string_view name) {
+  const bool plain = std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
+  return plain ? "" : "; labels are read as UTF-8, so from a spreadsheet save as CSV UTF-8";
+}
+
 std::optional<double> numberIn(std::string_view text) {
   constexpr double kLargest = 1e9;  // So that any of them fits an int.
   std::string digits(trimmed(text));

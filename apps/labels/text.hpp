@@ -17,6 +17,9 @@ std::string lowerCased(std::string_view text);
 /// Keeps the empty parts.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// To end a message about a name that matched nothing. Empty if the name is plain ASCII.
+std::string_view encodingAdvice(std::string_view name);
+
 /// A finite number with a decimal point or comma, and nothing else but spaces around it.
 std::optional<double> numberIn(std::string_view text);
 /// 1, true, yes or x; or 0, false, no or nothing.

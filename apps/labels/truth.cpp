@@ -18,16 +18,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Links are followed as in a folder of images: all but those to a folder on the way here, which would loop.
 std::vector<fs::path> filesUnder(const fs::path& folder) {
+  using enum fs::directory_options;
   std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied);
+  std::vector<fs::path> above{fs::canonical(folder)};
+  for (fs::recursive_directory_iterator entry(folder, skip_permission_denied | follow_directory_symlink);
        entry != fs::recursive_directory_iterator(); ++entry) {
     std::error_code error;
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file(error)) {
-      files.push_back(entry->path());
+    const bool hidden = entry->path().filename().string().starts_with('.');
+    if (!hidden && entry->is_directory(error)) {
+      above.resize(entry.depth() + 1);
+      above.push_back(fs::canonical(entry->path(), error));
+      if (std::ranges::count(above, above.back()) == 1) continue;
     }
+    entry.disable_recursion_pending();
+    if (!hidden && entry->is_regular_file(error)) files.push_back(entry->path());
   }
   std::ranges::sort(files);
   return files;
@@ -96,9 +102,9 @@ Truth readFile(const fs::path& file) {
     const YoloLegend legend = findYoloLegend(file.parent_path());
     const ImageLabels image = readYolo(text, file, legend);
     // A table saved as text starts with its header, which is no box.
-    if (!image.stray && image.labels[0].problem.empty()) return alone(image, legend.file);
+    if (!image.stray && !image.labels[0].className.empty()) return alone(image, legend.file);
   }
-  return {readCsv(text, file), {file}};
+  return readCsv(text, file);
 }
 
 /// A box may have been dragged from any corner.
@@ -145,6 +151,7 @@ Truth readTruth(const fs::path& path) {
     for (Label& label : image.labels) turnForwards(label.box);
   }
   mergeSpellings(truth.images);
+  notePolygons(truth);
   return truth;
 }
 
@@ -160,8 +167,8 @@ std::string keepClasses(Truth& truth, const ClassChoice& choice) {
   for (const std::string& name : choice.names) {
     const auto found = classCalled(truth, name);
     if (!found) {
-      fail(ErrorKind::Argument, "no box is of the class '{}'; {}", name,
-           counts.empty() ? "no box has a class" : "there are " + listClasses(counts));
+      fail(ErrorKind::Argument, "no box is of the class '{}'; {}{}", name,
+           counts.empty() ? "no box has a class" : "there are " + listClasses(counts), encodingAdvice(name));
     }
     kept.insert(*found);
     others.erase(*found);

@@ -22,6 +22,7 @@ struct Label {
   std::string className{};
   std::string classNumber{};  ///< Where the format has both.
   std::string problem{};      ///< Set if the box could not be read, so that the object's place is unknown.
+  bool polygon = false;       ///< The box is the one around an outline.
 };
 
 struct ImageLabels {
@@ -38,6 +39,7 @@ struct ImageLabels {
 struct Truth {
   std::vector<ImageLabels> images;
   std::vector<std::filesystem::path> files{};  ///< All that were read.
+  std::vector<std::string> notes{};            ///< For the user: how that was read which could be read otherwise.
 };
 
 /// From a COCO, CSV, VOC or YOLO file, or a folder of VOC or YOLO files. Throws if it is none of those, or ambiguous.

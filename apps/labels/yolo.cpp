@@ -48,23 +48,44 @@ std::vector<std::string> classesInYaml(const std::string& text) {
   return classes;
 }
 
+bool isYaml(const fs::path& file) { return file.extension().string().starts_with(".y"); }
+
 YoloLegend readLegend(const fs::path& file) {
   const std::string text = readTextFile(file);
-  if (file.extension().string().starts_with(".y"))
-    return {classesInYaml('\n' + text), text.find("kpt_shape:") != std::string::npos, file};
+  if (isYaml(file)) return {classesInYaml('\n' + text), text.find("kpt_shape:") != std::string::npos, file};
   YoloLegend legend{.classes = {}, .file = file};
   for (const std::string_view line : split(trimmed(text), "\n")) legend.classes.emplace_back(trimmed(line));
   return legend;
 }
 
+/// As pose data sets write them: after the box, each point's x, y and a visibility of 0, 1 or 2.
+bool hasVisibilities(const std::vector<double>& values) {
+  bool seen = false;
+  for (std::size_t i = 6; i < values.size(); i += 3) {
+    if (values[i] != 0 && values[i] != 1 && values[i] != 2) return false;
+    seen = seen || values[i] == 2;
+  }
+  return seen;
+}
+
 /// `values` follow the class: a centre and a size, or a polygon's corners; then perhaps a score.
 void readShape(std::vector<double> values, bool keypoints, Label& label) {
   constexpr double kFarOutside = 2;
+  const auto isFar = [](double value) { return std::abs(value) >= kFarOutside; };
   const bool polygon = values.size() >= 6 && !keypoints;
+  const bool withKeypoints = polygon && hasVisibilities(values);
+  const bool withId = polygon && values.size() == 6 && values[5] >= 1 && values[5] == std::floor(values[5]);
   values.resize(polygon ? values.size() / 2 * 2 : 4);
-  if (std::ranges::any_of(values, [](double value) { return std::abs(value) >= kFarOutside; })) {
+  const bool inPixels = std::ranges::any_of(std::span(values).first(4), isFar);
+  if (withKeypoints && !inPixels) {
+    label.problem = "it is no polygon; for a box with keypoints, put kpt_shape in a data.yaml beside the labels";
+  } else if (withId && !inPixels) {
+    label.problem =
+        "it looks like a box with a score and a track's id; remove the id, or give a triangle a fourth corner";
+  } else if (std::ranges::any_of(values, isFar)) {
     label.problem = "its numbers must be parts of the image's width and height, from 0 to 1";
   } else if (polygon) {
+    label.polygon = true;
     cv::Point2d least(values[0], values[1]);
     cv::Point2d most = least;
     for (std::size_t i = 2; i < values.size(); i += 2) {
@@ -90,12 +111,18 @@ void nameClass(std::string_view word, const YoloLegend& legend, Label& label) {
 YoloLegend findYoloLegend(const fs::path& folder) {
   std::error_code error;
   fs::path place = fs::weakly_canonical(fs::absolute(folder / "."), error);
+  YoloLegend nearest;
   for (int up = 0; up <= 2; ++up, place = place.parent_path()) {
     for (const std::string_view name : kLegends) {
-      if (fs::is_regular_file(place / name, error)) return readLegend(place / name);
+      if (!fs::is_regular_file(place / name, error)) continue;
+      const YoloLegend legend = readLegend(place / name);
+      if (nearest.file.empty()) nearest = legend;
+      // A list of names cannot tell of keypoints, so the search goes on to the first YAML file.
+      nearest.keypoints = legend.keypoints;
+      if (isYaml(name)) return nearest;
     }
   }
-  return {};
+  return nearest;
 }
 
 bool namesYoloLegend(const fs::path& path) {
@@ -127,6 +154,19 @@ ImageLabels readYolo(std::string_view text, const std::string& file, const YoloL
     readShape(std::move(values), legend.keypoints, label);
   }
   return image;
+}
+
+void notePolygons(Truth& truth) {
+  std::vector<std::string> origins;
+  for (const ImageLabels& image : truth.images) {
+    for (const Label& label : image.labels) {
+      if (label.polygon) origins.push_back(label.origin);
+    }
+  }
+  if (origins.empty()) return;
+  truth.notes.push_back(fmt::format(
+      "{} read as polygons ({}); if each is a box and then keypoints, put kpt_shape in a data.yaml beside them",
+      counted(origins.size(), "line"), listSome(origins, 1)));
 }
 
 }  // namespace fragsight::labels

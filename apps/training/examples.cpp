@@ -144,6 +144,7 @@ std::vector<Example> findExamples(const labels::Truth& truth, const Paths& image
   std::vector<labels::ImageFile> files;
   for (const std::filesystem::path& path : images) files.push_back({path});
   const labels::Pairing pairing = labels::pairImages(truth.images, files);
+  for (const std::string& note : pairing.notes) report(note);
   std::map<std::filesystem::path, std::filesystem::path> further;
   for (const std::filesystem::path& path : backgrounds) further.emplace(std::filesystem::weakly_canonical(path), path);
   Paths used;

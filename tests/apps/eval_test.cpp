@@ -111,7 +111,14 @@ TEST_CASE_FIXTURE(Scored, "results that find nothing have no threshold, and othe
   CHECK(nothing["log_average_miss_rate"] == 1);
   CHECK(nothing["suggested_threshold"].is_null());
 
-  checkRefused("eval truth.csv --boxes truth.csv", "truth.csv, line 1");
+  checkRefused("eval truth.csv --boxes truth.csv", "--format jsonl");
+  writeText(folder / "coco", R"({"images":[],"annotations":[]})");
+  checkRefused("eval coco --boxes truth.csv", "--format jsonl");
+  writeText(folder / "cut", readText(folder / "none") + "\n{\"sou");
+  checkRefused("eval cut --boxes truth.csv", "cut, line 2 is cut short");
+  writeText(folder / "excel.csv", "image,x,y,w,h\ncaf\xE9.png,0.1,0.1,0.5,0.5\n");
+  checkRefused("eval none --boxes excel.csv", "save as CSV UTF-8");
+  checkRefused("eval none --boxes excel.csv", "top-left corner");
   checkRefused("eval - --boxes truth.csv </dev/null", "no results");
   checkRefused("eval results --boxes truth.csv --iou 50", "from 0.01 to 1");
   writeText(folder / "other", R"({"source":"z.png","detections":[]})");

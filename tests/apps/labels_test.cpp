@@ -79,6 +79,9 @@ TEST_CASE_FIXTURE(Files, "a table gives the same boxes however it was saved") {
            "filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,400,200,cat,21,40,81,120\nb.jpg,400,200\n",
            "filename,xmin,ymin,xmax,ymax,width,height\na.jpg,10.5,20,40.5,60,30,40\nb.jpg\n",
            "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\ncat,10.5,20,30,40,a.jpg\n,,,,,b.jpg\n",
+           "image,x (%),y (%),width (%),height [percent]\na.jpg,5.25,20,15,40\nb.jpg\n",
+           "ImageID,Source,LabelName,XMin,XMax,YMin,YMax\na.jpg,xclick,/m/01,0.0525,0.2025,0.2,0.6\nb.jpg,xclick\n",
+           "image_id,width,height,x,y,w,h,source\na.jpg,200,100,10.5,20,30,40,farm\nb.jpg,200,100,,,,,farm\n",
            "image,x_center,y_center,w,h\na.jpg,0.1275,0.4,0.15,0.4\nb.jpg\n",
        }) {
     INFO(text);
@@ -100,6 +103,18 @@ TEST_CASE_FIXTURE(Files, "a table's flags, spellings and bad rows") {
   CHECK(summary(truth) == "d/a.jpg: 1,2,3,4? ! ! ! ! 1,2,3,4*");
   CHECK(truth.images[0].labels[1].origin.ends_with("boxes.csv, line 4"));
   CHECK(truth.images[0].labels[1].problem == "its y is 'two', not a number");
+}
+
+TEST_CASE_FIXTURE(Files, "a table's unit is that of most of its numbers, and the odd row is named") {
+  const Truth typo = read("t.csv", "image,left,top,w,h\na,0.1,0.2,0.3,0.4\na,0.1,2,0.3,0.4\n");
+  CHECK(summary(typo) == "a: 20,20,60,40 !");
+  CHECK(typo.images[0].labels[1].problem.starts_with("it has the number 2,"));
+  CHECK(typo.notes.empty());
+  CHECK(csv("image,x,y,w,h\na,10,20,30,40\na,0,0,30,40\na,0.1,0.2,0.3,0.4\n") == "a: 10,20,30,40 0,0,30,40 !");
+  CHECK(csv("image,x %,y %,w %,h %\na,1,1,1.5,1\na,1,1,250,1\n") == "a: 2,1,3,1 !");
+  checkRefused("t.csv", "image,x (%),y (%),w,h\n", {"line 1", "%"});
+  CHECK(read("t.csv", "image,x,y,w,h\na,0.1,0.2,0.3,0.4\n").notes.at(0).find("top-left") != std::string::npos);
+  CHECK(read("t.csv", "image,x,y,w,h\na,10,20,30,40\n").notes.empty());
 }
 
 TEST_CASE_FIXTURE(Files, "thousands are told from fractions by the other numbers, or refused") {
@@ -181,6 +196,47 @@ TEST_CASE_FIXTURE(Files, "YOLO boxes, scores and polygons, with the names of the
   CHECK(summary(read("pose/a.txt", "0 0.125 0.4 0.15 0.4 0.9 0.9\n")) == "a: 10,20,30,40");
 }
 
+TEST_CASE_FIXTURE(Files, "more numbers after a YOLO box are never silently taken for a polygon") {
+  const std::string box = "0 0.125 0.4 0.15 0.4 ";
+  const auto problemOf = [&](const char* rest) { return read("a.txt", box + rest).images.at(0).labels.at(0).problem; };
+  CHECK(problemOf("0.9 1").find("track's id") != std::string::npos);
+  CHECK(problemOf("0.9 17").find("track's id") != std::string::npos);
+  CHECK(problemOf("0.1 0.3 2").find("kpt_shape") != std::string::npos);
+  CHECK(problemOf("0.1 0.3 2 0 0 0").find("kpt_shape") != std::string::npos);
+  const Truth doubtful = read("a.txt", box + "0.1 0.3 0.2 0.5\n" + box + "0.1 0.3 0.2 0.5\n");
+  REQUIRE(doubtful.notes.size() == 1);
+  CHECK(doubtful.notes[0].starts_with("2 lines read as polygons"));
+
+  write("classes.txt", "cat\n");
+  write("data.yaml", "kpt_shape: [2, 2]\n");
+  const Truth posed = readTruth(folder / "a.txt");
+  CHECK(chosen(posed, {{"cat"}}) == "a: 10,20,30,40 10,20,30,40");
+  CHECK(posed.notes.empty());
+}
+
+TEST_CASE_FIXTURE(Files, "linked folders of labels are read, and loops end") {
+  write("labels/a.txt", "");
+  write("elsewhere/b.txt", "0 0.125 0.4 0.15 0.4\n");
+  std::filesystem::create_directory_symlink("../elsewhere", folder / "labels/more");
+  std::filesystem::create_directory_symlink("../labels", folder / "elsewhere/back");
+  std::filesystem::create_symlink("self", folder / "labels/self");
+  CHECK(summary(readTruth(folder / "labels")) == "a: | more/b: 10,20,30,40");
+}
+
+TEST_CASE("doubtful pairs are noted") {
+  const auto noteOn = [](const char* name, const char* origin, const char* file) {
+    const Pairing pairing = pairImages(std::array{ImageLabels{name, origin}}, std::array{ImageFile{file}});
+    return pairing.notes.empty() ? "" : pairing.notes[0];
+  };
+  CHECK(noteOn("train/1.jpg", "t.csv", "val/1.jpg").starts_with("the folders differ"));
+  CHECK(noteOn("train/cats/1.jpg", "t.csv", "val/cats/1.jpg").starts_with("the folders differ"));
+  CHECK(noteOn("1", "set/labels/train/1.txt", "set/images/val/1.jpg").starts_with("the folders differ"));
+  CHECK(noteOn("1", "drawn/1.txt", "val/1.jpg").empty());
+  CHECK(noteOn("C:/me/val/1.jpg", "t.csv", "set/val/images/1.jpg").empty());
+  CHECK(noteOn("caf\xE9.jpg", "t.csv", "caf\u00E9.jpg").ends_with("save as CSV UTF-8"));
+  CHECK(noteOn("gone.jpg", "t.csv", "a.jpg").empty());
+}
+
 TEST_CASE("boxes follow a resized image, and not a turned one") {
   const ImageLabels image{.name = "a", .origin = {}, .recordedSize = {400, 300}, .labels = {{"1", {40, 30, 80, 60}}}};
   CHECK(placeOn(image, {200, 150})[0].box == cv::Rect2d(20, 15, 40, 30));
@@ -197,6 +253,8 @@ TEST_CASE("labels find their images") {
         "a.jpg x/a.jpg y/a.jpg ");
   CHECK(paired({"train/labels/a", "val/labels/a"}, {{"set/val/images/a.jpg"}}) == "val/labels/a +train/labels/a");
   CHECK(paired({"x/1.jpg", "y/2.jpg"}, {{"x/1.jpg"}, {"x/2.jpg"}}) == "x/1.jpg - +y/2.jpg");
+  CHECK(paired({"p/in/1", "q/in/1", "r/in/1"}, {{"r/in/1.jpg"}}) == "r/in/1 +p/in/1+q/in/1");
+  CHECK(paired({"p/in/1", "q/in/1", "r/in/1"}, {{"q/in/1.jpg"}, {"r/in/1.jpg"}}) == "q/in/1 r/in/1 +p/in/1");
   CHECK(paired({"a.jpg", "a.png"}, {{"a.png"}, {"a.jpg"}}) == "a.png a.jpg ");
   CHECK(paired({"a.jpg", "A.jpg"}, {{"A.jpg"}, {"a.jpg"}}) == "A.jpg a.jpg ");
   CHECK(paired({"caf\\xE9.jpg", "v.mp4"}, {{"in/caf\xE9.jpg"}, {"in/v.jpg"}}) == "caf\\xE9.jpg - +v.mp4");

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "apps/labels/pairing.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::batch {
@@ -35,35 +35,32 @@ std::string categoryOf(const json& categories, const FormatContext& context) {
        fmt::join(names, ", "));
 }
 
-/// How many of their last parts two paths share.
-std::ptrdiff_t sharedEnding(const fs::path& one, const fs::path& other) {
-  const std::vector<fs::path> ones(one.begin(), one.end());
-  const std::vector<fs::path> others(other.begin(), other.end());
-  return std::mismatch(ones.rbegin(), ones.rend(), others.rbegin(), others.rend()).first - ones.rbegin();
+labels::Pairing pairInputs(std::span<const labels::ImageLabels> images, const FormatContext& context) {
+  std::vector<labels::ImageFile> files;
+  files.reserve(context.inputs.size());
+  for (std::size_t source = 0; source < context.inputs.size(); ++source)
+    files.push_back({fs::absolute(context.inputs.path(source)).lexically_normal()});
+  try {
+    return labels::pairImages(images, files);
+  } catch (const Error& error) {
+    fail(ErrorKind::Argument, "an image shares its name with another: {}", error.what());
+  }
 }
 
 std::vector<std::string> imageIdsOf(const json& images, const FormatContext& context) {
-  std::multimap<std::string, std::pair<std::string, std::string>> byName;
+  const std::string& file = *context.settings.cocoIds;
+  std::vector<labels::ImageLabels> listed;
+  std::vector<std::string> listedIds;
   for (const json& image : images) {
-    std::string path = image.at("file_name");
-    std::ranges::replace(path, '\\', '/');
-    byName.insert({fs::path(path).filename(), {path, image.at("id").dump()}});
+    listed.push_back({.name = image.at("file_name"), .origin = file});
+    listedIds.push_back(image.at("id").dump());
   }
+  const labels::Pairing pairing = pairInputs(listed, context);
   std::vector<std::string> ids;
-  std::set<std::string> used;
   for (std::size_t source = 0; source < context.inputs.size(); ++source) {
-    const std::string name = context.inputs.path(source);
-    const fs::path path = asText(fs::absolute(name).lexically_normal());
-    std::multimap<std::ptrdiff_t, std::string, std::greater<>> fits;
-    for (auto [image, end] = byName.equal_range(path.filename()); image != end; ++image)
-      fits.emplace(sharedEnding(path, image->second.first), image->second.second);
-    if (fits.empty() || context.inputs.kind(source) != media::Source::Kind::Image)
-      fail(ErrorKind::Argument, "{} has no image {}; give only its images", *context.settings.cocoIds, name);
-    if (fits.count(fits.begin()->first) > 1 || !used.insert(fits.begin()->second).second) {
-      fail(ErrorKind::Argument, "{} shares its name with another image, and the folders in {} do not tell them apart",
-           name, *context.settings.cocoIds);
-    }
-    ids.push_back(fits.begin()->second);
+    if (pairing.labelsOf[source] == nullptr || context.inputs.kind(source) != media::Source::Kind::Image)
+      fail(ErrorKind::Argument, "{} has no image {}; give only its images", file, context.inputs.path(source));
+    ids.push_back(listedIds[pairing.labelsOf[source] - listed.data()]);
   }
   return ids;
 }
