@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 #include "apps/media/sources.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/safetensors.hpp"
 
 namespace fragsight::batch {
 namespace {
@@ -19,6 +21,12 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> identity(const fs::path& 
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
   return std::pair(status.st_dev, status.st_ino);
+}
+
+bool startsAsModel(const fs::path& path) {
+  std::string start(16, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return TensorFile::recognises(start);
 }
 
 bool isAscii(unsigned char byte) { return byte < 0x80; }
@@ -50,6 +58,8 @@ void requireModelPath(const fs::path& path, const FileSet& inputs) {
   requireWritable(path, inputs);
   if (media::namesImageOrVideo(path))
     fail(ErrorKind::File, "-o {} names a picture; a model is a .safetensors file", path.string());
+  if (fs::is_regular_file(path) && !fs::is_empty(path) && !startsAsModel(path))
+    fail(ErrorKind::File, "-o {} would replace a file that is not a model; name another", path.string());
 }
 
 void makeFolder(const fs::path& folder) {

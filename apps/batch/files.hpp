@@ -19,7 +19,7 @@ class FileSet {
 
 /// For a result that takes long to make. Throws if it could not be written, or would replace an input.
 void requireWritable(const std::filesystem::path& path, const FileSet& inputs);
-/// Likewise, and if the name is a picture's or a video's.
+/// Likewise, and if the name is a picture's or a video's, or a file there holds something other than a model.
 void requireModelPath(const std::filesystem::path& path, const FileSet& inputs);
 
 void makeFolder(const std::filesystem::path& folder);

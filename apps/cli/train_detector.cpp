@@ -19,19 +19,14 @@ struct TrainFlags {
   std::string negatives;
   std::string output;
   std::string preset = "default";
-  std::vector<int> window;
-  std::vector<float> object;
+  std::optional<std::string> window;
+  std::optional<std::string> object;
 
   [[nodiscard]] HogModel design() const {
     return preset == "paper" ? training::paperDesign() : training::defaultDesign();
   }
 
-  [[nodiscard]] training::WindowWishes wishes() const {
-    training::WindowWishes wishes;
-    if (!window.empty()) wishes.window = {window.at(0), window.at(1)};
-    if (!object.empty()) wishes.object = {object.at(0), object.at(1)};
-    return wishes;
-  }
+  [[nodiscard]] training::WindowWishes wishes() const { return training::wishesFrom(window, object); }
 };
 
 batch::FileSet setOf(std::initializer_list<training::Paths> lists) {
@@ -55,6 +50,7 @@ HogModel learnFromCrops(const TrainFlags& flags) {
 }
 
 HogModel learnFromBoxes(TrainFlags flags) {
+  const training::WindowWishes wishes = flags.wishes();
   const labels::Truth truth = flags.labels.read();
   const training::Paths images = training::imagesIn(flags.images);
   const training::Paths backgrounds = flags.negatives.empty() ? training::Paths() : training::imagesIn(flags.negatives);
@@ -62,7 +58,7 @@ HogModel learnFromBoxes(TrainFlags flags) {
   const Context context = Context::headless(flags.engine.device);
   std::vector<training::Example> examples =
       training::findExamples(truth, images, flags.unlisted, backgrounds, flags.trainer.report);
-  const HogModel design = training::fitDesign(examples, flags.design(), flags.wishes(), flags.trainer.report);
+  const HogModel design = training::fitDesign(examples, flags.design(), wishes, flags.trainer.report);
   if (!flags.jitters) flags.trainer.jitters = training::jittersFor(examples, flags.trainer.jitters);
   return training::trainOnBoxes(context, design, examples, flags.trainer);
 }
@@ -97,13 +93,9 @@ void addTrainDetectorCommand(CLI::App& train) {
   command.add_option("--preset", flags->preset, "The features")
       ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case))
       ->capture_default_str();
-  command
-      .add_option("--window", flags->window, "WIDTHxHEIGHT, multiples of 8; by default to suit the boxes, or 64x128")
-      ->delimiter('x')
-      ->expected(2);
-  command.add_option("--object", flags->object, "WIDTHxHEIGHT of the object in the window's middle")
-      ->delimiter('x')
-      ->expected(2);
+  command.add_option("--window", flags->window,
+                     "WIDTHxHEIGHT, multiples of 8; by default to suit the boxes, or 64x128");
+  command.add_option("--object", flags->object, "WIDTHxHEIGHT of the object in the window's middle");
   command.add_option("--rounds", flags->trainer.rounds, "Rounds of hard-negative mining")->capture_default_str();
   command.add_option("--jitters", flags->jitters, "Disturbed copies of each object; 8, or fewer with over 500 boxes");
   command.add_option("--cost", flags->trainer.cost, "The SVM's C")->capture_default_str();

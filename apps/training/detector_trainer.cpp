@@ -98,9 +98,9 @@ HogModel untrained(HogModel design) {
 }
 
 void TrainerOptions::check() const {
-  requireRange("the number of rounds", rounds, 0, 20);
-  requireRange("the number of jitters", jitters, 0, 100);
-  requireRange("the cost", cost, 1e-6, 1e3);
+  requireRange("--rounds", rounds, 0, 20);
+  requireRange("--jitters", jitters, 0, 100);
+  requireRange("--cost", cost, 1e-6, 1e3);
 }
 
 DetectorTrainer::DetectorTrainer(Context context, HogModel design, TrainerOptions options)

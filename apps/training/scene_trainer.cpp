@@ -54,7 +54,7 @@ void SceneTrainer::check(const LabelledScenes& scenes, int folds) {
 SceneTrainer::SceneTrainer(const Context& context, LabelledScenes scenes, SceneTrainerOptions options)
     : context_(context), scenes_(std::move(scenes)), options_(std::move(options)) {
   check(scenes_);
-  requireRange("the cost", options_.cost, 1e-6, 1e6);
+  requireRange("--cost", options_.cost, 1e-6, 1e6);
   const Scope scope(context.device());
   search_ = makeWordSearch(context.device(), {options_.cuda});
   describeAll();
@@ -145,7 +145,7 @@ SceneModel SceneTrainer::train() {
 }
 
 cv::Mat_<int> SceneTrainer::crossValidate(int folds) {
-  requireAtLeast("the number of folds", folds, 2);
+  requireAtLeast("--folds", folds, 2);
   check(scenes_, folds);
   std::vector<int> order(scenes_.labels.size());
   std::iota(order.begin(), order.end(), 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/labels/text.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::training {
@@ -28,18 +29,37 @@ int cellFor(cv::Size2f object) {
   return side < 48 ? 6 : 8;
 }
 
+cv::Size2d sizeIn(const char* flag, const std::string& text, int least, int most) {
+  const std::vector<std::string_view> sides = labels::split(text, "xX");
+  const cv::Size2d size(labels::numberIn(sides.front()).value_or(0), labels::numberIn(sides.back()).value_or(0));
+  if (sides.size() != 2 || std::min(size.width, size.height) < least || std::max(size.width, size.height) > most) {
+    fail(ErrorKind::Argument, "{} is '{}'; it must be WIDTHxHEIGHT, such as 48x96, with sides from {} to {}", flag,
+         text, least, most);
+  }
+  return size;
+}
+
 }  // namespace
 
-HogModel designForCrops(HogModel design, const WindowWishes& wishes) {
-  if (wishes.window) {
-    for (const int side : {wishes.window->width, wishes.window->height}) {
-      if (side < 16 || side % 8 != 0)
-        fail(ErrorKind::Argument, "the sides of --window must be multiples of 8, from 16");
-    }
-    design.geometry.window = *wishes.window;
+WindowWishes wishesFrom(const std::optional<std::string>& window, const std::optional<std::string>& object) {
+  WindowWishes wishes;
+  if (window) {
+    const cv::Size2d size = sizeIn("--window", *window, 16, 1024);
+    if (std::fmod(size.width, 8) != 0 || std::fmod(size.height, 8) != 0)
+      fail(ErrorKind::Argument, "the sides of --window must be multiples of 8");
+    wishes.window = cv::Size(size);
   }
-  if (wishes.window || wishes.object)
-    centreObject(design, wishes.object.value_or(cv::Size2f(design.geometry.window) * kObjectInWindow));
+  if (object) wishes.object = cv::Size2f(sizeIn("--object", *object, 4, 1000));
+  return wishes;
+}
+
+HogModel designForCrops(HogModel design, const WindowWishes& wishes) {
+  if (wishes.window) design.geometry.window = *wishes.window;
+  const cv::Size2f window = design.geometry.window;
+  if (wishes.object && (wishes.object->width > window.width || wishes.object->height > window.height))
+    fail(ErrorKind::Argument, "--object must fit in the {}x{} window; give a larger --window", window.width,
+         window.height);
+  if (wishes.window || wishes.object) centreObject(design, wishes.object.value_or(window * kObjectInWindow));
   return design;
 }
 
@@ -62,8 +82,6 @@ HogModel designForBoxes(HogModel design, std::span<const cv::Size2d> sizes, cons
   }
   const double side = std::clamp(0.9 * quantile(sides, 0.05), kLeastSide, kMostSide);
   const cv::Size2f object = wishes.object.value_or(cv::Size(shape * side));
-  requireRange("the object's width", object.width, 4, 1000);
-  requireRange("the object's height", object.height, 4, 1000);
   const int cell = cellFor(object);
   useCell(design.geometry, cell);
   design.geometry.window = (cv::Size(object / static_cast<float>(cell)) + cv::Size(2, 2)) * cell;

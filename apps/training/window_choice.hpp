@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 #include <fragsight/hog_model.hpp>
 
@@ -12,6 +13,9 @@ struct WindowWishes {
   std::optional<cv::Size> window{};
   std::optional<cv::Size2f> object{};
 };
+
+/// From the values of --window and --object. Throws, naming the flag and its form, if one is unfit.
+WindowWishes wishesFrom(const std::optional<std::string>& window, const std::optional<std::string>& object);
 
 /// For crops: the design's own window and object, unless others are wished for.
 HogModel designForCrops(HogModel design, const WindowWishes& wishes);

@@ -78,6 +78,8 @@ TEST_CASE_FIXTURE(Album, "training that cannot succeed says why, and writes noth
   checkRefused("train scenes d --folds 2 --confusion d/one/0.png", "is an input");
   checkRefused("train scenes d -o gone/x", "cannot write");
   checkRefused("train scenes d -o a.png", "names a picture");
+  writeText(folder / "notes", "mine");
+  checkRefused("train scenes d -o notes", "not a model");
   checkRefused("train scenes d -o d/one/x --folds 2", "would become an image of one");
   CHECK(run("train scenes d --folds 2 >/dev/full").status == 2);
   writeText(folder / "d/two/bad.jpg", "no picture");

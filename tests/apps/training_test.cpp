@@ -198,11 +198,24 @@ TEST_CASE_FIXTURE(Shell, "training on boxes names each that it cannot use, and r
   CHECK(readText(folder / "again") == readText(folder / "new"));
 
   checkRefused(train + "-o boxes.csv", "is an input");
-  checkRefused(train + "--window 32x32 --object 0x0 -o new", "at least a pixel wide");
+  checkRefused(train + "--window 32x32 --object 0x0 -o new", "--object is '0x0'");
   checkRefused("train detector --images in -o new", "--boxes");
   checkRefused("train detector -o new", "--images and --boxes");
   writeText(folder / "boxes.csv", "image,x,y,width,height\nz.png,5,5,40,40\n");
   checkRefused(train + "-o new", "none of the images is labelled");
   writeText(folder / "boxes.csv", "image,x,y,width,height\na.png\n");
   checkRefused(train + "-o new", "no box to learn from");
+}
+
+TEST_CASE_FIXTURE(Shell, "a refusal names the flag, and a model replaces no other kind of file") {
+  addPicture("in/a.png");
+  const std::string train = "train detector --positives in --negatives in ";
+  checkRefused(train + "--window 64 -o m", "--window is '64'; it must be WIDTHxHEIGHT");
+  checkRefused(train + "--object 0x9 -o m", "--object is '0x9'");
+  checkRefused(train + "--window 32X24 --object 40x10 -o m", "--object must fit in the 32x24 window");
+  for (const char* flag : {"--jitters", "--rounds", "--cost"})
+    checkRefused(fmt::format("{}{} 5000 -o m", train, flag), fmt::format("{} is 5000", flag));
+  writeText(folder / "test.csv", "image,x,y,w,h\n");
+  checkRefused(train + "--window 32x24 -o test.csv", "not a model");
+  CHECK(readText(folder / "test.csv") == "image,x,y,w,h\n");
 }
