@@ -57,7 +57,7 @@ def read_faults() -> list[Fault]:
     ]
     shaders = {path.relative_to(SHADERS).as_posix() for path in SHADERS.rglob("*.glsl")}
     listed = {fault.shader for fault in faults}
-    if unlisted := sorted(name for name in shaders - listed if not name.startswith("user/")):
+    if unlisted := sorted(shaders - listed):
         raise SetupError(f"{FAULTS.name} lists no fault for {', '.join(unlisted)}")
     if gone := sorted(listed - shaders):
         raise SetupError(f"{FAULTS.name} lists faults for shaders that do not exist: {', '.join(gone)}")
