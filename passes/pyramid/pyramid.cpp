@@ -62,44 +62,67 @@ Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
       resample_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", false)),
       resampleAndCopy_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", true)) {}
 
-int Pyramid::octaveFor(cv::Size level) const {
+int Pyramid::octaveFor(cv::Size frame, cv::Size level) const {
   if (!style_.antialias) return 0;
   int octave = 0;
-  while (octave + 1 < kOctaves && level.width << (octave + 1) <= frame_.width &&
-         level.height << (octave + 1) <= frame_.height) {
+  while (octave + 1 < kOctaves && level.width << (octave + 1) <= frame.width &&
+         level.height << (octave + 1) <= frame.height) {
     ++octave;
   }
   return octave;
 }
 
+bool Pyramid::recall(cv::Size frame) {
+  const auto found = std::ranges::find(layouts_, frame, &Layout::frame);
+  if (found == layouts_.end()) return false;
+  layouts_.splice(layouts_.begin(), layouts_, found);
+  return true;
+}
+
+Pyramid::Layout Pyramid::takeSpareLayout() {
+  constexpr std::size_t kMostSheetsKept = 16;  // A sheet's tables take up to 2 MB.
+  std::size_t kept = 0;
+  for (const Layout& layout : layouts_) kept += std::max<std::size_t>(layout.sheets.size(), 1);
+  Layout spare;
+  for (; kept >= kMostSheetsKept; layouts_.pop_back()) {
+    spare = std::move(layouts_.back());
+    kept -= std::max<std::size_t>(spare.sheets.size(), 1);
+  }
+  return spare;
+}
+
 void Pyramid::plan(cv::Size frame, const std::vector<Sheet>& sheets) {
-  frame_ = frame;
+  Layout layout = takeSpareLayout();
+  layout.frame = frame;
   int lastOctave = 0;
   for (const Sheet& sheet : sheets) {
-    for (const Patch& patch : sheet.patches) lastOctave = std::max(lastOctave, octaveFor(patch.level));
+    for (const Patch& patch : sheet.patches) lastOctave = std::max(lastOctave, octaveFor(frame, patch.level));
   }
-  layOutOctaves(lastOctave);
+  layOutOctaves(lastOctave, layout);
 
-  while (tables_.size() < sheets.size()) tables_.emplace_back(workspace_->device());
-  for (std::size_t i = 0; i < sheets.size(); ++i) tabulate(sheets[i], tables_[i]);
+  while (layout.sheets.size() > sheets.size()) layout.sheets.pop_back();
+  while (layout.sheets.size() < sheets.size()) layout.sheets.emplace_back(workspace_->device());
+  for (std::size_t i = 0; i < sheets.size(); ++i) tabulate(sheets[i], layout, layout.sheets[i]);
+  layouts_.push_front(std::move(layout));
 }
 
-void Pyramid::layOutOctaves(int lastOctave) {
+void Pyramid::layOutOctaves(int lastOctave, Layout& layout) const {
   // As pictures one below the other, which suits the texture cache. A frame too large for that goes in without gaps.
   const int limit = workspace_->device().limits().textureSize;
-  const bool asPictures = frame_.width <= limit && 2 * frame_.height <= limit;
-  rowBits_ = static_cast<int>(std::bit_width(static_cast<unsigned>(asPictures ? frame_.width - 1 : limit / 2)));
+  const bool asPictures = layout.frame.width <= limit && 2 * layout.frame.height <= limit;
+  layout.rowBits =
+      static_cast<int>(std::bit_width(static_cast<unsigned>(asPictures ? layout.frame.width - 1 : limit / 2)));
   int end = 0;
   for (int octave = kOctaves - 1; octave >= 0; --octave) {
-    const cv::Size size = octaveSize(frame_, octave);
-    starts_[octave] = end;
-    pitches_[octave] = asPictures ? 1 << rowBits_ : size.width;
-    if (octave <= lastOctave) end += pitches_[octave] * size.height;
+    const cv::Size size = octaveSize(layout.frame, octave);
+    layout.starts[octave] = end;
+    layout.pitches[octave] = asPictures ? 1 << layout.rowBits : size.width;
+    if (octave <= lastOctave) end += layout.pitches[octave] * size.height;
   }
-  octavesSize_ = {asPictures ? frame_.width : 1 << rowBits_, divideUp(end, 1 << rowBits_)};
+  layout.octavesSize = {asPictures ? layout.frame.width : 1 << layout.rowBits, divideUp(end, 1 << layout.rowBits)};
 }
 
-void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
+void Pyramid::tabulate(const Sheet& sheet, const Layout& layout, Tables& tables) const {
   const auto inGrains = [this](cv::Point p) { return cv::Point(p.x / style_.grain.width, p.y / style_.grain.height); };
   const int count = static_cast<int>(sheet.patches.size());
   cv::Rect largest;
@@ -114,16 +137,16 @@ void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
     owners(cv::Rect(inGrains(origin), cv::Size(inGrains(area.size())))) = static_cast<ushort>(index + 1);
     origins(index) = {origin.x / kPixelsPerTexel, origin.y};
 
-    const int octave = octaveFor(level);
-    const Axis across{frame_.width, level.width, octave, style_.border};
+    const int octave = octaveFor(layout.frame, level);
+    const Axis across{layout.frame.width, level.width, octave, style_.border};
     for (int x = 0; x < area.width; ++x) {
       const Tap tap = across.tap(area.x + x);
       columns(index, x) = tap.first << kWeightBits | tap.weight;
     }
-    const Axis down{frame_.height, level.height, octave, style_.border};
+    const Axis down{layout.frame.height, level.height, octave, style_.border};
     for (int y = 0; y < area.height; ++y) {
       const Tap tap = down.tap(area.y + y);
-      rows(index, y) = {starts_[octave] + tap.first * pitches_[octave], tap.weight};
+      rows(index, y) = {layout.starts[octave] + tap.first * layout.pitches[octave], tap.weight};
     }
   }
   tables.size = {sheet.size.width / kPixelsPerTexel, sheet.size.height};
@@ -135,26 +158,26 @@ void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
 
 void Pyramid::load(const Frame& frame) {
   const int channels = style_.colour && isColour(frame.texture.format) ? 3 : 1;
-  engine::Texture& octaves = workspace_->texture("octaves", {Format::R32UI, octavesSize_, channels});
+  engine::Texture& octaves = workspace_->texture("octaves", {Format::R32UI, layout().octavesSize, channels});
   engine::Pass& halve = halve_.variant(frame.texture.size != frame.size);
   halve.run(octaves, {{"frame", frame.texture},
                       {"frameSize", frame.size},
                       {"storedWidth", frame.texture.size.width},
                       {"bottomUp", frame.texture.bottomUp},
                       {"isColour", isColour(frame.texture.format)},
-                      {"rowBits", rowBits_},
-                      {"starts", starts_},
-                      {"pitches", pitches_}});
+                      {"rowBits", layout().rowBits},
+                      {"starts", layout().starts},
+                      {"pitches", layout().pitches}});
   octaves_ = &octaves;
 }
 
 const engine::Texture& Pyramid::render(int sheet, const engine::BufferRange& copy) {
-  const Tables& tables = tables_[sheet];
+  const Tables& tables = layout().sheets[sheet];
   engine::Texture& atlas = workspace_->texture("pyramid", {Format::RG32UI, tables.size, octaves_->view().layers});
   (copy.id == 0 ? resample_ : resampleAndCopy_)
       .run(atlas, {{"octaves", *octaves_},
                    {"Copy", copy},
-                   {"rowBits", rowBits_},
+                   {"rowBits", layout().rowBits},
                    {"owners", tables.owners},
                    {"origins", tables.origins},
                    {"columnTaps", tables.columnTaps},

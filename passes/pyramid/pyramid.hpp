@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <vector>
 
 #include <fragsight/hog_model.hpp>
@@ -28,13 +29,15 @@ class Pyramid {
 
   /// For all frames of this size from now on.
   void plan(cv::Size frame, const std::vector<Sheet>& sheets);
+  /// The same, if that size was among the last few planned: photographs come in few sizes, and in any order.
+  bool recall(cv::Size frame);
   void load(const Frame& frame);
   /// Fills "pyramid" with one sheet of the frame loaded last; and `copy`, if given, with the pixels of its first
   /// layer. The gaps between patches stay as they were there.
   const engine::Texture& render(int sheet, const engine::BufferRange& copy = {});
 
   /// For each grain of the sheet, the index of its patch plus one, or 0 in a gap.
-  [[nodiscard]] const engine::Texture& owners(int sheet) const { return tables_[sheet].owners; }
+  [[nodiscard]] const engine::Texture& owners(int sheet) const { return layout().sheets[sheet].owners; }
 
  private:
   struct Tables {
@@ -42,22 +45,27 @@ class Pyramid {
     cv::Size size;
     engine::Texture owners, origins, columnTaps, rowTaps;
   };
-  [[nodiscard]] int octaveFor(cv::Size level) const;
-  void layOutOctaves(int lastOctave);
-  void tabulate(const Sheet& sheet, Tables& tables) const;
+  struct Layout {
+    cv::Size frame;
+    cv::Size octavesSize;
+    int rowBits = 0;  ///< This and the next two are as in octaves.glsl.
+    cv::Vec4i starts;
+    cv::Vec4i pitches;
+    std::vector<Tables> sheets;
+  };
+  [[nodiscard]] const Layout& layout() const { return layouts_.front(); }
+  [[nodiscard]] int octaveFor(cv::Size frame, cv::Size level) const;
+  Layout takeSpareLayout();
+  void layOutOctaves(int lastOctave, Layout& layout) const;
+  void tabulate(const Sheet& sheet, const Layout& layout, Tables& tables) const;
 
   engine::Workspace* workspace_;
   PyramidStyle style_;
   FramePass halve_;
   engine::Pass resample_;
   engine::Pass resampleAndCopy_;
-  cv::Size frame_;
-  cv::Size octavesSize_;
-  int rowBits_ = 0;  ///< This and the next two are as in octaves.glsl.
-  cv::Vec4i starts_;
-  cv::Vec4i pitches_;
   const engine::Texture* octaves_ = nullptr;
-  std::vector<Tables> tables_;
+  std::list<Layout> layouts_;  ///< The one in use first.
 };
 
 }  // namespace fragsight

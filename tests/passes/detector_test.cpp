@@ -117,16 +117,23 @@ TEST_CASE("results are best first, inside the image, and within the options' bou
   CHECK(most.box.height == doctest::Approx(20 * 1.3 * 1.3).epsilon(0.01));
 }
 
-TEST_CASE("nothing is allocated while the size stays the same, or shrinks") {
+TEST_CASE("nothing is allocated for a size seen lately, and for smaller ones only a few tables") {
   Detector detector(context(), smallModel(), {.framesInFlight = 1});
-  detector.detect(picture({200, 150}, 1));
-  const std::size_t bytes = context().allocatedBytes();
+  const auto bytesAfter = [&](cv::Size size) {
+    detector.detect(picture(size, 1));
+    return context().allocatedBytes();
+  };
+  const std::size_t bytes = bytesAfter({200, 150});
   const unsigned scores = detector.texture("scores").id;
-  for (const cv::Size size : {cv::Size(200, 150), {60, 50}, {200, 150}}) {
-    detector.detect(picture(size, 1, 2));
-    CHECK(context().allocatedBytes() == bytes);
-    CHECK(detector.texture("scores").id == scores);
-  }
+  CHECK(bytesAfter({200, 150}) == bytes);
+  const std::size_t withTables = bytesAfter({60, 50});
+  CHECK(withTables < bytes * 1.01);
+  for (const cv::Size size : {cv::Size(200, 150), {60, 50}}) CHECK(bytesAfter(size) == withTables);
+  CHECK(detector.texture("scores").id == scores);
+
+  for (int width = 100; width > 80; --width) bytesAfter({width, 50});
+  const std::size_t full = bytesAfter({80, 50});
+  for (int width = 50; width > 30; --width) CHECK(bytesAfter({width, 40}) <= full);
 }
 
 TEST_CASE("textures and times go by the stages' names") {
