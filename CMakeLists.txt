@@ -53,7 +53,7 @@ set_target_properties(fragsight PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(fragsight PUBLIC cxx_std_20)
 target_include_directories(fragsight PUBLIC include)
 target_link_libraries(fragsight PUBLIC cv::core
-                                PRIVATE fragsight_private GLEW::GLEW OpenGL::OpenGL OpenGL::EGL OpenGL::GLX stb::stb)
+                                PRIVATE fragsight_private GLEW::GLEW OpenGL::OpenGL OpenGL::EGL OpenGL::GLX stb::stb ZLIB::ZLIB)
 
 add_subdirectory(apps)
 if(FRAGSIGHT_TESTS)

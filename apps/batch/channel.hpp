@@ -41,10 +41,10 @@ class Channel {
     return item;
   }
 
-  /// Whether it is empty, and still so at the deadline.
-  [[nodiscard]] bool empty(std::chrono::steady_clock::time_point deadline = {}) {
+  /// Whether `pop` would have to wait, and still would at the deadline.
+  [[nodiscard]] bool starved(std::chrono::steady_clock::time_point deadline = {}) {
     std::unique_lock lock(mutex_);
-    return !filled_.wait_until(lock, deadline, [&] { return !items_.empty(); });
+    return !filled_.wait_until(lock, deadline, [&] { return closed_ || !items_.empty(); });
   }
 
   void close() {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "apps/batch/list_file.hpp"
-#include "apps/batch/mirror.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::batch {
@@ -21,13 +20,9 @@ fs::path sharedFolder(const fs::path& one, const fs::path& other) {
 }  // namespace
 
 Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_(std::move(others)) {
-  std::vector<fs::path> skipped;
-  for (const auto& folder : {settings.drawFolder, settings.saveFolder}) {
-    if (folder && Mirror::madeByARun(*folder)) skipped.emplace_back(*folder);
-  }
-  for (const std::string& input : settings.inputs) add(input, skipped);
+  for (const std::string& input : settings.inputs) add(input);
   if (settings.list) {
-    forEachListed(*settings.list, [&](const std::string& input) { add(input, skipped); });
+    forEachListed(*settings.list, [&](const std::string& input) { add(input); });
     others_.emplace_back(*settings.list == "-" ? "/dev/stdin" : *settings.list);
     if (kinds_.empty()) fail(ErrorKind::Argument, "the list {} names no input", *settings.list);
   }
@@ -35,9 +30,9 @@ Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_
   if (settings.cocoIds) others_.emplace_back(*settings.cocoIds);
 }
 
-void Inputs::add(const std::string& input, std::span<const fs::path> skipped) {
+void Inputs::add(const std::string& input) {
   bool isFolder = true;
-  media::forEachSource(input, skipped, [&](const media::Source& source) {
+  media::forEachSource(input, [&](const media::Source& source) {
     if (source.kind == Kind::Camera || !source.problem.empty()) unusual_[size()] = source;
     const std::string& path = source.path.native();
     isFolder = path != input;

@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <span>
 
 #include "apps/batch/files.hpp"
 #include "apps/batch/settings.hpp"
@@ -30,7 +29,7 @@ class Inputs {
   [[nodiscard]] bool reads(const std::filesystem::path& file) const;
 
  private:
-  void add(const std::string& input, std::span<const std::filesystem::path> skipped);
+  void add(const std::string& input);
 
   std::deque<char> paths_;
   std::deque<std::size_t> ends_;

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "apps/batch/progress.hpp"
 #include "engine/fail.hpp"
-#include "passes/common/model_file.hpp"
 #include "passes/common/whole_file.hpp"
 
 namespace fragsight::batch {
@@ -40,6 +40,15 @@ std::uintmax_t sizeOf(const fs::path& file) {
   return error ? 0 : size;
 }
 
+std::string checksumOf(const fs::path& path) {
+  Digest digest;
+  std::ifstream file(fs::is_regular_file(path) ? path : fs::path(), std::ios::binary);
+  std::array<char, 1 << 16> part{};
+  while (file.read(part.data(), part.size()).gcount() > 0)
+    digest.add({part.data(), static_cast<std::size_t>(file.gcount())});
+  return digest.text();
+}
+
 void requireSame(const Json& before, const Json& now, const std::string& output) {
   Json names = before;
   names.update(now);
@@ -67,25 +76,21 @@ Journal::Journal(const Settings& settings, const Inputs& inputs, const Pipeline&
       lines_(settings.format == ResultFormat::JsonLines ? fs::path(settings.output)
                                                         : hiddenBeside(settings, ".lines")) {}
 
-bool Journal::hasStamp() const { return fs::exists(stamp_); }
-
 Json Journal::stamp() const {
   Json identity = Json::object();
   for (const auto& [name, value] : settings_.identity) identity[name] = asText(value);
-  Digest digest;
-  for (const fs::path& file : pipeline_.files) digest.add(readModelFile(file));
-  identity["the checksum of the model or pipeline"] = digest.text();
-  return {{"format_version", kVersion}, {"settings", identity}};
-}
-
-Json Journal::summary() const {
-  Digest digest;
-  for (std::size_t source = 0; source < inputs_.size(); ++source) digest.add(inputs_.path(source) + '\0');
-  return {{"inputs", digest.text()}, {"bytes", sizeOf(settings_.output)}};
+  Digest files;
+  for (const fs::path& file : pipeline_.files) files.add(checksumOf(file));
+  identity["the checksum of the model or pipeline"] = files.text();
+  if (settings_.drawFolder || settings_.saveFolder || settings_.format == ResultFormat::Yolo)
+    identity["the first input's place in the output folder"] = asText(inputs_.relative(0));
+  Digest inputs;
+  for (std::size_t source = 0; source < inputs_.size(); ++source) inputs.add(inputs_.path(source) + '\0');
+  return {{"format_version", kVersion}, {"settings", identity}, {"inputs", inputs.text()}};
 }
 
 Json Journal::readStamp() const {
-  if (!hasStamp()) return Json::object();
+  if (!fs::exists(stamp_)) return Json::object();
   Json stored = Json::parse(std::ifstream(stamp_), nullptr, false);
   if (stored.contains("format_version") && stored["format_version"] > kVersion) {
     fail(ErrorKind::File, "{} has format version {}, and this build reads up to {}; update fragsight", stamp_.string(),
@@ -97,12 +102,24 @@ Json Journal::readStamp() const {
 }
 
 Journal::Progress Journal::read() const {
+  const auto ignore = [](std::size_t, const Json&) {};
+  if (!fs::exists(settings_.output)) return scan(0, ignore);
   Json stored = readStamp();
-  const bool comparable = !stored.empty() && sizeOf(lines_) > 0;
-  if (comparable) requireSame(stored["settings"], stamp()["settings"], settings_.output);
-  if (comparable && stored["finished"] == summary())
-    return {.next = {inputs_.size()}, .failed = stored["failed"] == true, .finished = true};
-  return scan(sizeOf(lines_), [](std::size_t, const Json&) {});
+  const Json now = stamp();
+  const bool stamped = !stored.empty();
+  const bool ended = stored.contains("finished");
+  const bool jsonLines = settings_.format == ResultFormat::JsonLines;
+  if (stamped && (ended || sizeOf(lines_) > 0)) requireSame(stored["settings"], now["settings"], settings_.output);
+  const bool intact = ended && stored["finished"] == checksumOf(settings_.output);
+  const bool sameInputs = stored["inputs"] == now["inputs"] && stored["settings"] == now["settings"];
+  if (intact && sameInputs) return {.next = {inputs_.size()}, .failed = stored["failed"] == true, .finished = true};
+
+  Progress progress = scan(stamped || jsonLines ? sizeOf(lines_) : 0, ignore);
+  progress.sameInputs = sameInputs;
+  progress.foreign = !jsonLines && sizeOf(settings_.output) > 0 && (!stamped || (ended && !intact));
+  if (!stamped && progress.bytes > 0)
+    say(fmt::format("{} is gone, so the options of the earlier run cannot be compared", stamp_.string()));
+  return progress;
 }
 
 void Journal::replay(std::uintmax_t bytes, const Visitor& visit) const { std::ignore = scan(bytes, visit); }
@@ -143,16 +160,12 @@ Journal::Progress Journal::scan(std::uintmax_t bytes, const Visitor& visit) cons
 void Journal::begin() const { writeWholeFile(stamp_, stamp().dump() + '\n'); }
 
 void Journal::end(bool failed) const {
-  if (!settings_.resume) {
-    std::error_code ignored;
-    if (settings_.format != ResultFormat::JsonLines) fs::remove(lines_, ignored);
-    fs::remove(stamp_, ignored);
-    return;
-  }
   Json finished = readStamp();
-  finished["finished"] = summary();
+  finished["finished"] = checksumOf(settings_.output);
   finished["failed"] = failed;
   writeWholeFile(stamp_, finished.dump() + '\n');
+  std::error_code ignored;
+  if (!settings_.resume && settings_.format != ResultFormat::JsonLines) fs::remove(lines_, ignored);
 }
 
 }  // namespace fragsight::batch

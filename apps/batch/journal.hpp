@@ -13,6 +13,8 @@ class Journal {
     std::uintmax_t bytes = 0;  ///< Of the lines that stand.
     bool failed = false;
     bool finished = false;  ///< The results are whole.
+    bool sameInputs = false;
+    bool foreign = false;  ///< The output is not as a run left it.
   };
   using Visitor = std::function<void(std::size_t source, const Json& line)>;
 
@@ -22,7 +24,6 @@ class Journal {
   Journal(const Settings& settings, const Inputs& inputs, const Pipeline& pipeline);
 
   [[nodiscard]] const std::filesystem::path& lines() const { return lines_; }
-  [[nodiscard]] bool hasStamp() const;
 
   /// How far an earlier run came. Throws if it had other settings or inputs. Touches nothing.
   [[nodiscard]] Progress read() const;
@@ -37,7 +38,6 @@ class Journal {
  private:
   [[nodiscard]] Json readStamp() const;
   [[nodiscard]] Json stamp() const;
-  [[nodiscard]] Json summary() const;
   [[nodiscard]] Progress scan(std::uintmax_t bytes, const Visitor& visit) const;
 
   const Settings& settings_;

@@ -13,11 +13,13 @@ class Mirror {
   /// From an input's relative path to that of its output.
   using Naming = std::function<std::filesystem::path(const std::filesystem::path& relative, media::Source::Kind kind)>;
 
-  /// Touches nothing. `reserved` is a name that no input gets.
-  Mirror(std::filesystem::path folder, const Inputs& inputs, Naming naming, const std::string& reserved = {});
+  /// Touches nothing. `resumed` if an earlier run with these inputs has found their names free. `reserved` is a name
+  /// that no input gets.
+  Mirror(std::filesystem::path folder, const Inputs& inputs, Naming naming, bool resumed,
+         const std::string& reserved = {});
 
-  /// Whether a run made the folder, so that what is in it is output and not the user's own.
-  static bool madeByARun(const std::filesystem::path& folder);
+  /// Throws if the file is an input, or is there already and may be the user's own.
+  void requireFree(const std::filesystem::path& file) const;
 
   void create() const;
   [[nodiscard]] std::filesystem::path operator[](std::size_t source) const;
@@ -26,10 +28,11 @@ class Mirror {
   std::filesystem::path folder_;
   const Inputs* inputs_;
   Naming naming_;
+  bool ours_;
   std::map<std::size_t, std::filesystem::path> renamed_;
 };
 
-/// For a file of one frame of an input whose own name in a mirror is `name`: "clip_000007" for frame 7 of "clip".
+/// For a file of one frame of an input whose own name in a mirror is `name`: "a.mp4_000007" for frame 7.
 std::string frameName(const std::filesystem::path& name, media::Source::Kind kind, int frame);
 
 }  // namespace fragsight::batch

@@ -1,7 +1,6 @@
 #include "apps/batch/pictures.hpp"
 
 #include "apps/media/drawing.hpp"
-#include "engine/fail.hpp"
 
 namespace fragsight::batch {
 namespace {
@@ -24,18 +23,14 @@ fs::path withItsFolder(const fs::path& file) {
 
 }  // namespace
 
-Pictures::Pictures(const Settings& settings, const Inputs& inputs) : inputs_(inputs) {
-  if (settings.saveFolder)
-    saved_.emplace(*settings.saveFolder, inputs, [](const fs::path& name, Kind) { return name; });
+Pictures::Pictures(const Settings& settings, const Inputs& inputs, const Journal::Progress& earlier) : inputs_(inputs) {
+  const auto ownName = [](const fs::path& name, Kind /*kind*/) { return name; };
+  if (settings.saveFolder) saved_.emplace(*settings.saveFolder, inputs, ownName, earlier.sameInputs);
   if (!settings.drawFolder) return;
-  drawings_.emplace(*settings.drawFolder, inputs, drawingName);
+  drawings_.emplace(*settings.drawFolder, inputs, drawingName, earlier.sameInputs);
   if (!fs::exists(fs::weakly_canonical(*settings.drawFolder))) return;
-  for (std::size_t source = 0; source < inputs.size(); ++source) {
-    // By way of a folder that is yet to be made, ".." would hide an input.
-    const fs::path target = (*drawings_)[source];
-    if (inputs.reads(target) || inputs.reads(target.lexically_normal()))
-      fail(ErrorKind::File, "--draw would overwrite the input {}; name another folder", target.string());
-  }
+  for (std::size_t source = earlier.next.source; source < inputs.size(); source += settings.shard.count)
+    drawings_->requireFree((*drawings_)[source]);
 }
 
 void Pictures::open() const {
@@ -45,7 +40,7 @@ void Pictures::open() const {
 
 fs::path Pictures::placeOf(const Frame& frame, const std::string& suffix) const {
   fs::path file = withItsFolder(frameName((*saved_)[frame.source], inputs_.kind(frame.source), frame.index) + suffix);
-  if (inputs_.reads(file)) fail(ErrorKind::File, "{} is an input; save into another folder", file.string());
+  saved_->requireFree(file);
   return file;
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
+#include "apps/batch/journal.hpp"
 #include "apps/batch/mirror.hpp"
-#include "apps/batch/reader.hpp"
 
 namespace fragsight::batch {
 
 /// A run's drawings, an image for an image and an MP4 for a video, and the files that its pipeline saves.
 class Pictures {
  public:
-  /// Throws if a drawing would replace an input. Touches nothing.
-  Pictures(const Settings& settings, const Inputs& inputs);
+  /// Throws if a drawing would replace an input, or any file of the user's. Touches nothing.
+  Pictures(const Settings& settings, const Inputs& inputs, const Journal::Progress& earlier);
 
   [[nodiscard]] bool any() const { return drawings_ || saved_; }
   void open() const;

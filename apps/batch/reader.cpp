@@ -49,13 +49,15 @@ Reader::Reader(const Settings& settings, const Inputs& inputs, const Pipeline& p
       feeder_(std::async(std::launch::async, [this, start] { readAll(start); })) {}
 
 Reader::~Reader() {
+  closed_ = true;
   frames_.close();
   budget_.releaseAll();
 }
 
 bool Reader::readyBy(std::chrono::steady_clock::time_point deadline) {
-  if (!upcoming_ && !frames_.empty(deadline)) upcoming_ = frames_.pop();
-  return upcoming_ && !isUnderWay(*upcoming_, deadline);
+  if (!upcoming_ && frames_.starved(deadline)) return false;
+  if (!upcoming_) upcoming_ = frames_.pop();
+  return !upcoming_ || !isUnderWay(*upcoming_, deadline);
 }
 
 std::optional<Frame> Reader::next() {
@@ -93,7 +95,7 @@ Frame Reader::holding(Frame frame, const cv::Mat& image) const {
 
 void Reader::send(std::future<Frame> frame, std::size_t weight) {
   ++sent_;
-  closed_ = !frames_.push(std::move(frame), weight);
+  frames_.push(std::move(frame), weight);
 }
 
 void Reader::readImage(std::size_t source) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "apps/batch/inputs.hpp"
 #include "apps/batch/memory_budget.hpp"
 #include "apps/batch/pipeline.hpp"
@@ -33,7 +35,7 @@ class Reader {
   Reader& operator=(const Reader&) = delete;
   ~Reader();
 
-  /// Whether `next` has a frame to give by the deadline.
+  /// Whether `next` has its answer by the deadline.
   bool readyBy(std::chrono::steady_clock::time_point deadline);
   /// Nothing at the end.
   std::optional<Frame> next();
@@ -56,13 +58,13 @@ class Reader {
   Channel<std::future<Frame>> frames_;
   std::optional<std::future<Frame>> upcoming_;
   std::size_t given_ = 0;
+  std::atomic<bool> closed_ = false;
 
   // The feeding thread's own.
   std::size_t sent_ = 0;
   int index_ = 0;
   int lines_ = 0;
   int linesWritten_ = 0;
-  bool closed_ = false;
 
   ThreadPool<Frame> decoders_;
   std::future<void> feeder_;

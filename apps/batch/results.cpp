@@ -20,6 +20,13 @@ std::unique_ptr<Format> makeFormat(const FormatContext& context) {
   return format == ResultFormat::Mot ? makeMot(context) : makeYolo(context);
 }
 
+void setAside(const std::string& file) {
+  std::string name = file + ".bak";
+  for (int copy = 2; std::filesystem::exists(name); ++copy) name = fmt::format("{}.bak{}", file, copy);
+  std::filesystem::copy_file(file, name);
+  say(fmt::format("{} is not as a run left it, so it is kept as {}", file, name));
+}
+
 }  // namespace
 
 Results::Results(const Settings& settings, const Inputs& inputs, const Pipeline& pipeline)
@@ -27,6 +34,8 @@ Results::Results(const Settings& settings, const Inputs& inputs, const Pipeline&
   if (inputs.reads(settings.output)) fail(ErrorKind::File, "-o {} is an input; name another file", settings.output);
   if (media::namesImageOrVideo(settings.output))
     fail(ErrorKind::File, "-o {} names a picture, but results are text; for pictures use --draw", settings.output);
+  if (media::lowerCaseExtension(settings.output) == ".safetensors")
+    fail(ErrorKind::File, "-o {} names a model, but results are text; to use a model, give --model", settings.output);
   const bool live = inputs.count(media::Source::Kind::Camera) > 0;
   if (Journal::suits(settings) && !live) journal_.emplace(settings, inputs, pipeline);
   if (settings.resume && !journal_) {
@@ -35,10 +44,11 @@ Results::Results(const Settings& settings, const Inputs& inputs, const Pipeline&
   }
   if (settings.resume) earlier_ = journal_->read();
   failed_ = earlier_.failed;
-  format_ = makeFormat({settings, inputs, pipeline, formatted_, settings.resume && journal_->hasStamp()});
+  format_ = makeFormat({settings, inputs, pipeline, formatted_, earlier_});
 }
 
 void Results::open() {
+  if (earlier_.foreign) setAside(settings_.output);
   if (format_) {
     format_->begin();
     if (settings_.format != ResultFormat::Yolo) formattedFile_.emplace(settings_.output, 0);
@@ -48,7 +58,7 @@ void Results::open() {
   }
   if (!journal_) return;
   journal_->begin();
-  if (!format_) return;
+  if (!formattedFile_) return;  // YOLO's files were written before their lines.
   journal_->replay(earlier_.bytes, [this](std::size_t source, const Json& line) {
     format_->add(source, line);
     if (formatted_.size() > kBufferBytes) flush();

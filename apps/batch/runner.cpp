@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "apps/batch/writer.hpp"
-#include "engine/device.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::batch {
@@ -26,7 +25,6 @@ void check(const Settings& settings, const Pipeline& pipeline) {
   requireAtLeast("--frames", settings.frames, 1);
   requireAtLeast("--stride", settings.stride, 1);
   requireRange("--threads", settings.threads, 1, 1024);
-  requireRange("--max-megapixels", settings.maxMegapixels, 0.001, engine::kMaxPixelsEver / 1e6);
   requireAtLeast("the number of shards", settings.shard.count, 1);
   requireRange("the shard", settings.shard.index, 0, settings.shard.count - 1);
   if (settings.shard.count > 1 && pipeline.sequence == Sequence::AllInputs)
@@ -89,11 +87,14 @@ class Conveyor {
 
 /// True unless it was interrupted.
 bool convey(std::optional<Frame> frame, Reader& reader, Conveyor& conveyor) {
-  for (; frame && !interrupted; frame = reader.next()) {
+  const auto soon = [] { return std::chrono::steady_clock::now() + std::chrono::milliseconds(10); };
+  for (; frame; frame = reader.next()) {
     conveyor.push(std::move(*frame));
     // Waiting a little keeps the GPU's batches full, but no result waits long for a frame that is yet to come.
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(10);
+    const auto deadline = soon();
     while (!conveyor.empty() && !reader.readyBy(deadline)) conveyor.pop();
+    while (!interrupted && !reader.readyBy(soon())) continue;
+    if (interrupted) break;
   }
   while (!conveyor.empty()) conveyor.pop();
   return !frame;
@@ -104,12 +105,12 @@ bool convey(std::optional<Frame> frame, Reader& reader, Conveyor& conveyor) {
 bool run(const Settings& settings, const Pipeline& pipeline) {
   check(settings, pipeline);
   const Inputs inputs(settings, pipeline.files);
-  Pictures pictures(settings, inputs);
   Results results(settings, inputs, pipeline);
   if (results.earlier().finished) {
     say(fmt::format("{} is complete already", settings.output));
     return !results.failed();
   }
+  Pictures pictures(settings, inputs, results.earlier());
   Reader reader(settings, inputs, pipeline, results.earlier().next);
   std::optional<Frame> first = reader.next();
   if (pipeline.sequence == Sequence::AllInputs && first) {

@@ -65,8 +65,9 @@ void Writer::writeAll() {
   while (auto output = outputs_.pop()) {
     if (isUnderWay(*output)) results_.flush();
     write(output->get());
-    if (outputs_.empty()) results_.flush();
+    if (outputs_.starved()) results_.flush();
   }
+  results_.flush();
 }
 
 void Writer::write(const Output& output) {

@@ -8,6 +8,7 @@
 
 #include "apps/batch/runner.hpp"
 #include "apps/media/sources.hpp"
+#include "engine/device.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::cli {
@@ -41,8 +42,10 @@ void addInputFlags(CLI::App& command, batch::Settings& settings) {
   const auto inGroup = [](CLI::Option* option) { return option->group("Inputs"); };
   command.add_option("input", settings.inputs, "Images, folders, videos or camera:N");
   inGroup(command.add_option("--list", settings.list, "A file with an input on each line, or - for standard input"));
-  inGroup(command.add_option("--stride", settings.stride, "Take every Nth frame of a video, camera or sequence"));
-  inGroup(command.add_option("--frames", settings.frames, "Stop each video, camera or sequence after this many"));
+  inGroup(
+      command.add_option("--stride", settings.stride, "Take every Nth frame of a video, camera or tracked sequence"));
+  inGroup(
+      command.add_option("--frames", settings.frames, "Stop each video, camera or tracked sequence after this many"));
   inGroup(command.add_option_function<std::string>(
               "--shard", [&settings](const std::string& text) { settings.shard = parseShard(text); },
               "Take every Nth input from the Ith on, counting from 0"))
@@ -84,6 +87,7 @@ void addRunFlags(CLI::App& command, RunFlags& flags) {
 }
 
 Context contextFor(const RunFlags& flags, Cuda cuda) {
+  requireRange("--max-megapixels", flags.settings.maxMegapixels, 0.001, engine::kMaxPixelsEver / 1e6);
   Context context = contextFor(flags.engine, cuda);
   context.setMaxMegapixels(flags.settings.maxMegapixels);
   return context;

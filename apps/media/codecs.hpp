@@ -4,7 +4,7 @@
 #include <functional>
 #include <opencv2/core/mat.hpp>
 
-// What depends on the library is in codecs_opencv.cpp with codecs_video.cpp, or for the lean build
+// What depends on the library is in codecs_{opencv,ffmpeg,video}.cpp, or for the lean build
 // codecs_stb.cpp. Every failure is an `Error`.
 namespace fragsight::media {
 

@@ -69,7 +69,7 @@ using Visit = std::function<void(const Source&)>;
 /// A name behind its sort key, in one string to keep a huge folder's listing small.
 std::string sortable(const std::string& name) { return sortKey(name) + '\0' + name; }
 
-/// `closed` holds the folders not to enter: the ones above this, which ends link loops, and the ones to skip.
+/// `closed` holds the folders above this, which ends link loops.
 void walk(const fs::path& folder, const fs::path& relative, std::set<fs::path> closed, const Visit& visit) {
   std::error_code error;
   std::error_code ignored;
@@ -78,6 +78,7 @@ void walk(const fs::path& folder, const fs::path& relative, std::set<fs::path> c
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     const std::string name = entry->path().filename();
+    if (name == kOutputMarker && !relative.empty()) return;
     const bool isFolder = entry->is_directory(ignored);
     // Synology's servers keep their thumbnails in the second.
     if (name.starts_with('.') || name == "@eaDir" || !(isFolder || namesImageOrVideo(name))) continue;
@@ -97,15 +98,13 @@ void walk(const fs::path& folder, const fs::path& relative, std::set<fs::path> c
 
 }  // namespace
 
-void forEachSource(const std::string& input, std::span<const fs::path> skipped, const Visit& visit) {
+void forEachSource(const std::string& input, const Visit& visit) {
   std::error_code error;
   if (input.starts_with(kCameraPrefix) && !fs::exists(input, error)) return visit(cameraSource(input));
   const fs::path path = input;
   if (!fs::is_directory(path, error)) return visit(fileSource(path, path.filename()));
-  std::set<fs::path> closed;
-  for (const fs::path& folder : skipped) closed.insert(fs::canonical(folder, error));
   bool any = false;
-  walk(path, {}, closed, [&](const Source& source) {
+  walk(path, {}, {}, [&](const Source& source) {
     any = true;
     visit(source);
   });
@@ -114,7 +113,7 @@ void forEachSource(const std::string& input, std::span<const fs::path> skipped, 
 
 std::vector<Source> findSources(const std::string& input) {
   std::vector<Source> sources;
-  forEachSource(input, {}, [&](const Source& source) { sources.push_back(source); });
+  forEachSource(input, [&](const Source& source) { sources.push_back(source); });
   return sources;
 }
 

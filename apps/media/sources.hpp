@@ -2,12 +2,14 @@
 
 #include <filesystem>
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace fragsight::media {
+
+/// A file that marks a folder as one that a run made for its output.
+constexpr const char* kOutputMarker = ".fragsight-output";
 
 struct Source {
   enum class Kind { Image, Video, Camera };
@@ -20,9 +22,8 @@ struct Source {
 };
 
 /// What one command-line input stands for. A folder gives its images and videos, at any depth, in natural order;
-/// hidden files, files of other types and the subfolders `skipped` are passed over.
-void forEachSource(const std::string& input, std::span<const std::filesystem::path> skipped,
-                   const std::function<void(const Source&)>& visit);
+/// hidden files, files of other types and subfolders that hold `kOutputMarker` are passed over.
+void forEachSource(const std::string& input, const std::function<void(const Source&)>& visit);
 std::vector<Source> findSources(const std::string& input);
 
 /// Runs of digits compare as numbers, so "frame2" comes before "frame10". Letter case only breaks ties.

@@ -1,5 +1,7 @@
 #include "passes/common/safetensors.hpp"
 
+#include <zlib.h>
+
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -15,6 +17,17 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 
 constexpr std::size_t kLengthBytes = sizeof(std::uint64_t);
 constexpr const char* kMetadata = "__metadata__";
+
+constexpr const char* kChecksum = "crc32";
+
+std::string checksumOf(const std::map<std::string, Tensor>& tensors) {
+  uLong sum = 0;
+  for (const auto& [name, tensor] : tensors) {
+    if (tensor.values.empty()) continue;  // Given no data, zlib starts again.
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(tensor.values.data()), tensor.values.size() * sizeof(float));
+  }
+  return fmt::format("{:08x}", sum);
+}
 
 std::uint64_t headerLength(std::string_view bytes) {
   std::uint64_t length = 0;
@@ -61,11 +74,14 @@ TensorFile TensorFile::decode(std::string_view bytes) {
   } catch (const nlohmann::json::exception& error) {
     fail(ErrorKind::Model, "its header is damaged ({})", error.what());
   }
+  if (const auto stated = file.metadata.extract(kChecksum); stated && stated.mapped() != checksumOf(file.tensors))
+    fail(ErrorKind::Model, "it is damaged: its weights do not match the crc32 in its metadata");
   return file;
 }
 
 std::string TensorFile::encode() const {
   nlohmann::json header{{kMetadata, metadata}};
+  header[kMetadata][kChecksum] = checksumOf(tensors);
   std::string data;
   for (const auto& [name, tensor] : tensors) {
     const std::size_t begin = data.size();

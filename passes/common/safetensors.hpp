@@ -19,7 +19,7 @@ struct TensorFile {
 
   /// Whether the bytes start as a safetensors file does.
   static bool recognises(std::string_view bytes);
-  /// Throws, saying what is wrong, unless the bytes are a whole file.
+  /// Throws, saying what is wrong, unless the bytes are a whole file that matches its checksum, if it has one.
   static TensorFile decode(std::string_view bytes);
   [[nodiscard]] std::string encode() const;
 };

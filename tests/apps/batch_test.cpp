@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(Batch, "a resumed run does only what is left, and gives the un
     stamp.erase("finished");
     for (int trial = 0; trial < 20; ++trial) {
       const std::string kept = lines.substr(0, trial == 0 ? lines.size() : random() % lines.size());
-      if (yolo) fs::remove_all(settings.output + "/1");
+      if (yolo && kept.find("in/1/") == std::string::npos) fs::remove_all(settings.output + "/1");
       if (!yolo) writeText(settings.output, output().substr(0, random() % output().size()));
       writeText(journal, kept);
       writeText(hidden + ".resume", stamp.dump());
@@ -191,11 +191,54 @@ TEST_CASE_FIXTURE(Batch, "a stamp of format version 1 is resumed") {
   CHECK(submitted == 1);
 }
 
-TEST_CASE_FIXTURE(Batch, "a finished run that was not asked to resume leaves only its results") {
+TEST_CASE_FIXTURE(Batch, "resuming keeps a table that the user wrote or corrected, and starts over if it was deleted") {
   addShade("in/1.png", 10);
   settings.format = ResultFormat::Csv;
   CHECK(run());
-  CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 2);
+  const std::string unbroken = output();
+  CHECK_FALSE(fs::exists(folder / ".out.lines"));
+  settings.resume = true;
+  CHECK((run() && submitted == 0));
+
+  writeText(settings.output, "corrected");
+  CHECK((run() && output() == unbroken));
+  fs::remove(folder / ".out.resume");
+  writeText(settings.output, "mine");
+  CHECK((run() && output() == unbroken));
+  CHECK(readText(folder / "out.bak") == "corrected");
+  CHECK(readText(folder / "out.bak2") == "mine");
+
+  fs::remove(settings.output);
+  CHECK((run() && submitted == 1));
+}
+
+TEST_CASE_FIXTURE(Batch, "no file of the user's is replaced by a drawing or a label, in a resumed run either") {
+  addShade("in/1.png", 10);
+  addShade("in/" + std::string(251, 'n') + ".png", 10);
+  writeText(folder / "mine/1.png", "mine");
+  settings.drawFolder = folder / "mine";
+  checkError([&] { run(); }, ErrorKind::File, {"would overwrite", "mine/1.png"});
+
+  settings.drawFolder = folder / "in/drawn";
+  writeText(folder / "in/drawn/.DS_Store", "");
+  settings.format = ResultFormat::Yolo;
+  settings.resume = true;
+  writeText(folder / "out/x.txt", "mine");
+  writeText(folder / "out/classes.txt", "cat\r\n");
+  checkError([&] { run(); }, ErrorKind::File, {"would overwrite", "classes.txt"});
+  writeText(folder / "out/classes.txt", "cat\r\nthing\r\n");
+  CHECK(run());
+  CHECK(readText(folder / "out/1.txt").starts_with("1 0.1875"));
+
+  writeText(folder / "out/1.txt", "corrected");
+  addShade("in/w.png", 10);
+  CHECK((run() && submitted == 1));
+  addShade("in/x.png", 10);
+  checkError([&] { run(); }, ErrorKind::File, {"would overwrite", "x.txt"});
+  CHECK(readText(folder / "out/1.txt") == "corrected");
+  addShade("other/1.png", 10);
+  settings.inputs.push_back(folder / "other");
+  checkError([&] { run(); }, ErrorKind::Argument, {"place in the output folder"});
 }
 
 TEST_CASE("the memory budget holds back all frames but the next") {

@@ -97,6 +97,7 @@ TEST_CASE_FIXTURE(Shell, "no input is ever overwritten") {
   addPicture("in/a.png");
   addPicture("in/sub/a.png");
   checkRefused("detect in --model m --draw in/sub", "overwrite");
+  checkRefused("detect in --model m -o other.safetensors", "names a model");
   checkRefused("detect in --model m -o a.png", "--draw");
   CHECK(readText(folder / "in/sub/a.png") == before);
   CHECK(readText(folder / "a.png") == before);

@@ -78,6 +78,33 @@ TEST_CASE_FIXTURE(Shell, "a video that lacks only its last few frames is reporte
   }
 }
 
+TEST_CASE_FIXTURE(Shell, "a video may change its size") {
+  cv::VideoWriter small(folder / "small.ts", cv::CAP_FFMPEG, cv::VideoWriter::fourcc('m', 'p', '4', 'v'), 10, {50, 40});
+  for (int frame = 0; frame < 3; ++frame) small.write(picture({50, 40}, 3));
+  small.release();
+  writeText(folder / "v.ts", writeClip(folder / "large.ts", "mp4v") + readText(folder / "small.ts"));
+  const std::vector<json> lines = run("detect v.ts --model m --draw out").lines();
+  REQUIRE(lines.size() == 23);
+  CHECK(lines[19].at("width") == 96);
+  CHECK(lines[22].at("detections") == run("detect small.ts --model m").lines().at(2).at("detections"));
+  CHECK(media::openVideo(folder / "out/v.ts.mp4").frameCount == 23);
+}
+
+TEST_CASE_FIXTURE(Shell, "a video's frames are those that OpenCV decodes") {
+  cv::VideoCapture capture(samplePath());
+  const media::Video video = media::openVideo(samplePath());
+  cv::Mat expected;
+  for (int frame = 0; frame < 3 && capture.read(expected); ++frame) checkClose(video.next(), expected, 0);
+  CHECK(video.size == expected.size());
+}
+
+TEST_CASE_FIXTURE(Shell, "a video of any size and rate can be written") {
+  const media::VideoSink sink = media::createMp4(folder / "v.mp4", {17, 1}, 1e-4);
+  sink.write(cv::Mat(1, 17, CV_8UC3, cv::Scalar::all(99)));
+  sink.finish();
+  CHECK(media::openVideo(folder / "v.mp4").next().size() == cv::Size(18, 2));
+}
+
 TEST_CASE_FIXTURE(Shell, "a stride keeps the frames' own numbers and results, and the drawing's duration") {
   writeClip(folder / "v.avi", "MJPG");
   const std::vector<json> all = run("detect v.avi --model m").lines();

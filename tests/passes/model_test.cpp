@@ -96,6 +96,14 @@ TEST_CASE("other files are refused by name, with the reason") {
   checkError([] { HogModel::load("absent.safetensors"); }, ErrorKind::File, {"absent.safetensors", "No such file"});
 }
 
+TEST_CASE("a hole in a saved model's weights is noticed") {
+  const TemporaryFolder folder;
+  smallModel().save(folder / "m");
+  std::string bytes = readText(folder / "m");
+  std::fill_n(bytes.end() - 100, 8, '\0');
+  checkError([&] { loadBytes(bytes); }, ErrorKind::Model, {"given.model", "damaged", "crc32"});
+}
+
 TEST_CASE("a file with damaged bytes loads as a sound model or is refused") {
   cv::RNG random(1);
   int refusals = 0;

@@ -63,6 +63,14 @@ TEST_CASE("every kind of frame reaches the shader as RGBA with its top row first
     view.bottomUp = true;
     checkClose(pipeline.run(view).at("copy"), rgbaFloats(grey), 1e-6);
 
+    cv::Mat rgba;
+    cv::cvtColor(colour, rgba, cv::COLOR_BGR2RGBA);
+    cv::flip(rgba, rgba, 0);
+    texture.assign(Format::RGBA8, rgba);
+    view = texture.view();
+    view.bottomUp = true;
+    checkClose(pipeline.run(view).at("copy"), rgbaFloats(colour), 1e-6);
+
     checkError([&] { pipeline.run(pipeline.texture("copy")); }, ErrorKind::Argument, {"previous.NAME"});
     checkError([&] { pipeline.run(cv::Mat(2, 2, CV_16U)); }, ErrorKind::Argument, {"8 bits or floats"});
     checkError([&] { pipeline.run(cv::Mat(1, context().limits().textureSize + 1, CV_8U)); }, ErrorKind::Argument,

@@ -2,8 +2,7 @@
 
 #include <memory>
 
-#include "apps/batch/inputs.hpp"
-#include "apps/batch/pipeline.hpp"
+#include "apps/batch/journal.hpp"
 
 // Every format is made from the JSON Lines alone, so that a resumed run can make it again from its journal.
 namespace fragsight::batch {
@@ -13,7 +12,7 @@ struct FormatContext {
   const Inputs& inputs;
   const Pipeline& pipeline;
   std::string& text;  ///< Whole lines that are added here go to the output.
-  bool resuming;      ///< What is at the output is this run's own.
+  const Journal::Progress& earlier;
 };
 
 /// Making one throws if it cannot hold the run's results, and touches nothing.

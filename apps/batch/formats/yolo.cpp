@@ -1,3 +1,4 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "apps/batch/formats/format.hpp"
@@ -13,7 +14,17 @@ using Kind = media::Source::Kind;
 
 constexpr const char* kClasses = "classes";
 
-fs::path withoutExtension(fs::path name, Kind /*kind*/) { return name.replace_extension(); }
+/// A video keeps its extension, so that its frames' names are not those of images taken from it.
+fs::path labelName(fs::path name, Kind kind) { return kind == Kind::Image ? name.replace_extension() : name; }
+
+std::optional<int> lineHolding(const std::string& name, const fs::path& file) {
+  std::ifstream lines(file);
+  int index = 0;
+  for (std::string line; std::getline(lines, line); ++index) {
+    if (line.erase(line.find_last_not_of(" \r") + 1) == name) return index;
+  }
+  return std::nullopt;
+}
 
 /// A text file for each frame, as YOLO's trainers and the labelling tools read them.
 class Yolo : public Format {
@@ -22,18 +33,18 @@ class Yolo : public Format {
       : settings_(context.settings),
         inputs_(context.inputs),
         className_(settings_.className.value_or(context.pipeline.objects)),
-        mirror_(settings_.output, inputs_, withoutExtension, kClasses),
-        mayReplace_(context.resuming || Mirror::madeByARun(settings_.output)) {
+        classIndex_(lineHolding(className_, classesFile())),
+        mirror_(settings_.output, inputs_, labelName, context.earlier.sameInputs, kClasses) {
     if (settings_.output.empty())
       fail(ErrorKind::Argument, "--format yolo writes a file for each image; add -o FOLDER");
-    for (std::size_t source = settings_.shard.index; source < inputs_.size(); source += settings_.shard.count)
-      requireFree(fileOf(source, 0));
-    if (inputs_.reads(classesFile())) requireFree(classesFile());
+    for (std::size_t source = context.earlier.next.source; source < inputs_.size(); source += settings_.shard.count)
+      mirror_.requireFree(fileOf(source, 0));
+    if (!classIndex_) mirror_.requireFree(classesFile());
   }
 
   void begin() override {
     mirror_.create();
-    if (mayReplace_ || !fs::exists(classesFile())) writeFileInPlace(classesFile(), className_ + '\n');
+    if (!classIndex_) writeFileInPlace(classesFile(), className_ + '\n');
   }
 
   void add(std::size_t source, const Json& line) override {
@@ -42,12 +53,13 @@ class Yolo : public Format {
     if (std::exchange(file_, file) != file) {
       rows_.clear();  // Otherwise this is another of the frame's tracked objects.
       makeFolder(file.parent_path());
-      if (inputs_.kind(source) != Kind::Image) requireFree(file);
+      if (inputs_.kind(source) != Kind::Image) mirror_.requireFree(file);
     }
     const cv::Size2d size(line.at("width"), line.at("height"));
     for (const auto& [box, score, id] : boxesInFrame(line)) {
-      rows_ += fmt::format("0 {:.6f} {:.6f} {:.6f} {:.6f}", (box.x + box.width / 2) / size.width,
-                           (box.y + box.height / 2) / size.height, box.width / size.width, box.height / size.height);
+      rows_ +=
+          fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}", classIndex_.value_or(0), (box.x + box.width / 2) / size.width,
+                      (box.y + box.height / 2) / size.height, box.width / size.width, box.height / size.height);
       rows_ += settings_.yoloScores ? fmt::format(" {}\n", score) : "\n";
     }
     writeFileInPlace(file, rows_);
@@ -59,18 +71,11 @@ class Yolo : public Format {
     return frameName(mirror_[source], inputs_.kind(source), frame) + ".txt";
   }
 
-  /// The name that a result gets is just the one that the user's own labels would have.
-  void requireFree(const fs::path& file) const {
-    std::error_code ignored;
-    if (mayReplace_ ? inputs_.reads(file) : fs::exists(file, ignored))
-      fail(ErrorKind::File, "--format yolo would overwrite {}; name a new folder", file.string());
-  }
-
   const Settings& settings_;
   const Inputs& inputs_;
   std::string className_;
+  std::optional<int> classIndex_;  ///< In the list that is there already.
   Mirror mirror_;
-  bool mayReplace_;
   fs::path file_;
   std::string rows_;
 };

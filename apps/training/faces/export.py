@@ -1,6 +1,7 @@
 """Writes a network as a model file, in the format of docs/models.md."""
 
 import json
+import zlib
 from pathlib import Path
 
 import torch
@@ -43,7 +44,8 @@ def save_model(network: Network, path: Path) -> None:
         "threshold": 0.5,
         "scale_step": 2**0.5,
     }
-    metadata = {"kind": "face-network", "format_version": "1"}
+    checksum = zlib.crc32(b"".join(tensors[name].numpy().tobytes() for name in sorted(tensors)))
+    metadata = {"kind": "face-network", "format_version": "1", "crc32": f"{checksum:08x}"}
     partial = path.with_name(path.name + ".partial")
     partial.write_bytes(save(tensors, metadata | {"layers": json.dumps(layers), "detection": json.dumps(detection)}))
     partial.replace(path)
