@@ -1,6 +1,6 @@
 # All that the program, the benchmark and the tests share.
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER app_sources EXCLUDE REGEX "/(bench/[^/]*|cli/[^/]*|codecs_[a-z]*\\.cpp)$")
+list(FILTER app_sources EXCLUDE REGEX "/apps/((bench|cli|viewer)/[^/]*|media/codecs_[a-z]*\\.cpp)$")
 add_library(fragsight_apps STATIC ${app_sources})
 target_link_libraries(fragsight_apps PUBLIC fragsight fragsight_private
                                      PRIVATE Threads::Threads liblinear::linear pugixml::pugixml stb::stb)
@@ -19,6 +19,11 @@ target_compile_definitions(fragsight_cli PRIVATE FRAGSIGHT_VERSION="${PROJECT_VE
 # These files only parse options and call the libraries, and optimising CLI11 would double their build time.
 target_compile_options(fragsight_cli PRIVATE -O0)
 target_link_libraries(fragsight_cli PRIVATE fragsight_apps CLI11::CLI11)
+set_source_files_properties(cli/view.cpp PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_VIEWER=$<BOOL:${FRAGSIGHT_VIEWER}>)
+if(FRAGSIGHT_VIEWER)
+  add_subdirectory(viewer)
+  target_link_libraries(fragsight_cli PRIVATE fragsight_viewer)
+endif()
 
 if(FRAGSIGHT_TESTS)
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

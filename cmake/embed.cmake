@@ -1,4 +1,7 @@
 # Writes OUTPUT, a C++ file that defines embeddedFile() over FILES (paths from ROOT, separated by commas).
+if(NOT PART)
+  set(PART engine)
+endif()
 string(REPLACE "," ";" files "${FILES}")
 set(body "")
 foreach(path IN LISTS files)
@@ -7,9 +10,12 @@ foreach(path IN LISTS files)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
   string(APPEND body "  if (path == \"${path}\") return std::string_view(\"${escaped}\", ${size});\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"engine/embedded.hpp\"
+file(WRITE "${OUTPUT}" "#include <optional>
+#include <string_view>
 
-std::optional<std::string_view> fragsight::engine::embeddedFile(std::string_view path) {
+namespace fragsight::${PART} {
+std::optional<std::string_view> embeddedFile(std::string_view path) {
 ${body}  return std::nullopt;
+}
 }
 ")

@@ -1,25 +1,11 @@
 #include "apps/batch/runner.hpp"
 
-#include <atomic>
-#include <csignal>
-
+#include "apps/batch/interrupts.hpp"
 #include "apps/batch/writer.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::batch {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-void onInterrupt(int signal) {
-  interrupted = true;
-  std::signal(signal, SIG_DFL);  // A second one ends the program at once.
-}
-
-void catchInterrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, onInterrupt);
-  if (std::signal(SIGHUP, onInterrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // As nohup asks.
-}
 
 void check(const Settings& settings, const Pipeline& pipeline) {
   requireAtLeast("--frames", settings.frames, 1);

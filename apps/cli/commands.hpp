@@ -18,6 +18,7 @@ void addTrackCommand(CLI::App& app, ExitStatus& status);
 void addScenesCommand(CLI::App& app, ExitStatus& status);
 void addEvalCommand(CLI::App& app, ExitStatus& status);
 void addShaderCommands(CLI::App& app, ExitStatus& status);
+void addViewCommands(CLI::App& app, ExitStatus& status);
 void addTrainDetectorCommand(CLI::App& train);
 void addTrainScenesCommand(CLI::App& train);
 
@@ -30,6 +31,7 @@ struct EngineFlags {
 Context contextFor(const EngineFlags& flags, Cuda cuda);
 
 void addDeviceFlag(CLI::App& command, std::optional<int>& device);
+void addExecutorFlag(CLI::App& command, Executor& executor);
 void addCudaFlag(CLI::App& command, Cuda& cuda);
 void addEngineFlags(CLI::App& command, EngineFlags& flags);
 

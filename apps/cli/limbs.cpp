@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "apps/batch/vision.hpp"
+#include "apps/cli/pipeline_flags.hpp"
 #include "apps/cli/runner.hpp"
 #include "engine/fail.hpp"
 
@@ -11,7 +12,6 @@ namespace {
 struct LimbFlags {
   RunFlags run;
   LimbOptions finder;
-  std::vector<std::string> sizes;
 };
 
 LimbSize parseSize(std::string text) {
@@ -29,19 +29,19 @@ LimbSize parseSize(std::string text) {
 
 ExitStatus findLimbs(LimbFlags flags) {
   flags.finder.executor = flags.run.engine.executor;
-  for (const std::string& size : flags.sizes) flags.finder.sizes.push_back(parseSize(size));
   LimbFinder finder(contextFor(flags.run), flags.finder);
   return runPipeline(flags.run, batch::pipelineOf(finder));
 }
 
 }  // namespace
 
-void addLimbsCommand(CLI::App& app, ExitStatus& status) {
-  const auto flags = std::make_shared<LimbFlags>();
-  LimbOptions& finder = flags->finder;
-  CLI::App& command = *app.add_subcommand("limbs", "Find arms, legs and other bars");
+void addLimbFlags(CLI::App& command, LimbOptions& finder) {
+  const auto takeSizes = [&finder](const std::vector<std::string>& sizes) {
+    for (const std::string& size : sizes) finder.sizes.push_back(parseSize(size));
+  };
   command
-      .add_option("--size", flags->sizes, "LENGTHxWIDTH in pixels; may repeat. By default sizes that suit each image")
+      .add_option_function<std::vector<std::string>>(
+          "--size", takeSizes, "LENGTHxWIDTH in pixels; may repeat. By default sizes that suit each image")
       ->allow_extra_args(false);
   command.add_option("--angles", finder.angles, "How many, over 180 degrees")->capture_default_str();
   command.add_option("--threshold", finder.threshold, "The lowest contrast to report; white against black is 1")
@@ -51,6 +51,12 @@ void addLimbsCommand(CLI::App& app, ExitStatus& status) {
       ->capture_default_str();
   command.add_option("--max", finder.maxLimbs, "Report only this many of the best in each frame")
       ->default_str(std::to_string(*finder.maxLimbs));
+}
+
+void addLimbsCommand(CLI::App& app, ExitStatus& status) {
+  const auto flags = std::make_shared<LimbFlags>();
+  CLI::App& command = *app.add_subcommand("limbs", "Find arms, legs and other bars");
+  addLimbFlags(command, flags->finder);
   addRunFlags(command, flags->run);
   command.callback([flags, &status] { status = findLimbs(*flags); });
 }

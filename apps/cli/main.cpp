@@ -18,12 +18,16 @@ void addDeviceFlag(CLI::App& command, std::optional<int>& device) {
 }
 
 void addEngineFlags(CLI::App& command, EngineFlags& flags) {
+  addDeviceFlag(command, flags.device);
+  addExecutorFlag(command, flags.executor);
+}
+
+void addExecutorFlag(CLI::App& command, Executor& executor) {
   static const std::map<std::string, Executor> kExecutors{
       {"auto", Executor::Auto}, {"fragment", Executor::Fragment}, {"compute", Executor::Compute}};
-  addDeviceFlag(command, flags.device);
   command
       .add_option_function<std::string>(
-          "--executor", [&flags](const std::string& name) { flags.executor = kExecutors.at(name); },
+          "--executor", [&executor](const std::string& name) { executor = kExecutors.at(name); },
           "How passes are run; by default the fastest")
       ->transform(CLI::IsMember(kExecutors, CLI::ignore_case));
 }
@@ -49,6 +53,7 @@ ExitStatus run(int argc, char** argv) {
   addLimbsCommand(app, status);
   addTrackCommand(app, status);
   addScenesCommand(app, status);
+  addViewCommands(app, status);
   CLI::App& train = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
   addTrainDetectorCommand(train);
   addTrainScenesCommand(train);

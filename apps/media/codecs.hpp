@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <opencv2/core/mat.hpp>
@@ -36,12 +37,22 @@ struct Video {
   cv::Size size;
   double framesPerSecond = 0;
   double frameCount = 0;  ///< An estimate, or 0.
+  /// Makes `advance` move to this frame. Files only.
+  std::function<void(int frame)> seek{};
+  /// When the driver captured the current frame. Cameras only.
+  std::function<std::chrono::steady_clock::time_point()> captured{};
 
   /// Empty at the end.
   [[nodiscard]] cv::Mat next() const { return advance() ? current() : cv::Mat(); }
 };
 Video openVideo(const std::filesystem::path& path);
-Video openCamera(int index);
+
+/// What to ask of a camera, which gives the nearest that it has. Zeros leave the choice to it.
+struct CameraMode {
+  cv::Size size{};
+  double framesPerSecond = 0;
+};
+Video openCamera(int index, const CameraMode& mode = {});
 
 struct VideoSink {
   std::function<void(const cv::Mat&)> write;  ///< Takes BGR.

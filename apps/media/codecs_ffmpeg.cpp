@@ -8,8 +8,11 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
+#include <algorithm>
 #include <memory>
 #include <opencv2/core.hpp>
+#include <optional>
+#include <utility>
 
 #include "apps/media/codecs.hpp"
 #include "apps/media/cut_short.hpp"
@@ -82,6 +85,7 @@ class VideoFile {
 
   bool advance() {
     if (ended_) return false;
+    if (std::exchange(held_, false)) return true;
     int status = avcodec_receive_frame(decoder_.get(), frame_.get());
     while (status == AVERROR(EAGAIN)) {
       status = sendPacket();
@@ -112,6 +116,47 @@ class VideoFile {
     cv::Mat upright;
     cv::rotate(stored, upright, turns_ - 1);
     return upright;
+  }
+
+  /// Reads through the file without decoding, for each frame's time in the order shown. Empty if one has none.
+  std::vector<std::int64_t> readTimes() {
+    std::vector<std::int64_t> times;
+    for (; av_read_frame(file_.get(), packet_.get()) >= 0; av_packet_unref(packet_.get())) {
+      if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
+      if (packet_->pts == AV_NOPTS_VALUE) return {};
+      if ((packet_->flags & AV_PKT_FLAG_DISCARD) == 0) times.push_back(packet_->pts);
+    }
+    std::ranges::sort(times);
+    return times;
+  }
+
+  /// By the frames' own times, since a phone's are uneven. False if the container cannot get there.
+  bool seek(int frame, const std::vector<std::int64_t>& times) {
+    if (times.empty()) return false;
+    held_ = false;
+    ended_ = frame >= std::ssize(times);
+    if (ended_) return true;
+    // Some containers land after the key frame that is needed.
+    for (const int lead : {0, 30, 300}) {
+      if (av_seek_frame(file_.get(), stream_->index, times[std::max(frame - lead, 0)], AVSEEK_FLAG_BACKWARD) < 0) break;
+      avcodec_flush_buffers(decoder_.get());
+      ended_ = false;
+      while (pass() && frame_->pts < times[frame]) {
+      }
+      passed_ = frame + 1;
+      held_ = !ended_ && frame_->pts == times[frame];
+      if (held_) return true;
+    }
+    return false;
+  }
+
+  /// Moves over a frame, damaged or not. False at the end.
+  bool pass() {
+    try {
+      return advance();
+    } catch (const Error&) {
+      return !ended_;
+    }
   }
 
  private:
@@ -145,6 +190,7 @@ class VideoFile {
   int turns_ = 0;
   int passed_ = 0;
   bool ended_ = false;
+  bool held_ = false;  ///< A seek has already decoded the next frame.
 };
 
 }  // namespace
@@ -155,6 +201,13 @@ Video openVideo(const std::filesystem::path& path) {
   Video video = file->describe();
   video.advance = [file] { return file->advance(); };
   video.current = [file] { return file->current(); };
+  video.seek = [file, path, times = std::optional<std::vector<std::int64_t>>()](int frame) mutable {
+    if (!times) times = VideoFile(path).readTimes();
+    if (file->seek(frame, *times)) return;
+    *file = VideoFile(path);
+    while (frame-- > 0 && file->pass()) {
+    }
+  };
   return video;
 }
 

@@ -67,7 +67,7 @@ std::vector<uchar> encodeImage(const cv::Mat& image, bool png) {
 }
 
 Video openVideo(const std::filesystem::path& /*path*/) { noVideo(); }
-Video openCamera(int /*index*/) { noVideo(); }
+Video openCamera(int /*index*/, const CameraMode& /*mode*/) { noVideo(); }
 VideoSink createMp4(const std::filesystem::path& /*path*/, cv::Size /*size*/, double /*framesPerSecond*/) { noVideo(); }
 
 }  // namespace fragsight::media

@@ -2,6 +2,7 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
+#include "apps/media/camera_device.hpp"
 #include "apps/media/codecs.hpp"
 #include "engine/fail.hpp"
 
@@ -28,14 +29,36 @@ cv::Mat retrieve(cv::VideoCapture& capture) {
   return frame;
 }
 
+/// Whether the camera gives all that was asked.
+bool ask(cv::VideoCapture& camera, const CameraMode& mode) {
+  if (!mode.size.empty()) {
+    camera.set(cv::CAP_PROP_FRAME_WIDTH, mode.size.width);
+    camera.set(cv::CAP_PROP_FRAME_HEIGHT, mode.size.height);
+  }
+  if (mode.framesPerSecond > 0) camera.set(cv::CAP_PROP_FPS, mode.framesPerSecond);
+  const Video given = describe(camera);
+  return (mode.size.empty() || given.size == mode.size) && given.framesPerSecond + 1 >= mode.framesPerSecond;
+}
+
+/// Most drivers stamp a frame by the monotonic clock. For the others, its arrival must do.
+std::chrono::steady_clock::time_point captureTime(const cv::VideoCapture& camera) {
+  using namespace std::chrono_literals;
+  const auto now = std::chrono::steady_clock::now();
+  const std::chrono::steady_clock::time_point stamp(std::llround(camera.get(cv::CAP_PROP_POS_MSEC) * 1000) * 1us);
+  return stamp <= now && now - stamp < 2s ? stamp : now;
+}
+
 }  // namespace
 
-Video openCamera(int index) {
+Video openCamera(int index, const CameraMode& mode) {
+  requireCamera(index);
   auto capture = std::make_shared<cv::VideoCapture>(index, cv::CAP_V4L2);
-  if (!capture->isOpened()) {
-    fail(ErrorKind::File, "camera {0} cannot be opened; check that /dev/video{0} exists and is not in use", index);
-  }
+  if (!capture->isOpened()) fail(ErrorKind::File, "/dev/video{} gives no picture in a format that OpenCV reads", index);
+  // Over USB, the larger and faster modes are there only as Motion JPEG.
+  if (!ask(*capture, mode) && capture->set(cv::CAP_PROP_FOURCC, cv::VideoWriter::fourcc('M', 'J', 'P', 'G')))
+    ask(*capture, mode);
   Video video = describe(*capture);
+  video.captured = [capture] { return captureTime(*capture); };
   video.advance = [capture] {
     if (!capture->isOpened()) return false;
     if (capture->grab()) return true;

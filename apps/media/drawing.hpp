@@ -10,6 +10,30 @@
 
 namespace fragsight::media {
 
+// The shapes and colours, which the viewer draws too. Colours are BGR.
+
+inline const cv::Scalar kGreen(80, 230, 40);
+inline const cv::Scalar kRed(60, 60, 255);
+inline const cv::Scalar kYellow(0, 230, 255);
+
+struct HeadAxes {
+  cv::Point2f centre, left, crown, ahead;
+};
+HeadAxes axesOf(const Face& face);
+
+struct Ink {
+  cv::Scalar colour;
+  double opacity = 1;
+};
+Quad outlineOf(const Limb& limb);
+std::vector<Ink> inksOf(std::span<const Limb> limbs, cv::Size picture);
+
+cv::Scalar colourOf(const Track& track);
+std::string labelOf(const Track& track);
+
+/// The indices of the categories.
+std::vector<int> bestFirst(const Scene& scene);
+
 /// A BGR copy of a grey or BGR image, to draw on.
 cv::Mat colourCopy(const cv::Mat& image);
 

@@ -17,18 +17,6 @@ namespace {
 using batch::Json;
 using Names = std::vector<std::string>;
 
-ShaderOptions optionsFor(Executor executor, const ShaderRunSettings& settings) {
-  ShaderOptions options{.executor = executor, .timePasses = settings.timed};
-  for (const std::string_view assignment : settings.assignments) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos)
-      fail(ErrorKind::Argument, "--set {} is not NAME=VALUE; write it as --set sigma=1.5", assignment);
-    options.parameters[std::string(user::trimmed(assignment.substr(0, equals)))] =
-        user::parseValue(assignment.substr(equals + 1));
-  }
-  return options;
-}
-
 /// What a run does with one texture of each frame.
 struct Wanted {
   std::string name;
@@ -103,8 +91,20 @@ std::vector<batch::Column> columnsFor(const ShaderPipeline& shader, const std::v
 
 }  // namespace
 
+std::map<std::string, double> parseAssignments(const std::vector<std::string>& assignments) {
+  std::map<std::string, double> values;
+  for (const std::string_view assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+      fail(ErrorKind::Argument, "--set {} is not NAME=VALUE; write it as --set sigma=1.5", assignment);
+    values[std::string(user::trimmed(assignment.substr(0, equals)))] = user::parseValue(assignment.substr(equals + 1));
+  }
+  return values;
+}
+
 batch::Pipeline shaderPipelineOf(const Context& context, Executor executor, const ShaderRunSettings& settings) {
-  const ShaderOptions options = optionsFor(executor, settings);
+  const ShaderOptions options{
+      .executor = executor, .parameters = parseAssignments(settings.assignments), .timePasses = settings.timed};
   const auto shader = std::make_shared<ShaderPipeline>(context, settings.file, options);
   const std::vector<Wanted> wanted = chooseOutputs(*shader, settings);
   const auto collect = [shader, wanted] {

@@ -16,6 +16,9 @@ struct ShaderRunSettings {
   bool oneSequence = false;
 };
 
+/// Each is NAME=VALUE, as `--set` takes it.
+std::map<std::string, double> parseAssignments(const std::vector<std::string>& assignments);
+
 /// Loads the file, for the batch runner. If no texture is named, the file's last one is saved as PNG.
 batch::Pipeline shaderPipelineOf(const Context& context, Executor executor, const ShaderRunSettings& settings);
 

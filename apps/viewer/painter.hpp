@@ -1,0 +1,53 @@
+#pragma once
+
+#include "apps/viewer/layout.hpp"
+#include "apps/viewer/viewport.hpp"
+#include "passes/common/frame.hpp"
+
+namespace fragsight::viewer {
+
+enum class ColourMap { Viridis, Inferno, Turbo, Grey };
+inline constexpr std::array kColourMapNames{"viridis", "inferno", "turbo", "grey"};
+
+/// A row of 256, in RGBA.
+cv::Mat4b coloursOf(ColourMap map);
+
+/// How a texture's numbers become colours.
+struct Look {
+  enum class Style { Plane, Colours, Strokes };
+
+  Style style = Style::Plane;
+  int plane = 0;
+  ColourMap map = ColourMap::Grey;
+  cv::Vec2f range{0, 1};
+  bool smooth = false;  ///< Whether pixels blend when they are enlarged a little.
+};
+
+/// The viewer's own work on the GPU: it holds the frame, and shows any texture without reading it back.
+class Painter {
+ public:
+  explicit Painter(const Context& context);
+
+  /// Valid until the next.
+  TextureView upload(const cv::Mat& image);
+
+  /// Fills the viewport's area, which starts at the window's top-left corner.
+  void paint(const Layout& layout, const Look& look, const Viewport& viewport, int windowHeight);
+  /// The least and the greatest of the values that are shown.
+  cv::Vec2f rangeOf(const Layout& layout, const Look& look);
+  /// The values that are shown at a place, as text.
+  std::string valuesAt(const Layout& layout, const Look& look, cv::Point place);
+
+ private:
+  engine::Texture& run(const std::string& name, const engine::TextureShape& shape, const Layout& layout,
+                       const Look& look, engine::Arguments own);
+
+  Context context_;
+  engine::Workspace workspace_;
+  FrameUploader uploader_;
+  engine::Texture colours_;
+  std::optional<ColourMap> map_;
+  std::map<std::vector<std::string>, engine::Pass> passes_;  ///< By their defines.
+};
+
+}  // namespace fragsight::viewer

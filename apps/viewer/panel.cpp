@@ -1,0 +1,307 @@
+#include "apps/viewer/panel.hpp"
+
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include <cmath>
+
+namespace fragsight::viewer {
+namespace {
+
+using Style = Look::Style;
+
+constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove;
+
+constexpr std::array<std::array<const char*, 2>, 19> kKeys{{
+    {"1 to 7", "people, faces, limbs, track, scenes, detect, shader"},
+    {"Space", "Play or pause"},
+    {"Left, Right", "Step a frame; with Shift, five seconds"},
+    {"Home, End", "The first frame, the last"},
+    {"Page Up, Page Down", "The previous file, the next"},
+    {"[  ]", "Lower or raise the threshold"},
+    {"E", "The other executor"},
+    {"I, Shift+I", "Inspect the next texture, the previous"},
+    {"P, Shift+P", "Its next plane, the previous"},
+    {"C", "The next colour map"},
+    {"Wheel, +, -", "Zoom"},
+    {"0, 9", "Fit the window, show at 100%"},
+    {"Drag", "Pan; in track, or with Shift, track what is in the box"},
+    {"Backspace", "Stop tracking the last object"},
+    {"O, Tab, F", "Overlays, the panel, full screen"},
+    {"S, R", "Save a screenshot, start or stop recording"},
+    {"Drop a file", "A video, images, a folder, a model or a .glsl pipeline"},
+    {"H, ?, F1", "This list"},
+    {"Esc, Q", "Back to the picture, quit"},
+}};
+
+void text(const std::string& words) { ImGui::TextUnformatted(words.c_str()); }
+
+void note(const std::string& words) {
+  ImGui::PushTextWrapPos();
+  ImGui::TextDisabled("%s", words.c_str());
+  ImGui::PopTextWrapPos();
+}
+
+void heading(const char* title) {
+  ImGui::Spacing();
+  ImGui::Separator();
+  ImGui::TextDisabled("%s", title);
+}
+
+void hint(const std::string& words) {
+  if (!words.empty() && ImGui::IsItemHovered() && !ImGui::IsItemActive()) ImGui::SetTooltip("%s", words.c_str());
+}
+
+void figure(const std::string& name, const std::string& value) {
+  text(name);
+  ImGui::SameLine(ImGui::GetWindowContentRegionMax().x - ImGui::CalcTextSize(value.c_str()).x);
+  text(value);
+}
+
+bool toggle(const char* label, bool on, float width, ImU32 colour = ImGui::GetColorU32(ImGuiCol_ButtonActive)) {
+  if (on) ImGui::PushStyleColor(ImGuiCol_Button, colour);
+  if (on) ImGui::PushStyleColor(ImGuiCol_ButtonHovered, colour);
+  const bool pressed = ImGui::Button(label, {width, 0});
+  ImGui::PopStyleColor(on ? 2 : 0);
+  return pressed;
+}
+
+/// The width of each of so many buttons in a row.
+float shareOfRow(int count) {
+  return std::floor((ImGui::GetContentRegionAvail().x + ImGui::GetStyle().ItemSpacing.x) / count -
+                    ImGui::GetStyle().ItemSpacing.x);
+}
+
+/// The index of the entry that is picked, if one is.
+std::optional<int> pick(const char* label, const std::string& current, const std::vector<std::string>& entries) {
+  std::optional<int> picked;
+  if (!ImGui::BeginCombo(label, current.c_str(), ImGuiComboFlags_HeightLarge)) return picked;
+  for (int index = 0; index < std::ssize(entries); ++index) {
+    if (ImGui::Selectable(entries[index].c_str(), entries[index] == current)) picked = index;
+  }
+  ImGui::EndCombo();
+  return picked;
+}
+
+void drawLegend(ColourMap map) {
+  const cv::Mat4b colours = coloursOf(map);
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size(ImGui::CalcItemWidth(), ImGui::GetFontSize() / 2);
+  for (int i = 0; i < colours.cols; ++i) {
+    const cv::Vec4b& colour = colours(i);
+    ImGui::GetWindowDrawList()->AddRectFilled({corner.x + size.x * i / colours.cols, corner.y},
+                                              {corner.x + size.x * (i + 1) / colours.cols, corner.y + size.y},
+                                              IM_COL32(colour[0], colour[1], colour[2], 255));
+  }
+  ImGui::Dummy(size);
+}
+
+void drawKeys(const cv::Rect2f& stage) {
+  ImGui::SetNextWindowPos({stage.width / 2, stage.height / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 2 * ImGui::GetStyle().FrameRounding);
+  ImGui::Begin("keys", nullptr, kFixed | ImGuiWindowFlags_AlwaysAutoResize);
+  for (const auto& [keys, effect] : kKeys) {
+    ImGui::TextColored(ImGui::GetStyleColorVec4(ImGuiCol_CheckMark), "%s", keys);
+    ImGui::SameLine(9 * ImGui::GetFontSize());
+    text(effect);
+  }
+  ImGui::End();
+  ImGui::PopStyleVar();
+}
+
+void beginAt(const char* name, const cv::Rect2f& place, ImGuiWindowFlags flags = 0) {
+  ImGui::SetNextWindowPos({place.x, place.y});
+  ImGui::SetNextWindowSize({place.width, place.height});
+  ImGui::Begin(name, nullptr, kFixed | ImGuiWindowFlags_NoBringToFrontOnFocus | flags);
+}
+
+std::string countOf(const Findings& findings) {
+  return std::to_string(findings.detections.size() + findings.faces.size() + findings.limbs.size() +
+                        std::ranges::count(findings.tracks, TrackState::Tracking, &Track::state));
+}
+
+}  // namespace
+
+bool Panel::busy() { return ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup); }
+
+cv::Rect2f Panel::stage(cv::Size window, float scale) const {
+  if (switches_->panel) window -= cv::Size(cvRound(290 * scale), cvRound(44 * scale));
+  return cv::Rect(0, 0, std::max(window.width, 1), std::max(window.height, 1));
+}
+
+void Panel::draw(cv::Size window, float scale) {
+  const cv::Rect2f area = stage(window, scale);
+  if (switches_->help) drawKeys(area);
+  if (!switches_->panel) return;
+  beginAt("panel", cv::Rect2f(area.width, 0, window.width - area.width, window.height));
+  ImGui::PushItemWidth(-88 * scale);
+  drawPipeline();
+  drawInspector();
+  if (session_->feed().live()) drawCamera();
+  drawTimes();
+  ImGui::End();
+  beginAt("transport", cv::Rect2f(0, area.height, area.width, window.height - area.height),
+          ImGuiWindowFlags_NoScrollbar);
+  drawTransport();
+  ImGui::End();
+}
+
+void Panel::drawPipeline() {
+  const float quarter = shareOfRow(4);
+  for (int index = 0; index < std::ssize(kKindNames); ++index) {
+    const auto kind = static_cast<Kind>(index);
+    if (index % 4 != 0) ImGui::SameLine();
+    if (toggle(nameOf(kind), kind == session_->choices().kind, quarter) && kind != session_->choices().kind)
+      session_->change([kind](Choices& choices) { choices.kind = kind; });
+  }
+  ImGui::Spacing();
+  const bool fragment = session_->analysis().executor() == Executor::Fragment;
+  if (const auto index = pick("executor", fragment ? "fragment" : "compute", {"fragment", "compute"}))
+    session_->change([&](Choices& choices) { choices.executor = index == 0 ? Executor::Fragment : Executor::Compute; });
+  for (int index = 0; const Knob& knob : session_->analysis().knobs(session_->choices())) drawKnob(knob, index++);
+  const float third = shareOfRow(3);
+  ImGui::Spacing();
+  if (ImGui::Button("Screenshot", {third, 0})) switches_->screenshot = true;
+  ImGui::SameLine();
+  const bool recording = session_->recording();
+  if (toggle(recording ? "Stop###record" : "Record###record", recording, third, IM_COL32(190, 44, 50, 255)))
+    session_->record(!recording);
+  ImGui::SameLine();
+  if (toggle("Keys (H)", switches_->help, third)) switches_->help = !switches_->help;
+}
+
+void Panel::drawKnob(const Knob& knob, int index) {
+  ImGui::PushID(index);
+  double value = held_ && held_->first == index ? held_->second : knob.value;
+  const char* label = knob.name.c_str();
+  const bool whole = knob.type == Knob::Type::Whole;
+  const char* format = whole ? "%.0f" : "%.3f";
+  bool changed = false;
+  if (bool on = value != 0; knob.type == Knob::Type::Switch) {
+    changed = ImGui::Checkbox(label, &on);
+    value = on ? 1 : 0;
+  } else if (knob.highest - knob.lowest > 1e7) {
+    const auto speed = static_cast<float>(std::max(std::abs(value) / 200, whole ? 0.1 : 0.002));
+    changed = ImGui::DragScalar(label, ImGuiDataType_Double, &value, speed, &knob.lowest, &knob.highest, format);
+  } else {
+    changed = ImGui::SliderScalar(label, ImGuiDataType_Double, &value, &knob.lowest, &knob.highest, format,
+                                  knob.logarithmic ? ImGuiSliderFlags_Logarithmic : ImGuiSliderFlags_None);
+  }
+  hint(knob.help);
+  if (changed) held_ = {index, value};
+  const bool waits = ImGui::IsItemActive() && (knob.rebuilds || ImGui::GetIO().WantTextInput);
+  if (held_ && held_->first == index && !waits) session_->turn(knob, std::exchange(held_, std::nullopt)->second);
+  ImGui::PopID();
+}
+
+void Panel::drawInspector() {
+  heading("INSPECTOR");
+  const std::vector<std::string> names = inspectable(*session_);
+  std::vector<std::string> labels = names;
+  labels.front() = "the picture";
+  if (const auto index = pick("show", inspector_->name.empty() ? labels.front() : inspector_->name, labels))
+    inspector_->choose(names[*index]);
+  if (inspector_->name.empty()) {
+    ImGui::Checkbox("overlays", &switches_->overlays);
+  } else if (inspector_->layout) {
+    drawLook(*inspector_->layout);
+  }
+}
+
+void Panel::drawLook(const Layout& layout) {
+  Look& look = inspector_->look;
+  note(fmt::format("{}x{}. {}", layout.size.width, layout.size.height, layout.note));
+  if (bool together = look.style != Style::Plane;
+      (layout.strokes || layout.colours) && ImGui::Checkbox(layout.strokes ? "as strokes" : "in colour", &together)) {
+    const Style joint = layout.strokes ? Style::Strokes : Style::Colours;
+    look.style = together ? joint : Style::Plane;
+  }
+  if (look.style == Style::Plane && layout.planes > 1)
+    ImGui::SliderInt("plane", &look.plane, 0, layout.planes - 1, "%d", ImGuiSliderFlags_AlwaysClamp);
+  if (look.style != Style::Colours) {
+    if (const auto index = pick("colours", kColourMapNames[static_cast<int>(look.map)],
+                                {kColourMapNames.begin(), kColourMapNames.end()}))
+      look.map = static_cast<ColourMap>(*index);
+    drawLegend(look.map);
+  }
+  const float speed = std::max(std::abs(look.range[1] - look.range[0]) / 200, 1e-4F);
+  if (ImGui::DragFloat2("##range", look.range.val, speed, 0, 0, "%.4g", ImGuiSliderFlags_NoRoundToFormat))
+    inspector_->automaticRange = false;
+  ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
+  ImGui::Checkbox("auto", &inspector_->automaticRange);
+}
+
+void Panel::drawCamera() {
+  heading("CAMERA");
+  const auto label = [](cv::Size size) { return fmt::format("{}x{}", size.width, size.height); };
+  const std::vector<cv::Size> sizes{{320, 240}, {640, 480}, {1280, 720}, {1920, 1080}, {3840, 2160}};
+  std::vector<std::string> labels(sizes.size());
+  std::ranges::transform(sizes, labels.begin(), label);
+  if (const auto index = pick("size", label(session_->shot().image.size()), labels))
+    session_->feed().ask(sizes[*index], 0);
+  const std::vector<std::string> rates{"10", "15", "24", "30", "60", "120"};
+  if (const auto index = pick("rate", fmt::format("{:.0f}", session_->shot().framesPerSecond), rates))
+    session_->feed().ask({}, std::stod(rates[*index]));
+}
+
+void Panel::drawTimes() {
+  heading("TIMES");
+  const Timings& timings = session_->timings();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 2});
+  if (session_->feed().playing()) {
+    figure("frames a second", fmt::format("{:.1f}", timings.framesPerSecond()));
+    figure("capture to display", fmt::format("{:.1f} ms", timings.quantile(&Timings::Frame::delay, 0.5, 15)));
+  }
+  if (session_->feed().live()) figure("frames skipped", std::to_string(session_->feed().skipped()));
+  if (const auto& findings = session_->findings();
+      findings && findings->categories.empty() && session_->analysis().result().empty())
+    figure("found", countOf(*findings));
+  double total = 0;
+  for (const PassTime& time : session_->passTimes()) total += time.milliseconds;
+  figure(session_->firstRun() ? "all passes, with compiling" : "all passes", fmt::format("{:.2f} ms", total));
+  ImGui::Spacing();
+  for (const auto& [name, milliseconds] : session_->passTimes()) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const auto length = static_cast<float>(ImGui::GetContentRegionAvail().x * milliseconds / std::max(total, 1e-9));
+    ImGui::GetWindowDrawList()->AddRectFilled(corner, {corner.x + length, corner.y + ImGui::GetFontSize()},
+                                              ImGui::GetColorU32(ImGuiCol_Header, 0.45F));
+    figure(" " + name, fmt::format("{:.2f}", milliseconds));
+  }
+  ImGui::PopStyleVar();
+  ImGui::Spacing();
+  note(fmt::format("{}, {:.0f} MB", session_->context().info().name,
+                   static_cast<double>(session_->context().allocatedBytes()) / 1e6));
+}
+
+void Panel::drawTransport() {
+  Feed& feed = session_->feed();
+  const Timeline timeline = feed.timeline();
+  if (feed.live() || timeline.length != 1) {
+    if (ImGui::Button(feed.playing() ? "Pause###play" : "Play###play", {3.2F * ImGui::GetFontSize(), 0}))
+      feed.play(!feed.playing());
+    ImGui::SameLine();
+    ImGui::BeginDisabled(feed.live());
+    if (ImGui::ArrowButton("back", ImGuiDir_Left)) feed.step(false);
+    ImGui::EndDisabled();
+    ImGui::SameLine();
+    if (ImGui::ArrowButton("on", ImGuiDir_Right)) feed.step(true);
+    ImGui::SameLine();
+  }
+  const Shot& shot = session_->shot();
+  const std::string name =
+      shot.image.empty() ? shot.name : fmt::format("{}   {}x{}", shot.name, shot.image.cols, shot.image.rows);
+  if (timeline.length > 1) {
+    int number = timeline.position + 1;
+    const float room = ImGui::GetContentRegionAvail().x;
+    // The slider must not change its length under the cursor, as it would with each file's name.
+    ImGui::SetNextItemWidth(std::max(room / 2, room - 14 * ImGui::GetFontSize()));
+    if (ImGui::SliderInt("##seek", &number, 1, timeline.length,
+                         fmt::format("{} %d of {}", timeline.unit, timeline.length).c_str()))
+      feed.seek(number - 1);
+    ImGui::SameLine();
+  }
+  ImGui::AlignTextToFramePadding();
+  ImGui::TextDisabled("%s", name.c_str());
+}
+
+}  // namespace fragsight::viewer

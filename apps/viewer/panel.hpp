@@ -1,0 +1,42 @@
+#pragma once
+
+#include "apps/viewer/inspector.hpp"
+
+namespace fragsight::viewer {
+
+/// What the keys and the widgets both change, beside the session.
+struct Switches {
+  bool panel = true;
+  bool overlays = true;
+  bool help = false;
+  bool screenshot = false;  ///< Of the next redraw.
+};
+
+/// The widgets: a column on the right, a bar under the picture, and the list of keys.
+class Panel {
+ public:
+  Panel(Session& session, Inspector& inspector, Switches& switches)
+      : session_(&session), inspector_(&inspector), switches_(&switches) {}
+
+  /// What it leaves for the picture.
+  [[nodiscard]] cv::Rect2f stage(cv::Size window, float scale) const;
+  void draw(cv::Size window, float scale);
+  /// Whether a list is open or a number is being typed, so that keys and clicks are not the picture's.
+  [[nodiscard]] static bool busy();
+
+ private:
+  void drawPipeline();
+  void drawKnob(const Knob& knob, int index);
+  void drawInspector();
+  void drawLook(const Layout& layout);
+  void drawCamera();
+  void drawTimes();
+  void drawTransport();
+
+  Session* session_;
+  Inspector* inspector_;
+  Switches* switches_;
+  std::optional<std::pair<int, double>> held_;  ///< A knob that takes effect when it is let go, and its value.
+};
+
+}  // namespace fragsight::viewer

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <future>
+
+#include "apps/batch/channel.hpp"
+#include "apps/viewer/analysis.hpp"
+#include "apps/viewer/feed.hpp"
+
+namespace fragsight::viewer {
+
+/// Makes the first of fragsight-0001.png, fragsight-0002.png and so on that is not there yet, empty.
+std::filesystem::path claimFile(const std::filesystem::path& folder, const char* extension);
+
+std::filesystem::path saveScreenshot(const std::filesystem::path& folder, const cv::Mat& picture);
+
+/// Draws and encodes on a thread of its own. The frames are what `--draw` gives, at the size of the first.
+class Recorder {
+ public:
+  Recorder(const std::filesystem::path& folder, cv::Size size, double framesPerSecond);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder() { takes_.close(); }
+
+  /// The frame before it is held for `lateBy` more frames, so that a camera's recording keeps time.
+  void add(const cv::Mat& image, const Findings& findings, int lateBy);
+  /// Throws if the file is not whole.
+  std::filesystem::path finish();
+
+ private:
+  struct Take {
+    cv::Mat image;
+    Findings findings;
+    int lateBy;
+  };
+
+  std::filesystem::path path_;
+  batch::Channel<Take> takes_{8};
+  std::future<void> done_;
+};
+
+}  // namespace fragsight::viewer
