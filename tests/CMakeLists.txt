@@ -1,6 +1,7 @@
 set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FILEPATH "OpenCV's sample street video")
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/fake_camera\\.cpp$")
 add_executable(fragsight-tests ${test_sources})
 target_link_libraries(fragsight-tests PRIVATE fragsight_apps doctest::doctest cv::objdetect
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
@@ -25,6 +26,13 @@ endforeach()
 set(FRAGSIGHT_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH "With tests/python/requirements.txt")
 add_test(NAME apps/python COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
 set_tests_properties(apps/python PROPERTIES ENVIRONMENT "FRAGSIGHT=$<TARGET_FILE:fragsight_cli>;FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}")
+
+if(FRAGSIGHT_VIEWER AND NOT FRAGSIGHT_LEAN)
+  add_library(fake_camera MODULE viewer/fake_camera.cpp)
+  add_test(NAME apps/viewer COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/viewer)
+  set_tests_properties(apps/viewer PROPERTIES ENVIRONMENT
+    "FRAGSIGHT=$<TARGET_FILE:fragsight_cli>;FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE};FAKE_CAMERA=$<TARGET_FILE:fake_camera>")
+endif()
 
 if(NOT FRAGSIGHT_LEAN)
   set(bench fragsight-bench ${FRAGSIGHT_SAMPLE} --executor fragment --seconds 0)

@@ -1,0 +1,200 @@
+"""Each pipeline in the window, against what the command line finds in the same picture."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from desktop import STAGE, WINDOW
+from PIL import Image
+
+GREEN, YELLOW, ERROR = (40, 230, 80), (255, 230, 0), (140, 28, 34)
+PAPER_MODEL = Path(__file__).parents[2] / "assets/models/people-paper.safetensors"
+FEW_SCALES = ("--scale-step", 1.3, "--threshold", -3, "--max", 1)
+
+
+def count(pixels, colour):
+    return int((abs(pixels - colour).max(axis=-1) < 24).sum())
+
+
+def outlined(pixels, box, colour=GREEN, zoom=1):
+    """Whether the colour runs down both sides of the box, below its tag."""
+    x, y, width, height = (round(zoom * number) for number in box)
+    rows = pixels[y + height * 2 // 3 : y + height - 2]
+    return all(count(rows[:, max(side - 3, 0) : side + 3], colour) >= len(rows) / 2 for side in (x, x + width))
+
+
+def found(fragsight, *arguments):
+    return json.loads(fragsight(*arguments, "photo.png").stdout)
+
+
+def inspect_all(viewer, photograph):
+    """Each texture's name, with how it looks."""
+    looks = {}
+    while True:
+        title = viewer.title()
+        viewer.press("i")
+        viewer.until(lambda title=title: viewer.title() != title)
+        if "showing" not in viewer.title():
+            viewer.shows(lambda pixels: (pixels == photograph).mean() > 0.3)
+            return looks
+        looks[viewer.title().split()[-1]] = viewer.pixels()
+
+
+def varied(pixels):
+    return len(np.unique(pixels.sum(axis=-1))) > 20
+
+
+@pytest.mark.parametrize("pipeline", [("people",), ("detect", "--model", PAPER_MODEL)], ids=["people", "detect"])
+def test_boxes_lie_where_the_command_line_finds_them(view, fragsight, photograph, pipeline):
+    box = found(fragsight, *pipeline, *FEW_SCALES)["detections"][0]["box"]
+    viewer = view(*pipeline, *FEW_SCALES, "photo.png")
+    viewer.shows(lambda pixels: outlined(pixels, box))
+    viewer.press("o")
+    viewer.shows(lambda pixels: (pixels == photograph).all())
+    looks = inspect_all(viewer, photograph)
+    assert all(varied(looks[name]) for name in ("pyramid", "gradients", "histograms", "features", "scores"))
+    assert viewer.quit() == 0
+
+
+def test_faces_show_their_pose_and_follow_the_threshold(view, fragsight, photograph):
+    box = found(fragsight, "faces")["detections"][0]["box"]
+    viewer = view("faces", "photo.png")
+    x, y, side, _ = map(round, box)
+    viewer.shows(
+        lambda pixels: outlined(pixels, box) and count(pixels[y : y + 2 * side, x - side : x + 2 * side], YELLOW) > 20
+    )
+    looks = inspect_all(viewer, photograph)
+    assert all(varied(looks[name]) for name in ("layer0", "logits"))
+    viewer.click(497, 115)  # The far end of the threshold's slider.
+    viewer.shows(lambda pixels: (pixels == photograph).all())
+
+
+def test_lines_keep_their_thickness_under_zoom_and_double_on_a_dense_screen(view, fragsight, photograph):
+    x, y, _, height = box = found(fragsight, "people", *FEW_SCALES)["detections"][0]["box"]
+    row, side = round(y + height * 0.7), round(x + box[2])
+
+    viewer = view("people", *FEW_SCALES, "photo.png")
+    thickness = count(viewer.shows(lambda pixels: outlined(pixels, box))[row, side - 20 : side + 20], GREEN)
+    viewer.xdotool("mousemove", min(side, 319), row, "click", "--repeat", 6, "--delay", 1, 4)
+    zoomed = viewer.shows(lambda pixels: (pixels == photograph).all(axis=-1).mean() < 0.1)
+    assert 0 < thickness == count(zoomed[row, side - 20 : side + 20], GREEN)
+    viewer.quit()
+
+    viewer = view("people", *FEW_SCALES, "photo.png", "--scale", 2, window=(2 * WINDOW[0], 2 * WINDOW[1]))
+    dense = viewer.shows(lambda pixels: outlined(pixels, box, zoom=2), (2 * STAGE[0], 2 * STAGE[1]))
+    assert count(dense[2 * row, 2 * side - 20 : 2 * side + 20], GREEN) >= 2 * thickness
+
+
+def test_limbs_then_scenes_by_key_and_by_button(view, tmp_path):
+    picture = np.full((240, 320, 3), 60, np.uint8)
+    picture[110:130, 120:200] = 220
+    Image.fromarray(picture).save(tmp_path / "bar.png")
+    viewer = view("limbs", "bar.png", "--size", "80x20", "--angles", 2, "--max", 1)
+    viewer.shows(lambda pixels: all(count(pixels[y - 3 : y + 3, 130:190], (255, 46, 0)) >= 60 for y in (110, 130)))
+    looks = inspect_all(viewer, picture)
+    assert varied(looks["spectrum"]) and varied(looks["responses"])
+    assert np.hypot(*(np.argwhere(looks["ranks"][..., 1] > 220).mean(axis=0) - (120, 160))) < 30
+
+    viewer.press("5")
+    viewer.is_titled("scenes: bar.png")
+    viewer.shows(lambda pixels: count(pixels[10:36], GREEN) > 100)
+    assert list(inspect_all(viewer, picture)) == ["gradients", "frame"]
+    viewer.press("6")
+    viewer.says("needs a HOG model")
+    viewer.click(495, 22)
+    viewer.is_titled("limbs: bar.png")
+    viewer.press("e")
+    viewer.says("Compute executor")
+
+
+@pytest.mark.parametrize("drag", [((90, 70), (200, 170)), ((200, 70), (90, 170)), ((200, 170), (90, 70))])
+def test_a_box_dragged_in_any_direction_is_tracked(view, photograph, tmp_path, drag):
+    (tmp_path / "frames").mkdir()
+    for frame in range(3):
+        Image.fromarray(np.roll(photograph, 6 * frame, axis=1).astype(np.uint8)).save(tmp_path / f"frames/{frame}.png")
+    viewer = view("track", "frames")
+    viewer.drag(*drag)
+    viewer.shows(lambda pixels: outlined(pixels, (90, 70, 110, 100)))
+    viewer.press("space")
+    viewer.is_titled("paused at image 3")
+    viewer.shows(lambda pixels: outlined(pixels, (102, 70, 110, 100)) and count(pixels[80:160, 110:200], GREEN) > 50)
+    viewer.press("BackSpace")
+    viewer.shows(lambda pixels: count(pixels, GREEN) == 0)
+
+
+def test_a_shader_reloads_and_outlives_its_mistakes(view, photograph, tmp_path):
+    def save(body, head=""):
+        (tmp_path / "new").write_text(
+            "//!version 1\n//!param float gain = 1 from 0 to 1\n//!pass out1\n//!input frame\n"
+            f"{head}vec4 pass(ivec2 p) {{ return {body}; }}\n"
+        )
+        (tmp_path / "new").replace(tmp_path / "mine.glsl")
+
+    def shows(expected, error):
+        viewer.shows(
+            lambda pixels: abs(pixels - expected)[-12:, :8].max() <= 1 and (count(pixels[:60], ERROR) > 3000) == error
+        )
+
+    save("gain * read(frame, p)")
+    viewer = view("shader", "mine.glsl", "photo.png", "--set", "gain=0.5")
+    shows(photograph / 2, error=False)
+    save("gain * (1 - read(frame, p))")
+    shows((255 - photograph) / 2, error=False)
+    save("gian * read(frame, p)")
+    viewer.says("mine.glsl:5")
+    shows((255 - photograph) / 2, error=True)
+    viewer.click(497, 115)
+    shows(255 - photograph, error=True)
+    save("colour", '#include "later.glsl"\n')
+    viewer.says("later.glsl")
+    (tmp_path / "later.glsl").write_text("const vec4 colour = vec4(0, 0, 1, 1);\n")
+    shows(np.zeros_like(photograph) + np.array([0, 0, 255]), error=False)
+
+
+def test_the_inspector_maps_values_to_colours_and_reads_them_out(view, photograph, tmp_path):
+    (tmp_path / "ramp.glsl").write_text(
+        "//!version 1\n//!pass ramp\n//!format r32f\nvec4 pass(ivec2 p) { return vec4(p.x - 100); }\n"
+    )
+    viewer = view("shader", "ramp.glsl", "photo.png", "--inspect", "ramp")
+    viewer.shows(lambda pixels: count(pixels[:, 0], (68, 1, 84)) == count(pixels[:, -1], (253, 231, 37)) == 240)
+    viewer.press("c", "c", "c")
+    grey = viewer.shows(lambda pixels: abs(pixels - (np.arange(320) * 255 / 319)[:, None]).max() <= 1)
+    viewer.xdotool("mousemove", 150, 50)
+    first = viewer.shows(lambda pixels: (pixels != grey).any())
+    assert (first == grey)[:200].all()
+    viewer.xdotool("mousemove", 170, 50)
+    viewer.shows(lambda pixels: (pixels != first).any() and (pixels != grey).any())
+
+
+def test_hog_strokes_run_along_the_edges(view, tmp_path):
+    stripes = np.add.outer(np.arange(240), np.arange(320)) // 12 % 2 * 200  # They rise to the right.
+    Image.fromarray(stripes.astype(np.uint8)).save(tmp_path / "stripes.png")
+    viewer = view("people", "stripes.png", "--max-size", 100, "--inspect", "histograms")
+    viewer.press(*["plus"] * 4, "s")
+    viewer.says("Saved")
+    light = np.asarray(Image.open(tmp_path / "fragsight-0001.png").convert("L"), dtype=float)[40:200, 80:240]
+    rising, falling = (light[4:, :-4] * light[:-4, 4:]).mean(), (light[:-4, :-4] * light[4:, 4:]).mean()
+    assert rising > 3 * falling
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("people gone.png", "gone.png: No such file"),
+        ("people photo.png --model photo.png", "photo.png"),
+        ("people photo.png --scale-step 9", "scale step"),
+        ("limbs photo.png --window 5", "WIDTHxHEIGHT"),
+        ("limbs photo.png --rate -1", "--rate"),
+        ("track photo.png --inspect nothing", "choose from .*hessians"),
+        ("track photo.png --save photo.png", "folder"),
+        ("shader photo.png photo.png", "photo.png"),
+    ],
+)
+def test_what_cannot_work_is_refused(fragsight, photograph, arguments, cause):
+    assert re.search(cause, fragsight("view", *arguments.split(), status=2).stderr)
+
+
+def test_no_display_is_named_as_the_cause(fragsight, photograph):
+    assert "no display" in fragsight("view", "people", "photo.png", status=2, display="").stderr
