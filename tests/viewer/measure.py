@@ -19,8 +19,8 @@ BLUR = ("shader", ROOT / "assets/pipelines/gaussian.glsl")
 
 def delay(screen: str, folder: Path) -> None:
     with closing(Camera(folder, rate=30)):
-        for pipeline in (BLUR, ("track",), ("faces",), ("people",), ("limbs",)):
-            with closing(Viewer(screen, folder, *pipeline, "--camera-size", "320x240", "--frames", 200)) as viewer:
+        for pipeline in (BLUR, ("track",), ("people",)):
+            with closing(Viewer(screen, folder, *pipeline, "--camera-size", "320x240", "--frames", 100)) as viewer:
                 viewer.process.wait()
                 print(f"{pipeline[0]}: {viewer.messages()}", end="")
 
