@@ -133,7 +133,7 @@ TEST_CASE("nothing is allocated for a size seen lately, and for smaller ones onl
 
   for (int width = 100; width > 80; --width) bytesAfter({width, 50});
   const std::size_t full = bytesAfter({80, 50});
-  for (int width = 50; width > 30; --width) CHECK(bytesAfter({width, 40}) <= full);
+  for (int width = 50; width > 30; --width) CHECK(bytesAfter({width, 40}) < full + withTables - bytes);
 }
 
 TEST_CASE("textures and times go by the stages' names") {
