@@ -25,6 +25,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${FRAGSIGHT_WERROR})
 
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
+include(cmake/folders.cmake)
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} shaders/*.glsl assets/models/*.safetensors)
 list(JOIN embedded_files "," embedded_list)
@@ -54,6 +55,7 @@ target_compile_definitions(fragsight_private INTERFACE FRAGSIGHT_CUDA=$<BOOL:${w
 # Lets the compiler clamp in vectors. No value changes.
 set_source_files_properties(passes/tracker/host_booster.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 add_library(fragsight STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
+compile_by_folder(fragsight)
 add_library(fragsight::fragsight ALIAS fragsight)
 set_target_properties(fragsight PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(fragsight PUBLIC cxx_std_20)

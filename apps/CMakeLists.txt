@@ -2,6 +2,7 @@
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER app_sources EXCLUDE REGEX "/apps/((bench|cli|viewer)/[^/]*|media/codecs_[a-z]*\\.cpp)$")
 add_library(fragsight_apps STATIC ${app_sources})
+compile_by_folder(fragsight_apps)
 target_link_libraries(fragsight_apps PUBLIC fragsight fragsight_private
                                      PRIVATE Threads::Threads liblinear::linear pugixml::pugixml stb::stb)
 if(FRAGSIGHT_LEAN)
@@ -14,6 +15,7 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fragsight_cli ${cli_sources})
+compile_by_folder(fragsight_cli)
 set_target_properties(fragsight_cli PROPERTIES OUTPUT_NAME fragsight)
 target_compile_definitions(fragsight_cli PRIVATE FRAGSIGHT_VERSION="${PROJECT_VERSION}")
 # These files only parse options and call the libraries, and optimising CLI11 would double their build time.
@@ -28,6 +30,7 @@ endif()
 if(FRAGSIGHT_TESTS)
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(fragsight-bench ${bench_sources})
+  compile_by_folder(fragsight-bench)
   target_link_libraries(fragsight-bench PRIVATE fragsight_apps cv::objdetect CLI11::CLI11)
   set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
   add_dependencies(fragsight-bench fragsight_cli)

@@ -10,7 +10,7 @@
 namespace fragsight::engine {
 namespace {
 
-struct Stage {
+struct ShaderKind {
   GLenum type;
   const char* extension;
 };
@@ -23,17 +23,17 @@ std::string infoLog(GLuint object, PFNGLGETSHADERINFOLOGPROC get) {
   return log;
 }
 
-void dump(const std::string& name, const ShaderSource& source, Stage stage) {
+void dump(const std::string& name, const ShaderSource& source, ShaderKind kind) {
   const char* folder = std::getenv("FRAGSIGHT_DUMP_SHADERS");
   if (folder == nullptr) return;
-  const auto file = fmt::format("{}-{:x}.{}", name, std::hash<std::string>()(source.text()), stage.extension);
+  const auto file = fmt::format("{}-{:x}.{}", name, std::hash<std::string>()(source.text()), kind.extension);
   if (!(std::ofstream(std::filesystem::path(folder) / file) << source.text())) {
     fail(ErrorKind::File, "cannot write shaders to {}; make that folder, or unset FRAGSIGHT_DUMP_SHADERS", folder);
   }
 }
 
-Handle compileShader(Device& device, const std::string& name, const ShaderSource& source, Stage stage) {
-  Handle shader(device, glCreateShader(stage.type), [](Handle::Name id) { glDeleteShader(static_cast<GLuint>(id)); });
+Handle compileShader(Device& device, const std::string& name, const ShaderSource& source, ShaderKind kind) {
+  Handle shader(device, glCreateShader(kind.type), [](Handle::Name id) { glDeleteShader(static_cast<GLuint>(id)); });
   const char* text = source.text().c_str();
   glShaderSource(shader.id(), 1, &text, nullptr);
   glCompileShader(shader.id());
@@ -43,7 +43,7 @@ Handle compileShader(Device& device, const std::string& name, const ShaderSource
     fail(ErrorKind::Shader, "pass '{}' does not compile:{}", name,
          source.explain(infoLog(shader.id(), glGetShaderInfoLog)));
   }
-  dump(name, source, stage);
+  dump(name, source, kind);
   return shader;
 }
 

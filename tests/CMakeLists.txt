@@ -3,6 +3,7 @@ set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FIL
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/fake_camera\\.cpp$")
 add_executable(fragsight-tests ${test_sources})
+compile_by_folder(fragsight-tests)
 target_link_libraries(fragsight-tests PRIVATE fragsight_apps doctest::doctest cv::objdetect
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 set_source_files_properties(support/support.cpp apps/video_test.cpp

@@ -61,6 +61,13 @@ void requireSame(const Json& before, const Json& now, const std::string& output)
   }
 }
 
+/// `input` is empty past the last one.
+void requireNext(const std::string& written, const std::string& input, const std::string& output) {
+  if (written == input) return;
+  fail(ErrorKind::Argument, "cannot resume {}: it has {} where the inputs now {}; {}", output, written,
+       input.empty() ? "end" : "have " + input, kStartOver);
+}
+
 }  // namespace
 
 bool Journal::suits(const Settings& settings) {
@@ -133,17 +140,13 @@ Journal::Progress Journal::scan(std::uintmax_t bytes, const Visitor& visit) cons
   std::ifstream file(lines_, std::ios::binary);
   for (std::string text; progress.bytes < bytes && std::getline(file, text) && !file.eof();) {
     const Json line = Json::parse(text, nullptr, false);
-    if (!line.contains("source") || !line["source"].is_string()) {
-      if (progress.bytes > 0) break;  // As a power cut leaves it.
-      fail(ErrorKind::File, "cannot resume {}: it does not hold fragsight's JSON Lines", lines_.string());
-    }
+    const bool sound = line.contains("source") && line["source"].is_string();
+    if (!sound && progress.bytes > 0) break;  // As a power cut leaves it.
+    if (!sound) fail(ErrorKind::File, "cannot resume {}: it does not hold fragsight's JSON Lines", lines_.string());
     const std::string name = line["source"];
     Position& next = progress.next;
     if (next.lines > 0 && name != nameOf(next.source)) next = {next.source + step};
-    if (name != nameOf(next.source)) {
-      fail(ErrorKind::Argument, "cannot resume {}: it has {} where the inputs now {}; {}", settings_.output, name,
-           next.source < inputs_.size() ? "have " + nameOf(next.source) : "end", kStartOver);
-    }
+    requireNext(name, nameOf(next.source), settings_.output);
     const bool still = inputs_.kind(next.source) == media::Source::Kind::Image;
     if (!still && name == nameOf(next.source + step)) break;  // Nothing shows where one ends and its twin begins.
     if (next.lines == 0) beforeVideo = progress;

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct TrainFlags {
+struct SceneTrainingFlags {
   EngineFlags engine;
   training::SceneTrainerOptions trainer;
   std::string folder;
@@ -60,7 +60,7 @@ training::LabelledScenes scenesIn(const fs::path& folder, batch::FileSet& inputs
   return scenes;
 }
 
-fs::path confusionPath(const TrainFlags& flags) {
+fs::path confusionPath(const SceneTrainingFlags& flags) {
   if (flags.confusion.empty())
     return flags.output.empty() ? "confusion.png" : fs::path(flags.output).replace_extension("confusion.png");
   if (media::lowerCaseExtension(flags.confusion) != ".png")
@@ -77,7 +77,7 @@ void requireOutsideCategories(const fs::path& picture, const fs::path& folder) {
   }
 }
 
-void trainScenes(TrainFlags flags) {
+void trainScenes(SceneTrainingFlags flags) {
   if (flags.output.empty() && !flags.folds)
     fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
   requireAtLeast("--folds", flags.folds.value_or(2), 2);
@@ -112,7 +112,7 @@ void trainScenes(TrainFlags flags) {
 }  // namespace
 
 void addTrainScenesCommand(CLI::App& train) {
-  const auto flags = std::make_shared<TrainFlags>();
+  const auto flags = std::make_shared<SceneTrainingFlags>();
   CLI::App& command = *train.add_subcommand("scenes", "Learn scene categories, or cross-validate them");
   command.add_option("folder", flags->folder, "With a subfolder of images for each category")
       ->required()

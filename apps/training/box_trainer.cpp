@@ -18,8 +18,8 @@ using labels::counted;
 using labels::Label;
 using labels::Role;
 
-constexpr int kRandomNegatives = 1500;
-constexpr int kHardNegativesInRound = 1500;
+constexpr int kRandomBackground = 1500;
+constexpr int kHardBackgroundInRound = 1500;
 constexpr int kFolds = 3;
 constexpr int kNoFold = -1;
 
@@ -133,7 +133,7 @@ class BoxTrainer {
     constexpr int kMostImages = 25;  // These only start the mining off.
     const int count = std::max(static_cast<int>(complete_.size()), 1);
     const int step = divideUp(count, kMostImages);
-    const int each = std::min(kRandomNegatives / divideUp(count, step), 200);
+    const int each = std::min(kRandomBackground / divideUp(count, step), 200);
     cv::RNG random = randomFor(1, -1);
     scanViews(0, step, [&](int image, const View& view, const Sampler::Filter& allowed) {
       background_.add(sampler_.randomWindows(view.picture, each, random, allowed), folds_[image]);
@@ -141,8 +141,8 @@ class BoxTrainer {
   }
 
   std::size_t mineBackground(int round) {
-    const std::size_t each = std::clamp<std::size_t>(kHardNegativesInRound / complete_.size(), 40, 200);
-    Hardest hardest(kHardNegativesInRound);
+    const std::size_t each = std::clamp<std::size_t>(kHardBackgroundInRound / complete_.size(), 40, 200);
+    Hardest hardest(kHardBackgroundInRound);
     std::vector<float> scores;
     scanViews(round, 1, [&](int image, const View& view, const Sampler::Filter& allowed) {
       const cv::Mat vectors = sampler_.hardWindows(view.picture, {each, hardest.threshold(), allowed}, scores);

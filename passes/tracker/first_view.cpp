@@ -9,7 +9,7 @@
 namespace fragsight {
 namespace {
 
-constexpr int kSide = ViewPatch::kSide;
+constexpr int kViewSide = ViewPatch::kSide;
 constexpr float kLeastSide = 16;
 constexpr std::size_t kLeastPatches = 4;
 /// Correlations: under the first a patch has no say, and from the second on it counts as seen.
@@ -71,7 +71,7 @@ cv::Size straightSizeOf(const Quad& outline) {
 float distinctnessOf(const cv::Matx22f& firmness) { return 4 * static_cast<float>(cv::determinant(firmness)); }
 
 bool isInFrame(const Pose& toFrame, cv::Point2f centre, cv::Size frame) {
-  constexpr float kHalf = kSide / 2.F - 1;
+  constexpr float kHalf = kViewSide / 2.F - 1;
   const cv::Rect2f whole(cv::Point2f(-1, -1), cv::Size2f(frame + cv::Size(1, 1)));
   return std::ranges::all_of(quadOf({centre.x - kHalf, centre.y - kHalf, 2 * kHalf, 2 * kHalf}),
                              [&](cv::Point2f corner) { return whole.contains(carry(toFrame, corner)); });
@@ -101,7 +101,7 @@ FirstView::Level FirstView::cutLevel(Rectifier& frame, int reduction, int reach,
               {}};
   const Pose toFrame = fromStraight_ * level.toStraight;
   const cv::Mat_<float>& view = frame.view(toFrame, level.size);
-  const cv::Size room = inner - cv::Size(kSide, kSide);
+  const cv::Size room = inner - cv::Size(kViewSide, kViewSide);
   const cv::Size gaps((room.width + spacing - 1) / spacing, (room.height + spacing - 1) / spacing);
   for (int row = 0; row <= gaps.height; ++row) {
     for (int column = 0; column <= gaps.width; ++column) {
@@ -184,7 +184,7 @@ float FirstView::distinctness() const {
 bool FirstView::shows(const Alignment& alignment, cv::Point2f point) const {
   const cv::Point2f straight = carry(toStraight_, point);
   const auto isNear = [&](cv::Point2f centre) {
-    return std::max(std::abs(centre.x - straight.x), std::abs(centre.y - straight.y)) <= 0.7F * kSide;
+    return std::max(std::abs(centre.x - straight.x), std::abs(centre.y - straight.y)) <= 0.7F * kViewSide;
   };
   // One patch is not enough: it may be seen though half of it is covered.
   const auto seen = std::ranges::count_if(alignment.confirmed, isNear);

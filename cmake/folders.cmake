@@ -1,0 +1,19 @@
+# Compiles each folder of a target as one unit, which halves the time of a build and of clang-tidy: nearly all of a small
+# file's time goes on its headers. So names in unnamed namespaces must differ within a folder. A file with options of its
+# own is still compiled alone.
+option(FRAGSIGHT_BY_FOLDER "Compile each folder as one unit" ON)
+
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRAGSIGHT_BY_FOLDER} UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(embedded|main|codecs_[a-z]*)\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    file(RELATIVE_PATH file ${PROJECT_SOURCE_DIR} ${source})
+    cmake_path(GET file PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
