@@ -161,7 +161,9 @@ class Parser {
     const std::string name = directive.name();
     claim(directive.place(), name);
     directive.expect("=");
-    addTexture({.place = directive.place(), .name = name, .lookup = directive.path()});
+    TextureRecipe lookup{.place = directive.place(), .name = name};
+    lookup.lookup = directive.path();
+    addTexture(std::move(lookup));
   }
 
   void readPass(Directive& directive) { beginStep(directive, Kind::Pass); }
