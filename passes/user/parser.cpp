@@ -30,7 +30,10 @@ std::size_t remarkStart(std::string_view text) {
 /// Reads a file's directives one by one. What needs the whole file is left to `linkRecipe`.
 class Parser {
  public:
-  explicit Parser(const std::string& file) { recipe_.textures.push_back({{file, 1}, "frame", Format::RGBA8}); }
+  explicit Parser(const std::string& file) {
+    const Place start{file, 1};
+    recipe_.textures.push_back({start, "frame", Format::RGBA8});
+  }
 
   void read(const engine::SourceLine& line) {
     if (!isDirective(line)) {
@@ -161,9 +164,7 @@ class Parser {
     const std::string name = directive.name();
     claim(directive.place(), name);
     directive.expect("=");
-    TextureRecipe lookup{.place = directive.place(), .name = name};
-    lookup.lookup = directive.path();
-    addTexture(std::move(lookup));
+    addTexture({.place = directive.place(), .name = name, .lookup = directive.path()});
   }
 
   void readPass(Directive& directive) { beginStep(directive, Kind::Pass); }
