@@ -202,6 +202,7 @@ Video openVideo(const std::filesystem::path& path) {
   video.advance = [file] { return file->advance(); };
   video.current = [file] { return file->current(); };
   video.seek = [file, path, times = std::optional<std::vector<std::int64_t>>()](int frame) mutable {
+    if (!times) requireReadable(path);
     if (!times) times = VideoFile(path).readTimes();
     if (file->seek(frame, *times)) return;
     *file = VideoFile(path);

@@ -173,10 +173,15 @@ class Scenes : public AnalysisBy<SceneClassifier> {
 };
 
 class UserShader : public AnalysisBy<ShaderPipeline> {
+  using Values = std::map<std::string, double>;
+
  public:
-  UserShader(const Context& context, const Choices& choices)
-      : AnalysisBy(load(context, choices, choices.parameters)), context_(context) {
+  UserShader(const Context& context, Choices& choices)
+      : AnalysisBy(load(context, choices, choices.parametersAccepted ? Values() : choices.parameters)),
+        context_(context) {
     watch_.add(pipeline.files());
+    choices.parameters = setWhatApplies(pipeline, choices.parameters);
+    choices.parametersAccepted = true;
   }
 
   Findings run(const TextureView& frame) override {
@@ -209,46 +214,51 @@ class UserShader : public AnalysisBy<ShaderPipeline> {
   /// Some mistakes show only with a frame, so a new version runs one before the old is let go.
   bool refresh(Choices& choices, const std::optional<TextureView>& frame) override {
     if (!watch_.saved()) return false;
-    ShaderPipeline next = loadAgain(choices);
-    watch_.add(next.files());
-    std::map<std::string, double> kept;
-    for (const auto& [name, value] : choices.parameters) {
-      if (trySetting(next, name, value)) kept[name] = value;
+    std::optional<ShaderPipeline> next = loadAgain(choices);
+    const Values kept = setWhatApplies(next ? *next : pipeline, choices.parameters);
+    if (next) {
+      watch_.add(next->files());
+      if (frame) next->run(*frame);
+      next->reset();
+      pipeline = std::move(*next);
     }
-    if (frame) next.run(*frame);
-    next.reset();
-    pipeline = std::move(next);
     choices.parameters = kept;
     return true;
   }
 
  private:
-  static ShaderPipeline load(const Context& context, const Choices& choices,
-                             const std::map<std::string, double>& parameters) {
+  static ShaderPipeline load(const Context& context, const Choices& choices, const Values& parameters) {
     const ShaderOptions options{.parameters = parameters, .outputs = std::vector<std::string>()};
     return {context, choices.shader, forViewing(options, choices)};
   }
 
-  static bool trySetting(ShaderPipeline& shader, const std::string& name, double value) {
-    try {
-      shader.set(name, value);
-      return true;
-    } catch (const Error&) {
-      return false;
-    }
+  /// Gives those that the file still has, and whose ranges still allow them.
+  static Values setWhatApplies(ShaderPipeline& shader, Values values) {
+    std::erase_if(values, [&](const auto& named) {
+      try {
+        shader.set(named.first, named.second);
+        return false;
+      } catch (const Error&) {
+        return true;
+      }
+    });
+    return values;
   }
 
-  ShaderPipeline loadAgain(const Choices& choices) {
+  /// Nothing if the file loads only with the values in use, and so has been reloaded in place.
+  std::optional<ShaderPipeline> loadAgain(const Choices& choices) {
     try {
       return load(context_, choices, {});
     } catch (const Error&) {
-      // This fails too, but notes the files that it looked for: the mistake may be in a new include.
+      // Even if this fails it notes the files that it looked for: the mistake may be in a new include.
       try {
         pipeline.reload();
       } catch (const Error&) {
         watch_.add(pipeline.files());
+        throw;
       }
-      throw;
+      watch_.add(pipeline.files());
+      return std::nullopt;
     }
   }
 

@@ -140,7 +140,7 @@ class FileFeed : public Feed {
 
   void seek(int position) override {
     const int length = timeline().length;
-    position = std::clamp(position, 0, std::max(length - 1, 0));
+    position = std::max(length > 0 ? std::min(position, length - 1) : position, 0);
     jump(shown_.inVideo ? Place{shown_.place.file, position} : Place{position, 0});
   }
 

@@ -135,7 +135,7 @@ std::string Painter::valuesAt(const Layout& layout, const Look& look, cv::Point 
   for (const int word : words) {
     if (!text.empty()) text += "  ";
     if (componentOf(layout) == Component::Float) {
-      text += fmt::format("{:.{}g}", std::bit_cast<float>(word), count > 4 ? 2 : 5);
+      text += fmt::format("{:.{}g}", std::bit_cast<float>(word), count > 4 ? 3 : 5);
     } else {
       text +=
           componentOf(layout) == Component::Signed ? std::to_string(word) : std::to_string(static_cast<unsigned>(word));

@@ -236,7 +236,8 @@ cv::Mat Session::pictureToRecord() const {
 }
 
 void Session::record(bool on) {
-  if (on == recording() || (on && !frame_)) return;
+  if (on == recording()) return;
+  if (on && !frame_) return notify("There is no frame to record yet");
   const bool done = attempt([&] {
     if (!on) return notify("Saved " + batch::asText(recorder_->finish()));
     recorder_.emplace(folder_, pictureToRecord().size(), shot_.framesPerSecond);

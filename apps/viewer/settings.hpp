@@ -35,6 +35,7 @@ struct Choices {
   std::optional<SceneModel> sceneModel;
   std::filesystem::path shader;
   std::map<std::string, double> parameters;
+  bool parametersAccepted = false;  ///< Once they have been, one that no longer applies is dropped and is no error.
 };
 
 struct Playback {

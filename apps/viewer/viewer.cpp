@@ -106,7 +106,8 @@ class Viewer {
       case GLFW_KEY_HOME:
         return feed.seek(0);
       case GLFW_KEY_END:
-        return feed.seek(timeline.length);
+        return timeline.length > 0 ? feed.seek(timeline.length)
+                                   : session_.notify("This input does not state its length");
       case GLFW_KEY_PAGE_UP:
         return feed.skipFiles(-1);
       case GLFW_KEY_PAGE_DOWN:
@@ -164,7 +165,8 @@ class Viewer {
       case 'f':
         return window_.toggleFullScreen();
       case 's':
-        return flip(switches_.screenshot);
+        switches_.screenshot = true;
+        return;
       case 'r':
         return session_.record(!session_.recording());
       case 'h':

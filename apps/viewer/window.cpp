@@ -68,6 +68,13 @@ void applyScale(float scale) {
   ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
 
+/// A key that is held down goes on stepping, but does not go on switching something on and off.
+bool bearsRepeating(const Event& event) {
+  if (event.type == Event::Type::Key) return event.code >= GLFW_KEY_RIGHT && event.code <= GLFW_KEY_PAGE_DOWN;
+  return event.type != Event::Type::Character ||
+         std::u32string_view(U"[]+=-iIpP").find(event.code) != std::u32string_view::npos;
+}
+
 }  // namespace
 
 Window::Library::Library() {
@@ -109,7 +116,7 @@ Window::~Window() {
 void Window::post(GLFWwindow* handle, std::optional<Event> event) {
   Window& window = *static_cast<Window*>(glfwGetWindowUserPointer(handle));
   window.touched_ = true;
-  if (!event) return;
+  if (!event || (window.repeating_ && !bearsRepeating(*event))) return;
   if (event->type == Type::Move) window.cursor_ = event->cursor * window.pixelsPerUnit();
   event->cursor = window.cursor_;
   window.events_.push_back(std::move(*event));
@@ -121,6 +128,8 @@ void Window::listen() {
     post(from, Event{Type::Character, static_cast<int>(letter)});
   });
   glfwSetKeyCallback(handle_, [](GLFWwindow* from, int key, int /*scanCode*/, int action, int modifiers) {
+    // GLFW reports a key before its character.
+    static_cast<Window*>(glfwGetWindowUserPointer(from))->repeating_ = action == GLFW_REPEAT;
     post(from, action == GLFW_RELEASE ? std::nullopt
                                       : std::optional(Event{Type::Key, key, (modifiers & GLFW_MOD_SHIFT) != 0}));
   });

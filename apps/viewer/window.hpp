@@ -74,6 +74,7 @@ class Window {
   cv::Point2f cursor_;
   std::vector<Event> events_;
   bool touched_ = true;
+  bool repeating_ = false;
 };
 
 }  // namespace fragsight::viewer

@@ -153,6 +153,29 @@ def test_a_shader_reloads_and_outlives_its_mistakes(view, photograph, tmp_path):
     shows(np.zeros_like(photograph) + np.array([0, 0, 255]), error=False)
 
 
+def test_chosen_values_outlive_an_edit_or_are_dropped(view, photograph, tmp_path):
+    def save(name, default, colour):
+        (tmp_path / "new").write_text(
+            f"//!param int {name} = {default}\n//!pass out1\n//!size frame * {name} / {name}\n"
+            f"vec4 pass(ivec2 p) {{ return vec4({colour}, 1); }}\n"
+        )
+        (tmp_path / "new").replace(tmp_path / "mine.glsl")
+
+    def shows(colour):
+        viewer.shows(lambda pixels: (pixels[-12:, :8] == colour).all())
+
+    save("k", 4, "1, 0, 0")
+    viewer = view("shader", "mine.glsl", "photo.png", "--set", "k=3")
+    shows((255, 0, 0))
+    save("k", 0, "0, 1, 0")  # A default that gives no size.
+    shows((0, 255, 0))
+    viewer.press("5")
+    viewer.shows(lambda pixels: abs(pixels - photograph)[-12:, :8].max() <= 1)
+    save("renamed", 2, "0, 0, 1")
+    viewer.press("7")
+    shows((0, 0, 255))
+
+
 def test_the_inspector_maps_values_to_colours_and_reads_them_out(view, photograph, tmp_path):
     (tmp_path / "ramp.glsl").write_text(
         "//!version 1\n//!pass ramp\n//!format r32f\nvec4 pass(ivec2 p) { return vec4(p.x - 100); }\n"
