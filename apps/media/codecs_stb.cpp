@@ -41,8 +41,11 @@ cv::Mat decodeImage(const std::filesystem::path& path, const Admit& admit) {
   int channels = 0;
   if (!file || stbi_info_from_file(file.get(), &size.width, &size.height, &channels) == 0) return {};
   admit({size.width, std::abs(size.height)});  // That of a top-down BMP is negative.
+  const bool pnm = std::ungetc(std::getc(file.get()), file.get()) == 'P';
+  // stb would leave the missing pixels unset.
+  if (pnm && std::filesystem::file_size(path) < static_cast<std::uintmax_t>(size.area()) * channels) return {};
   // stb takes the wrong byte of each value, and overruns its buffer when asked for other channels.
-  if (stbi_is_16_bit_from_file(file.get()) != 0 && std::ungetc(std::getc(file.get()), file.get()) == 'P')
+  if (pnm && stbi_is_16_bit_from_file(file.get()) != 0)
     fail(ErrorKind::File, "the lean build cannot read 16-bit PNM; convert it to PNG, or use the full build");
   const int wanted = channels < 3 ? 1 : 4;  // JPEG's colour conversion is vectorised only for four.
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(

@@ -48,6 +48,11 @@ bool jpegIsCut(Bytes& file) {
   return true;
 }
 
+bool bmpIsCut(Bytes& file) {
+  constexpr int kPadding = 3;  // Which some writers count and leave out.
+  return __builtin_bswap32(file.bigEndian(2, 4)) > file.size() + kPadding;
+}
+
 bool aviIsCut(Bytes& file) {
   constexpr std::uint32_t kStreamed = 0xFFFFFFFF;
   std::uint64_t at = 0;
@@ -90,6 +95,7 @@ bool isCutShort(const std::filesystem::path& path) {
   const std::string start = file.at(0, 12);
   if (start.starts_with("\xFF\xD8\xFF")) return jpegIsCut(file);
   if (start.starts_with("RIFF") && start.ends_with("AVI ")) return aviIsCut(file);
+  if (start.starts_with("BM")) return bmpIsCut(file);
   if (start.substr(4, 4) == "ftyp") return mp4IsCut(file);
   return start.starts_with("\x1A\x45\xDF\xA3") && matroskaIsCut(file);
 }
