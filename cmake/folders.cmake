@@ -4,7 +4,8 @@
 option(FRAGSIGHT_BY_FOLDER "Compile each folder as one unit" ON)
 
 function(compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRAGSIGHT_BY_FOLDER} UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRAGSIGHT_BY_FOLDER} UNITY_BUILD_MODE GROUP
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")

@@ -1,20 +1,18 @@
-#include <random>
-
+#include "tests/support/batch.hpp"
 #include "apps/batch/memory_budget.hpp"
 #include "apps/batch/progress.hpp"
 #include "apps/batch/thread_pool.hpp"
-#include "tests/support/batch.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
 using batch::ResultFormat;
 
 TEST_CASE_FIXTURE(Batch, "lines keep the inputs' order and their own results, however the work is spread") {
-  std::mt19937 random(1);
+  cv::RNG random(1);
   std::vector<int> shades;
   for (int i = 0; i < 120; ++i) {
-    shades.push_back(random() % 7 == 0 ? -1 : static_cast<int>(200 + random() % 20));
-    const int side = random() % 10 == 0 ? 500 : 20;
+    shades.push_back(random.next() % 7 == 0 ? -1 : static_cast<int>(200 + random.next() % 20));
+    const int side = random.next() % 10 == 0 ? 500 : 20;
     shades.back() < 0 ? writeText(folder / fmt::format("in/{}.png", i), "text")
                       : addShade(fmt::format("in/{}.png", i), shades.back(), {side, side});
   }
@@ -117,7 +115,7 @@ TEST_CASE_FIXTURE(Batch, "a resumed run does only what is left, and gives the un
   const auto results = [&] {
     return settings.format == ResultFormat::Yolo ? filesIn(settings.output) : Files{{"", output()}};
   };
-  std::mt19937 random(2);
+  cv::RNG random(2);
   for (const ResultFormat format :
        {ResultFormat::JsonLines, ResultFormat::Csv, ResultFormat::Coco, ResultFormat::Mot, ResultFormat::Yolo}) {
     settings.format = format;
@@ -135,9 +133,9 @@ TEST_CASE_FIXTURE(Batch, "a resumed run does only what is left, and gives the un
     CHECK(submitted == 0);
     stamp.erase("finished");
     for (int trial = 0; trial < 20; ++trial) {
-      const std::string kept = lines.substr(0, trial == 0 ? lines.size() : random() % lines.size());
+      const std::string kept = lines.substr(0, trial == 0 ? lines.size() : random.next() % lines.size());
       if (yolo && kept.find("in/1/") == std::string::npos) fs::remove_all(settings.output + "/1");
-      if (!yolo) writeText(settings.output, output().substr(0, random() % output().size()));
+      if (!yolo) writeText(settings.output, output().substr(0, random.next() % output().size()));
       writeText(journal, kept);
       writeText(hidden + ".resume", stamp.dump());
       CHECK_FALSE(run());

@@ -8,7 +8,7 @@ namespace {
 /// As RFC 4180 has it, and with an apostrophe before what a spreadsheet would take for a formula.
 std::string textCell(const std::string& raw) {
   // By way of JSON, so that a message gives the same bytes now as from the journal.
-  const std::string text = Json::parse(jsonText(raw));
+  std::string text = Json::parse(jsonText(raw));
   const bool formula = text.find_first_of("=+-@\t\r") == 0;
   if (!formula && text.find_first_of("\",;\t\r\n") == std::string::npos && !text.starts_with(' ')) return text;
   std::string cell = formula ? "\"'" : "\"";
