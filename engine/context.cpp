@@ -25,6 +25,8 @@ std::vector<DeviceInfo> listDevices() {
 
 Context::Context(std::shared_ptr<Device> device) : device_(std::move(device)) {}
 
+Device& deviceOf(const Context& context) { return *context.device_; }
+
 Context Context::headless(std::optional<int> device) {
   if (device) return Context(std::make_shared<Device>(device));
   std::shared_ptr<Device> software;

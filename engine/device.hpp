@@ -80,3 +80,9 @@ class Device {
 };
 
 }  // namespace fragsight::engine
+
+namespace fragsight {
+
+engine::Device& deviceOf(const Context& context);
+
+}  // namespace fragsight

@@ -28,7 +28,7 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
-  [[nodiscard]] Device& device() const { return context_.device(); }
+  [[nodiscard]] Device& device() const { return deviceOf(context_); }
   [[nodiscard]] Executor executor() const { return options_.executor; }
   [[nodiscard]] bool usesKernels() const { return options_.kernels && executor() == Executor::Compute; }
   [[nodiscard]] const ShaderFiles& files() const { return options_.files; }

@@ -20,8 +20,8 @@ void runCase(const Settings& settings, const std::string& label, const FaceModel
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
   engine::shrinkCudaStacks(context, options.cuda);
-  const engine::Device::Scope scope(context.device());
-  engine::Texture texture(context.device());
+  const engine::Device::Scope scope(deviceOf(context));
+  engine::Texture texture(deviceOf(context));
   texture.assign(Format::R8, grey);
   FaceDetector detector(context, model, options);
   const auto detect = [&] { detector.detect(texture.view()); };

@@ -23,8 +23,8 @@ cv::Mat resized(const cv::Mat& picture, cv::Size size) {
 engine::Texture upload(const Context& context, const cv::Mat& image) {
   cv::Mat pixels;
   cv::cvtColor(image, pixels, cv::COLOR_BGR2RGBA);
-  const engine::Device::Scope scope(context.device());
-  engine::Texture texture(context.device());
+  const engine::Device::Scope scope(deviceOf(context));
+  engine::Texture texture(deviceOf(context));
   texture.assign(Format::RGBA8, pixels);
   return texture;
 }

@@ -27,8 +27,8 @@ class MemoryGauge {
   static double megabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e6; }
 
   [[nodiscard]] std::optional<std::size_t> freeBytes() const {
-    const engine::Device::Scope scope(context_.device());
-    return context_.device().freeBytes();
+    const engine::Device::Scope scope(deviceOf(context_));
+    return deviceOf(context_).freeBytes();
   }
 
   Context context_;

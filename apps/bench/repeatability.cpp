@@ -57,7 +57,7 @@ double shareRepeated(const std::vector<Sample>& first, std::vector<Sample> secon
 
 void measureRepeatability(const Settings& settings, const std::filesystem::path& folder) {
   const Context context = Context::headless(settings.device);
-  const engine::Device::Scope scope(context.device());
+  const engine::Device::Scope scope(deviceOf(context));
   engine::Workspace workspace(context, {});
   GreyFrame frame(workspace);
   IntegralImage integral(workspace);

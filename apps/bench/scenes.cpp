@@ -34,7 +34,7 @@ std::vector<cv::Mat> viewsOf(const cv::Mat& picture, cv::RNG& random) {
 void runImages(const Settings& settings, const Context& context, const std::string& label, SceneOptions options,
                const std::vector<cv::Mat>& views) {
   engine::Workspace workspace(context, {.executor = options.executor});
-  SceneDescriber describer(workspace, {}, engine::resolveCuda(context.device(), options.cuda));
+  SceneDescriber describer(workspace, {}, engine::resolveCuda(deviceOf(context), options.cuda));
   const cv::Mat descriptors(kBatch, kDescriptorBytes, CV_8U);
   const double features = median(timeCalls(settings.seconds, [&] {
     describer.start(views);
@@ -53,7 +53,7 @@ void runImages(const Settings& settings, const Context& context, const std::stri
 
 cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int count, cv::RNG& random) {
   engine::Workspace workspace(context, {});
-  SceneDescriber describer(workspace, {}, engine::resolveCuda(context.device(), Cuda::Auto));
+  SceneDescriber describer(workspace, {}, engine::resolveCuda(deviceOf(context), Cuda::Auto));
   const cv::Mat batch(kBatch, kDescriptorBytes, CV_8U);
   cv::Mat vectors(count, kDescriptorLength, CV_32F);
   for (int first = 0; first < count; first += kBatch * kPatches) {
@@ -69,10 +69,10 @@ cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int coun
 void runOnDevice(const Settings& settings, const Context& context, Codebook& codebook, const cv::Mat& vectors) {
   using engine::CudaMemory;
   const engine::CudaScope scope(context.cuda().index);
-  const engine::CudaStream stream(context.device());
-  const CudaMemory resident(context.device(), stream, std::as_bytes(std::span(vectors.ptr<float>(), vectors.total())));
-  const CudaMemory words(context.device(), CudaMemory::Kind::Device, sizeof(int) * vectors.rows);
-  const CudaMemory distances(context.device(), CudaMemory::Kind::Device, sizeof(float) * vectors.rows);
+  const engine::CudaStream stream(deviceOf(context));
+  const CudaMemory resident(deviceOf(context), stream, std::as_bytes(std::span(vectors.ptr<float>(), vectors.total())));
+  const CudaMemory words(deviceOf(context), CudaMemory::Kind::Device, sizeof(int) * vectors.rows);
+  const CudaMemory distances(deviceOf(context), CudaMemory::Kind::Device, sizeof(float) * vectors.rows);
   const double time = median(timeCalls(settings.seconds, [&] {
     codebook.nearestOnDevice(static_cast<const float*>(resident.data()), vectors.rows, static_cast<int*>(words.data()),
                              static_cast<float*>(distances.data()));
@@ -110,7 +110,7 @@ void runWords(const Settings& settings, const Context& context, const cv::Mat& v
 
 void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const SceneCases& cases) {
   const Context context = Context::headless(settings.device);
-  const engine::Device::Scope scope(context.device());
+  const engine::Device::Scope scope(deviceOf(context));
   const std::string cudaProblem = context.cuda().problem;
   cv::RNG random(1);
   const std::vector<cv::Mat> views = viewsOf(picture, random);

@@ -58,13 +58,13 @@ void runFrames(const Settings& settings, const std::string& label, TrackerOption
 void runUpdate(const Settings& settings, const char* label, Cuda cuda, const cv::Mat& image) {
   const TrackerOptions paper;
   const Context context = Context::headless(settings.device);
-  const engine::Device::Scope scope(context.device());
+  const engine::Device::Scope scope(deviceOf(context));
   engine::Workspace workspace(context, {});
   GreyFrame frame(workspace);
   frame.load(image);
   IntegralImage integral(workspace);
-  const auto booster = makeBooster(context.device(), {paper.classifiers, paper.selectors, paper.features}, 1,
-                                   engine::resolveCuda(context.device(), cuda), false);
+  const auto booster = makeBooster(deviceOf(context), {paper.classifiers, paper.selectors, paper.features}, 1,
+                                   engine::resolveCuda(deviceOf(context), cuda), false);
   const auto bank = booster->makeBank();
 
   cv::RNG random(1);

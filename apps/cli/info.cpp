@@ -25,7 +25,7 @@ void printInfo(std::optional<int> device) {
   fmt::print("\nChosen: device {}, {}\n", info.index, info.name);
   row("Vendor", info.vendor);
   row("OpenGL", info.version);
-  row("Automatic executor", context.device().resolve(Executor::Auto) == Executor::Compute ? "compute" : "fragment");
+  row("Automatic executor", deviceOf(context).resolve(Executor::Auto) == Executor::Compute ? "compute" : "fragment");
   row("Texture side", limits.textureSize);
   row("Texture layers", limits.textureLayers);
   row("Draw buffers", limits.drawBuffers);

@@ -246,7 +246,7 @@ HogModel trainOnBoxes(const Context& context, const HogModel& design, std::span<
                              counted(objectSizes(examples).size(), "box"), counted(examples.size(), "image"),
                              geometry.window.width, geometry.window.height, design.object.width, design.object.height,
                              geometry.cell.width));
-  const engine::Device::Scope scope(context.device());
+  const engine::Device::Scope scope(deviceOf(context));
   return BoxTrainer(context, design, examples, options).train();
 }
 

@@ -110,7 +110,7 @@ DetectorTrainer::DetectorTrainer(Context context, HogModel design, TrainerOption
 
 HogModel DetectorTrainer::train(const Pictures& positives, const Pictures& negatives) const {
   if (positives.count == 0 || negatives.count == 0) fail(ErrorKind::Argument, "training needs positives and negatives");
-  const engine::Device::Scope scope(context_.device());
+  const engine::Device::Scope scope(deviceOf(context_));
   Sampler sampler(context_, options_.executor, design_, kZoom);
   cv::RNG random(options_.seed + 1ULL);  // cv::RNG treats 0 as another seed.
 

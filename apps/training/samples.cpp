@@ -33,7 +33,7 @@ Sampler::Sampler(const Context& context, Executor executor, const HogModel& mode
       margin_(marginFor(geometry_)),
       workspace_(context, {.executor = executor}),
       uploader_(workspace_, 1),
-      list_(context.device()),
+      list_(deviceOf(context)),
       oneLevel_(workspace_, model, oneLevel(model), true),
       allLevels_(workspace_, model, miningLevels(model, zoom), true) {}
 

@@ -55,15 +55,15 @@ SceneTrainer::SceneTrainer(const Context& context, LabelledScenes scenes, SceneT
     : context_(context), scenes_(std::move(scenes)), options_(std::move(options)) {
   check(scenes_);
   requireRange("--cost", options_.cost, 1e-6, 1e6);
-  const Scope scope(context.device());
-  search_ = makeWordSearch(context.device(), {options_.cuda});
+  const Scope scope(deviceOf(context));
+  search_ = makeWordSearch(deviceOf(context), {options_.cuda});
   describeAll();
 }
 
 void SceneTrainer::describeAll() {
   engine::Workspace workspace(context_, {.executor = options_.executor});
   SceneDescriber describer(workspace, options_.features.descriptor,
-                           engine::resolveCuda(context_.device(), options_.cuda));
+                           engine::resolveCuda(deviceOf(context_), options_.cuda));
   descriptors_.create(static_cast<int>(scenes_.labels.size()), kDescriptorBytes, CV_8U);
   for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
     const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
@@ -105,7 +105,7 @@ cv::Mat SceneTrainer::learnCodebook(const std::vector<int>& images, int scale, c
 }
 
 SceneTrainer::Fit SceneTrainer::fit(const std::vector<int>& images, const std::string& stage) {
-  const Scope scope(context_.device());
+  const Scope scope(deviceOf(context_));
   Fit fit{{scenes_.categories, options_.features, {}, {}, {}}, {}};
   SceneParameters& parameters = fit.parameters;
   const auto categories = static_cast<int>(scenes_.categories.size());
@@ -141,7 +141,7 @@ SceneTrainer::Fit SceneTrainer::fit(const std::vector<int>& images, const std::s
 SceneModel SceneTrainer::train() {
   std::vector<int> all(scenes_.labels.size());
   std::iota(all.begin(), all.end(), 0);
-  return SceneModel(fit(all, {}).parameters);
+  return modelOf(fit(all, {}).parameters);
 }
 
 cv::Mat_<int> SceneTrainer::crossValidate(int folds) {

@@ -64,10 +64,10 @@ Painter::Painter(const Context& context)
     : context_(context),
       workspace_(context, {.files = viewerShader}),
       uploader_(workspace_, 1),
-      colours_(context.device()) {}
+      colours_(deviceOf(context)) {}
 
 TextureView Painter::upload(const cv::Mat& image) {
-  const Scope scope(context_.device());
+  const Scope scope(deviceOf(context_));
   return uploader_.upload(image, true).texture;
 }
 
@@ -92,7 +92,7 @@ engine::Texture& Painter::run(const std::string& name, const engine::TextureShap
 void Painter::paint(const Layout& layout, const Look& look, const Viewport& viewport, int windowHeight) {
   const cv::Size size = viewport.area().size();
   if (size.empty()) return;
-  const Scope scope(context_.device());
+  const Scope scope(deviceOf(context_));
   if (std::exchange(map_, look.map) != look.map) colours_.assign(Format::RGBA8, coloursOf(look.map));
   const HogGeometry hog = layout.hog.value_or(HogGeometry());
   const float binAngle = std::numbers::pi_v<float> * (hog.signedBins ? 2.0F : 1.0F) / hog.bins;
@@ -114,7 +114,7 @@ void Painter::paint(const Layout& layout, const Look& look, const Viewport& view
 }
 
 cv::Vec2f Painter::rangeOf(const Layout& layout, const Look& look) {
-  const Scope scope(context_.device());
+  const Scope scope(deviceOf(context_));
   // Enough blocks that none outlasts llvmpipe's limit on loops.
   const cv::Size blocks(layout.size.width / 32 + 1, layout.size.height / 32 + 1);
   std::vector<cv::Mat> ends;
@@ -127,7 +127,7 @@ cv::Vec2f Painter::rangeOf(const Layout& layout, const Look& look) {
 }
 
 std::string Painter::valuesAt(const Layout& layout, const Look& look, cv::Point place) {
-  const Scope scope(context_.device());
+  const Scope scope(deviceOf(context_));
   const int count = look.style == Style::Colours ? layout.planes : planesShown(layout, look);
   const cv::Mat1i words =
       context_.read(run("probe", {Format::R32UI, {count, 1}}, layout, look, {{"place", place}}).view());

@@ -58,8 +58,8 @@ CudaInfo findCuda(const Device& device) {
 }
 
 void shrinkCudaStacks(const Context& context, Cuda wanted) {
-  const Device::Scope glScope(context.device());
-  const std::optional<int> index = resolveCuda(context.device(), wanted);
+  const Device::Scope glScope(deviceOf(context));
+  const std::optional<int> index = resolveCuda(deviceOf(context), wanted);
   if (!index) return;
   const CudaScope scope(*index);
   checkCuda(cudaDeviceSetLimit(cudaLimitStackSize, 0), "shrinking the stacks");  // A launch grows them as it needs.

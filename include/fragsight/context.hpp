@@ -97,10 +97,8 @@ class Context {
   /// A headless context stays with the thread that last used it. Call this there before another thread takes over.
   void release() const;
 
-  /// Private to fragsight.
-  [[nodiscard]] engine::Device& device() const { return *device_; }
-
  private:
+  friend engine::Device& deviceOf(const Context& context);
   explicit Context(std::shared_ptr<engine::Device> device);
   std::shared_ptr<engine::Device> device_;
 };

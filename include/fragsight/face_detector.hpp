@@ -26,11 +26,10 @@ class FaceModel {
   /// The default of `FaceOptions::threshold`.
   [[nodiscard]] float threshold() const;
 
-  /// Private to fragsight.
-  explicit FaceModel(FaceNetwork network);
-  [[nodiscard]] const FaceNetwork& network() const { return *network_; }
-
  private:
+  friend FaceModel modelOf(FaceNetwork network);
+  friend const FaceNetwork& networkOf(const FaceModel& model);
+  FaceModel() = default;
   std::shared_ptr<const FaceNetwork> network_;
 };
 

@@ -25,11 +25,10 @@ class SceneModel {
 
   [[nodiscard]] const std::vector<std::string>& categories() const;
 
-  /// Private to fragsight.
-  explicit SceneModel(SceneParameters parameters);
-  [[nodiscard]] const SceneParameters& parameters() const { return *parameters_; }
-
  private:
+  friend SceneModel modelOf(SceneParameters parameters);
+  friend const SceneParameters& parametersOf(const SceneModel& model);
+  SceneModel() = default;
   std::shared_ptr<const SceneParameters> parameters_;
 };
 

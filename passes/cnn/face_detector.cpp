@@ -15,9 +15,9 @@ class FaceDetector::Impl {
   Impl(const Context& context, FaceModel model, const FaceOptions& options)
       : workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
         model_(std::move(model)),
-        scanner_(workspace_, model_.network(), options, {model_.network(), options}, kLeastLogit) {
+        scanner_(workspace_, networkOf(model_), options, {networkOf(model_), options}, kLeastLogit) {
     // A finer stride or step gives a face more windows, and must not change its score.
-    const FaceNetwork& network = model_.network();
+    const FaceNetwork& network = networkOf(model_);
     const WindowRange& range = scanner_.range();
     const double density =
         std::pow(network.widestStride() / range.stride, 2) * std::log(network.scaleStep) / std::log(range.step);
@@ -38,7 +38,7 @@ class FaceDetector::Impl {
     const cv::Rect2f image({}, cv::Size2f(scan.frame));
     std::vector<Face> windows;
     for (const ListedWindow& window : scan.windows) {
-      const Face face = faceIn(window, model_.network(), scan.frame);
+      const Face face = faceIn(window, networkOf(model_), scan.frame);
       if (image.contains((face.box.tl() + face.box.br()) / 2)) windows.push_back(face);
     }
     std::vector<Face> faces = groupWindows(std::move(windows), grouping_);
@@ -71,7 +71,7 @@ class FaceDetector::Impl {
 
 FaceDetector::FaceDetector(const Context& context, const FaceModel& model, const FaceOptions& options) {
   requireAtLeast("the most faces", options.maxFaces.value_or(1), 1);
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, model, options);
 }
 

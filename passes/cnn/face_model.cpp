@@ -46,7 +46,7 @@ FaceModel decode(std::string_view bytes) {
                         .scaleStep = detection.at("scale_step")};
     for (const json& fields : json::parse(file.metadata["layers"]))
       network.layers.push_back(decodeLayer(file, network.layers.size(), fields));
-    return FaceModel(std::move(network));
+    return modelOf(std::move(network));
   } catch (const json::exception& error) {
     fail(ErrorKind::Model, "its metadata is damaged ({})", error.what());
   }
@@ -54,21 +54,19 @@ FaceModel decode(std::string_view bytes) {
 
 }  // namespace
 
-FaceModel::FaceModel(FaceNetwork network) : network_(std::make_shared<const FaceNetwork>(std::move(network))) {
-  network_->check();
+FaceModel modelOf(FaceNetwork network) {
+  network.check();
+  FaceModel model;
+  model.network_ = std::make_shared<const FaceNetwork>(std::move(network));
+  return model;
 }
+
+const FaceNetwork& networkOf(const FaceModel& model) { return *model.network_; }
 
 FaceModel FaceModel::standard() { return decode(shippedModel("faces")); }
 FaceModel FaceModel::paper() { return decode(shippedModel("faces-paper")); }
 
-FaceModel FaceModel::load(const std::filesystem::path& path) {
-  const std::string bytes = readModelFile(path);
-  try {
-    return decode(bytes);
-  } catch (const Error& error) {
-    fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
-  }
-}
+FaceModel FaceModel::load(const std::filesystem::path& path) { return loadModel(path, decode); }
 
 float FaceModel::threshold() const { return network_->threshold; }
 

@@ -37,4 +37,10 @@ struct FaceNetwork {
   void check() const;
 };
 
+class FaceModel;
+
+/// Throws unless `check` passes.
+FaceModel modelOf(FaceNetwork network);
+const FaceNetwork& networkOf(const FaceModel& model);
+
 }  // namespace fragsight

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "engine/fail.hpp"
 #include "passes/common/safetensors.hpp"
 
 namespace fragsight {
@@ -14,6 +15,17 @@ struct ModelFormat {
 };
 
 std::string readModelFile(const std::filesystem::path& path);
+
+/// What `decode` makes of the file's bytes. If it refuses them, the error names the file.
+template <typename Decode>
+auto loadModel(const std::filesystem::path& path, Decode decode) {
+  const std::string bytes = readModelFile(path);
+  try {
+    return decode(bytes);
+  } catch (const Error& error) {
+    fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
+  }
+}
 
 /// The file of that name under assets/models, as it was when the library was built.
 std::string_view shippedModel(std::string_view name);

@@ -173,7 +173,7 @@ class Convolver::Impl {
 };
 
 Convolver::Convolver(const Context& context, std::span<const cv::Mat> kernels, const ConvolverOptions& options) {
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, kernels, options);
 }
 

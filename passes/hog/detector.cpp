@@ -89,7 +89,7 @@ Detector::Detector(const Context& context, const HogModel& model, const Detector
   model.check();
   requireRange("the overlap", options.overlap, 0, 1);
   requireAtLeast("the most detections", options.maxDetections.value_or(1), 1);
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, model, options);
 }
 

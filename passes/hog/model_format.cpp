@@ -88,13 +88,10 @@ HogModel HogModel::people() { return decode(shippedModel("people")); }
 HogModel HogModel::paper() { return decode(shippedModel("people-paper")); }
 
 HogModel HogModel::load(const std::filesystem::path& path) {
-  const std::string bytes = readModelFile(path);
-  try {
+  return loadModel(path, [&](const std::string& bytes) {
     if (bytes.empty()) fail(ErrorKind::Model, "the file is empty");
     return TensorFile::recognises(bytes) ? decode(bytes) : readOpenCvModel(path, bytes);
-  } catch (const Error& error) {
-    fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
-  }
+  });
 }
 
 void HogModel::save(const std::filesystem::path& path) const {

@@ -72,7 +72,7 @@ class LimbFinder::Impl {
 LimbFinder::LimbFinder(const Context& context, const LimbOptions& options) {
   requireRange("the separation", options.separation, 0, 10);
   requireAtLeast("the most limbs", options.maxLimbs.value_or(1), 1);
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, options);
 }
 

@@ -38,4 +38,10 @@ struct SceneParameters {
   void check() const;
 };
 
+class SceneModel;
+
+/// Throws unless `check` passes.
+SceneModel modelOf(SceneParameters parameters);
+const SceneParameters& parametersOf(const SceneModel& model);
+
 }  // namespace fragsight

@@ -18,10 +18,10 @@ class SceneClassifier::Impl {
   Impl(const Context& context, SceneModel model, const SceneOptions& options)
       : workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
         model_(std::move(model)),
-        describer_(workspace_, model_.parameters().features.descriptor,
-                   engine::resolveCuda(context.device(), options.cuda)),
-        search_(makeWordSearch(context.device(), {options.cuda})),
-        counter_(*search_, model_.parameters().features, model_.parameters().words),
+        describer_(workspace_, parametersOf(model_).features.descriptor,
+                   engine::resolveCuda(deviceOf(context), options.cuda)),
+        search_(makeWordSearch(deviceOf(context), {options.cuda})),
+        counter_(*search_, parametersOf(model_).features, parametersOf(model_).words),
         timer_(options.timePasses) {}
 
   std::vector<Scene> classify(std::span<const cv::Mat> images) {
@@ -32,7 +32,7 @@ class SceneClassifier::Impl {
       const auto rest = images.subspan(scenes.size());
       for (const WordVector& vector :
            vectorsOf(rest.first(std::min<std::size_t>(rest.size(), SceneDescriber::kBatch)))) {
-        std::vector<float> scores = scoresOf(vector, model_.parameters());
+        std::vector<float> scores = scoresOf(vector, parametersOf(model_));
         const auto best = std::ranges::max_element(scores) - scores.begin();
         scenes.push_back({model_.categories()[best], std::move(scores)});
       }
@@ -80,7 +80,7 @@ class SceneClassifier::Impl {
 };
 
 SceneClassifier::SceneClassifier(const Context& context, const SceneModel& model, const SceneOptions& options) {
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, model, options);
 }
 

@@ -42,26 +42,23 @@ SceneModel decode(std::string_view bytes) {
   for (int scale = 0; scale < kScales; ++scale) parameters.words[scale] = matrixOf(file, wordsName(scale));
   parameters.weights = matrixOf(file, "weights");
   parameters.bias = file.tensors["bias"].values;
-  return SceneModel(std::move(parameters));
+  return modelOf(std::move(parameters));
 }
 
 }  // namespace
 
-SceneModel::SceneModel(SceneParameters parameters)
-    : parameters_(std::make_shared<const SceneParameters>(std::move(parameters))) {
-  parameters_->check();
+SceneModel modelOf(SceneParameters parameters) {
+  parameters.check();
+  SceneModel model;
+  model.parameters_ = std::make_shared<const SceneParameters>(std::move(parameters));
+  return model;
 }
+
+const SceneParameters& parametersOf(const SceneModel& model) { return *model.parameters_; }
 
 SceneModel SceneModel::standard() { return decode(shippedModel("scenes")); }
 
-SceneModel SceneModel::load(const std::filesystem::path& path) {
-  const std::string bytes = readModelFile(path);
-  try {
-    return decode(bytes);
-  } catch (const Error& error) {
-    fail(ErrorKind::Model, "the model {} cannot be used: {}", path.string(), error.what());
-  }
-}
+SceneModel SceneModel::load(const std::filesystem::path& path) { return loadModel(path, decode); }
 
 void SceneModel::save(const std::filesystem::path& path) const {
   const auto& [categories, features, words, weights, bias] = *parameters_;

@@ -132,7 +132,7 @@ Tracker::Tracker(const Context& context, const TrackerOptions& options) {
   requireRange("the number of features", options.features, 16, kMostFeatures);
   requireRange("the number of selectors", options.selectors, 1, std::min(options.features, 128));
   requireRange("the number of samples", options.samples, 12, kMostSamples);
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, options);
 }
 

@@ -56,19 +56,19 @@ class ShaderPipeline::Impl {
 
   template <typename Input>
   void submit(const Input& input) {
-    const Scope scope(context_.device());
+    const Scope scope(deviceOf(context_));
     queue_.push([&](auto& slot) {
       runner_.run(input);
       auto& [readbacks, done] = slot.list;
-      while (readbacks.size() < outputs_->size()) readbacks.emplace_back(context_.device());
+      while (readbacks.size() < outputs_->size()) readbacks.emplace_back(deviceOf(context_));
       for (auto readback = readbacks.begin(); const std::string& name : *outputs_) (readback++)->start(texture(name));
-      done = engine::Fence(context_.device());
+      done = engine::Fence(deviceOf(context_));
       slot.plan = outputs_;
     });
   }
 
   Textures collect() {
-    const Scope scope(context_.device());
+    const Scope scope(deviceOf(context_));
     auto& [deliveries, names] = queue_.pop();
     deliveries.done.wait();
     Textures textures;
@@ -79,7 +79,7 @@ class ShaderPipeline::Impl {
 
   template <typename Input>
   Textures run(const Input& input) {
-    const Scope scope(context_.device());
+    const Scope scope(deviceOf(context_));
     queue_.requireEmpty("run");
     submit(input);
     return collect();
@@ -161,7 +161,7 @@ ShaderPipeline::ShaderPipeline(const Context& context, const fs::path& file, con
   requireRange("the number of frames in flight", options.framesInFlight, 1, 64);
   std::set<fs::path> files;
   user::Recipe recipe = readRecipe(file, files);
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = std::make_unique<Impl>(context, file, options, std::move(recipe), std::move(files));
 }
 
@@ -196,7 +196,7 @@ bool ShaderPipeline::usesHistory() const {
 
 void ShaderPipeline::reload() {
   const Context context = impl_->context();
-  const Scope scope(context.device());
+  const Scope scope(deviceOf(context));
   impl_ = impl_->reloaded();
 }
 

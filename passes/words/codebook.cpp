@@ -18,8 +18,8 @@ class Codebook::Impl {
 
 Codebook::Codebook(const Context& context, const cv::Mat& words, const CodebookOptions& options) {
   checkWords(words);
-  const Scope scope(context.device());
-  impl_ = std::make_unique<Impl>(Impl{context, words.cols, makeWordSearch(context.device(), options), {}});
+  const Scope scope(deviceOf(context));
+  impl_ = std::make_unique<Impl>(Impl{context, words.cols, makeWordSearch(deviceOf(context), options), {}});
   impl_->words = impl_->search->makeWords();
   impl_->words->assign(words);
 }
@@ -33,7 +33,7 @@ Assignments Codebook::nearest(const cv::Mat& vectors) {
   checkVectors(vectors, "vectors");
   if (vectors.cols != impl_->length)
     fail(ErrorKind::Argument, "the vectors have {} values each, and the words {}", vectors.cols, impl_->length);
-  const Scope scope(impl_->context.device());
+  const Scope scope(deviceOf(impl_->context));
   impl_->search->load(vectors);
   Assignments found = impl_->words->nearest();
   impl_->search->load({});  // So that the caller's matrix can be freed.
@@ -41,7 +41,7 @@ Assignments Codebook::nearest(const cv::Mat& vectors) {
 }
 
 void Codebook::nearestOnDevice(const float* vectors, std::size_t count, int* words, float* squaredDistances) {
-  const Scope scope(impl_->context.device());
+  const Scope scope(deviceOf(impl_->context));
   impl_->words->nearestOnDevice(vectors, count, words, squaredDistances);
 }
 

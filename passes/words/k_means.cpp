@@ -84,8 +84,8 @@ Clustering kMeans(WordSearch& search, const cv::Mat& points, int clusters, const
 }
 
 Clustering kMeans(const Context& context, const cv::Mat& points, int clusters, const KMeansOptions& options) {
-  const engine::Device::Scope scope(context.device());
-  return kMeans(*makeWordSearch(context.device(), options.search), points, clusters, options);
+  const engine::Device::Scope scope(deviceOf(context));
+  return kMeans(*makeWordSearch(deviceOf(context), options.search), points, clusters, options);
 }
 
 }  // namespace fragsight

@@ -78,7 +78,7 @@ TEST_CASE("a tile's vector is the features of its middle window, whatever lies b
   HogGeometry geometry = defaultDesign().geometry;
   geometry.window = {32, 32};
   const HogModel model = randomModel(geometry);
-  const engine::Device::Scope scope(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
   Sampler sampler(context(), Executor::Auto, model, 1);
   REQUIRE(sampler.tileSize() == cv::Size(64, 64));
   const std::array tiles{picture({64, 64}, 3, 1), picture({64, 64}, 3, 2), picture({64, 64}, 3, 3)};

@@ -177,7 +177,7 @@ TEST_CASE("a headless context leaves the host's context current and its objects 
   CHECK(engine::currentNativeContext() == host.egl.native());
   CHECK(liveObjects() == 30);
 
-  const engine::Device::Scope scope(own.device());
+  const engine::Device::Scope scope(deviceOf(own));
   glUseProgram(0);            // A deleted program lingers while it is in use.
   CHECK(liveObjects() == 2);  // The device's own vertex array and sampler.
 }

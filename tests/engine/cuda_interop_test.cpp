@@ -11,7 +11,7 @@ using namespace fragsight::test;
 
 TEST_CASE("CUDA sees what GL wrote to a lent texture and buffer, and GL what CUDA wrote") {
   if (skipWithoutCuda()) return;
-  Device& device = context().device();
+  Device& device = deviceOf(context());
   const Device::Scope scope(device);
   const CudaScope cudaScope(context().cuda().index);
   const CudaStream stream(device);

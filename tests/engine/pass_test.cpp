@@ -39,7 +39,7 @@ std::optional<std::string> shaderFile(const std::string& path) {
 struct Bench {
   explicit Bench(Executor executor, bool timed = false)
       : workspace(context(), {.executor = executor, .timePasses = timed, .files = shaderFile}) {}
-  Device::Scope scope{context().device()};
+  Device::Scope scope{deviceOf(context())};
   Workspace workspace;
   Pass ramp{workspace, "ramp", "ramp.glsl", Defines().set("STEP", 100)};
   Pass twice{workspace, "twice", "double.glsl"};
@@ -95,7 +95,7 @@ TEST_CASE("a pass fills more layers than the device has draw buffers") {
 TEST_CASE("each kind of argument reaches the shader") {
   for (const Executor executor : kExecutors) {
     Bench bench(executor);
-    Buffer block(context().device(), Buffer::Kind::Device, 16);
+    Buffer block(deviceOf(context()), Buffer::Kind::Device, 16);
     const std::array<int, 4> held{0, 0, 44, 0};
     block.write(std::as_bytes(std::span(held)));
     Pass(bench.workspace, "uniforms", "uniforms.glsl")
@@ -130,7 +130,7 @@ TEST_CASE("an append list holds each entry once, forgets the last round, and nev
       }
       return keys.size();
     };
-    AppendList list(context().device());
+    AppendList list(deviceOf(context()));
     CHECK(collect(list, 1, 10) == 10);
     CHECK(collect(list, 1, 1000) == 37 * 21);
     CHECK(collect(list, 20, 1000) == 2 * 21);
@@ -139,12 +139,12 @@ TEST_CASE("an append list holds each entry once, forgets the last round, and nev
 
 TEST_CASE("uploads and read-backs under way do not disturb each other") {
   Bench bench(Executor::Auto);
-  Uploader uploader(context().device(), 2);
+  Uploader uploader(deviceOf(context()), 2);
   std::vector<Readback> readbacks;
   for (int frame = 0; frame < 7; ++frame) {
     uploader.upload(bench.a, [&](cv::Mat& texels) { ramp(texels.size(), static_cast<float>(frame)).copyTo(texels); });
     bench.twice.run(bench.b, {{"source", bench.a}});
-    readbacks.emplace_back(context().device()).start(bench.b.view());
+    readbacks.emplace_back(deviceOf(context())).start(bench.b.view());
   }
   for (int frame = 0; frame < 7; ++frame) {
     checkClose(readbacks[frame].finish(), ramp({37, 21}, static_cast<float>(2 * frame)), 0);
@@ -195,7 +195,7 @@ TEST_CASE("wrong arguments are refused with the cure") {
     refused({{"source", bench.a}}, {"own target", "ping-pong"});
     refused({{"source", bench.b}, {"sauce", 1}}, {"no input 'sauce'"});
     refused({{"source", 1}}, {"sampler2D", "int"});
-    refused({{"source", Texture(context().device())}}, {"empty"});
+    refused({{"source", Texture(deviceOf(context()))}}, {"empty"});
     refused({{"source", bench.b.reshape({Format::R32UI, {2, 2}})}}, {"usampler2D"});
     checkError([&] { (void)bench.workspace.texture("c"); }, ErrorKind::Argument, {"'c'", "a, b"});
   }
@@ -205,7 +205,7 @@ TEST_CASE("a texture that cannot be had is an error, and the device works on") {
   Bench bench(Executor::Auto);
   const int side = context().limits().textureSize;
   const std::size_t before = context().allocatedBytes();
-  const auto make = [](TextureShape shape) { return [shape] { const Texture texture(context().device(), shape); }; };
+  const auto make = [](TextureShape shape) { return [shape] { const Texture texture(deviceOf(context()), shape); }; };
   checkError(make({Format::R8, {side + 1, 1}}), ErrorKind::Argument, {std::to_string(side)});
   checkError(make({Format::R8, {0, 4}}), ErrorKind::Argument, {"0x4"});
   checkError(make({Format::RGBA32F, {side, side}, 256}), ErrorKind::OutOfMemory, {"out of memory", "smaller image"});

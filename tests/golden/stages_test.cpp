@@ -102,7 +102,7 @@ void checkNetwork(const std::string& name, const FaceNetwork& network, int strid
     FaceOptions options{.executor = schedule.executor, .cuda = Cuda::Off};
     options.stride = stride;
     options.maxSize = network.faceSize;
-    FaceDetector detector(context(), FaceModel(network), options);
+    FaceDetector detector(context(), modelOf(network), options);
     detector.detect(picture({19, 13}, 1, 2));
     Stages stages;
     for (const std::string& layer : layers)
@@ -124,7 +124,7 @@ TEST_CASE("golden pyramid") {
   REQUIRE(sheets.size() == 1);
   for (const bool colour : {false, true}) {
     checkGoldens(colour ? "pyramid-colour" : "pyramid-grey", kWithoutKernels, [&](const Schedule& schedule) {
-      const engine::Device::Scope scope(context().device());
+      const engine::Device::Scope scope(deviceOf(context()));
       engine::Workspace workspace(context(), {.executor = schedule.executor});
       Pyramid pyramid(workspace, {{8, 4}, colour ? Border::Replicate : Border::Reflect, true, colour});
       pyramid.plan(image.size(), sheets);
@@ -226,7 +226,7 @@ TEST_CASE("golden keypoints") {
 
 TEST_CASE("golden scene gradients") {
   checkGoldens("scenes", kWithoutKernels, [](const Schedule& schedule) {
-    const engine::Device::Scope scope(context().device());
+    const engine::Device::Scope scope(deviceOf(context()));
     engine::Workspace workspace(context(), {.executor = schedule.executor});
     const std::vector images(2, picture({kSceneSide, kSceneSide}, 1, 2));
     SceneDescriber(workspace, {}, std::nullopt).start(images);

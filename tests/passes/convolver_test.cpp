@@ -112,8 +112,8 @@ TEST_CASE("the canvas is blank where the transform is longer than the image need
 TEST_CASE("a texture is convolved as a shader reads it, either way up") {
   const std::vector<cv::Mat> kernels = kernelsOf({{22, 30}});
   const cv::Mat image = picture({53, 47}, 3);
-  const engine::Device::Scope scope(context().device());
-  engine::Texture texture(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
+  engine::Texture texture(deviceOf(context()));
   texture.assign(Format::RGB8, image);
   cv::Mat values;
   image.convertTo(values, CV_64F, 1 / 255.0);

@@ -42,7 +42,7 @@ TEST_CASE("both models find a real face, and its pose follows turning and mirror
     FaceDetector detector(context(), model);
     const Face upright = onlyFace(detector, portrait(80, 34), 34);
     CHECK(upright.yaw < -10);  // He looks to the image's right.
-    CHECK(upright.pitch.has_value() == (model.network().head == Head::Direct));
+    CHECK(upright.pitch.has_value() == (networkOf(model).head == Head::Direct));
     cv::Mat mirrored;
     cv::flip(portrait(80, 34), mirrored, 1);
     CHECK(std::abs(onlyFace(detector, mirrored, 34).yaw + upright.yaw) < 15);
@@ -73,7 +73,7 @@ TEST_CASE("a finer stride or scale step gives much the same score") {
 }
 
 TEST_CASE("bad face options and images are refused by name") {
-  const FaceModel model(smallNetwork());
+  const FaceModel model = modelOf(smallNetwork());
   const auto refused = [&](const FaceOptions& options, const char* word) {
     checkError([&] { const FaceDetector detector(context(), model, options); }, ErrorKind::Argument, {word, "must be"});
   };
@@ -91,7 +91,7 @@ TEST_CASE("bad face options and images are refused by name") {
 }
 
 TEST_CASE("CUDA is used where it can be, and demanding it elsewhere is an error with the reason") {
-  const FaceModel model(smallNetwork());
+  const FaceModel model = modelOf(smallNetwork());
   const std::string problem = context().cuda().problem;
   CHECK(FaceDetector(context(), model).usesCuda() == problem.empty());
   CHECK(!FaceDetector(context(), model, {.cuda = Cuda::Off}).usesCuda());

@@ -31,16 +31,16 @@ cv::Mat spectrumOf(const cv::Mat& plane) {
 
 void checkBothWays(const Schedule& schedule, cv::Size plane, cv::Size grid) {
   INFO(schedule.name, ", ", plane.width, "x", plane.height);
-  const engine::Device::Scope scope(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels});
   const cv::Mat values = noise({plane.width * grid.width, plane.height * grid.height}, plane.area());
-  engine::Texture source(context().device());
+  engine::Texture source(deviceOf(context()));
   source.assign(Format::RGBA32F, values);
   Fft fft(workspace);
   fft.plan(plane);
 
   // With storage to spare. What is written past the last plane would, for any other, race with its neighbour.
-  engine::Texture spectra(context().device());
+  engine::Texture spectra(deviceOf(context()));
   spectra.assign(Format::RGBA32F, cv::Mat::zeros(values.size() + cv::Size(1, 1), CV_32FC4));
   const TextureView storage = spectra.view();
   fft.forward(source, spectra.reshape({Format::RGBA32F, values.size()}));

@@ -147,7 +147,7 @@ TEST_CASE("of channels whose gradients are equally strong, blue counts before gr
 }
 
 TEST_CASE("the step that refines a GPU's roots leaves them within a float's rounding") {
-  const engine::Device::Scope scope(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.files = roughRoots});
   engine::Defines defines;
   for (const char* name : {"ROUGH_ROOTS", "GAMMA", "NORM_L2", "SIGNED_BINS", "BINS", "PATTERNS", "CELL_X", "CELL_Y",

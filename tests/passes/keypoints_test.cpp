@@ -28,7 +28,7 @@ double turnBetween(double degrees, double other) { return std::abs(std::remainde
 TEST_CASE("a float texture is clamped and rounded, and one of colour made grey as OpenCV does") {
   for (const Executor executor : kExecutors) {
     Rig rig(executor);
-    engine::Texture texture(context().device());
+    engine::Texture texture(deviceOf(context()));
     for (const bool colour : {false, true}) {
       FloatFrame frame(colour ? 4 : 1);
       texture.assign(colour ? Format::RGBA32F : Format::R32F, frame.values);

@@ -103,8 +103,8 @@ TEST_CASE("a bar's score is its contrast whatever its size, and its own size win
 
 TEST_CASE("a float texture's contrast counts up to 1") {
   const DrawnBar bar{{32, 32}, {22, 13}, 0};
-  const engine::Device::Scope scope(context().device());
-  engine::Texture texture(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
+  engine::Texture texture(deviceOf(context()));
   texture.assign(Format::R32F, cv::Mat_<float>(withGreyBar(kScene, 0, bar, 150)) / 100);
   CHECK(LimbFinder(context(), {.sizes = {bar.size}}).find(texture.view()).at(0).score == 1);
 }
@@ -229,8 +229,8 @@ TEST_CASE("sizes A, B, A, frames in flight and textures all give the same, and m
   cv::Mat flipped;
   cv::cvtColor(a, flipped, cv::COLOR_BGR2RGBA);
   cv::flip(flipped, flipped, 0);
-  const engine::Device::Scope scope(context().device());
-  engine::Texture texture(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
+  engine::Texture texture(deviceOf(context()));
   texture.assign(Format::RGBA8, flipped);
   TextureView view = texture.view();
   view.bottomUp = true;

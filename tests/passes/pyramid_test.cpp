@@ -23,12 +23,12 @@ std::vector<cv::Mat> render(Executor executor, const cv::Mat& image, const std::
     patches.push_back({level, {{-kMargin, -kMargin}, size}, static_cast<int>(patches.size())});
   }
   const std::vector<Sheet> sheets = packSheets(patches, 2048);
-  const engine::Device::Scope scope(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = executor});
   style.grain = {8, 4};
   Pyramid pyramid(workspace, style);
   pyramid.plan(image.size(), sheets);
-  engine::Texture floats(context().device());
+  engine::Texture floats(deviceOf(context()));
   if (image.type() == CV_32F) floats.assign(Format::R32F, image);
   pyramid.load(image.type() == CV_32F ? frameOf(floats.view()) : FrameUploader(workspace, 1).upload(image, true));
   pyramid.render(0);
@@ -107,12 +107,12 @@ TEST_CASE("the copy in a buffer, which CUDA reads, is the atlas") {
   const cv::Mat image = picture({35, 27}, 1);
   const cv::Size size(48, 36);
   for (const Executor executor : kExecutors) {
-    const engine::Device::Scope scope(context().device());
+    const engine::Device::Scope scope(deviceOf(context()));
     engine::Workspace workspace(context(), {.executor = executor});
     Pyramid pyramid(workspace, {.grain = {8, 4}});
     pyramid.plan(image.size(), packSheets({{{41, 31}, {{-3, -2}, size}}}, 64));
     pyramid.load(FrameUploader(workspace, 1).upload(image, true));
-    const engine::Buffer copy(context().device(), engine::Buffer::Kind::Device, size.area());
+    const engine::Buffer copy(deviceOf(context()), engine::Buffer::Kind::Device, size.area());
     pyramid.render(0, copy.whole());
     cv::Mat copied(size, CV_8U);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);

@@ -71,11 +71,11 @@ TEST_CASE("scores are the SVM's margins on the documented word vector") {
   paper.features = {{false, false}, 0, true, {1, 1, 1, 1, 1}};
   paper.weights = paper.weights.colRange(0, wordVectorLength(paper.features, paper.words));
   const std::vector<cv::Mat> images{footballer()};
-  for (const SceneModel& model : {SceneModel::standard(), SceneModel(paper)}) {
+  for (const SceneModel& model : {SceneModel::standard(), modelOf(paper)}) {
     const Scene scene = SceneClassifier(context(), model, {.cuda = Cuda::Off}).classify(images[0]);
     const cv::Mat descriptors =
-        descriptorsOf(images, model.parameters().features.descriptor, Executor::Auto, Cuda::Off);
-    checkClose(cv::Mat(scene.scores), plainScores(descriptors, model.parameters()), 1e-4);
+        descriptorsOf(images, parametersOf(model).features.descriptor, Executor::Auto, Cuda::Off);
+    checkClose(cv::Mat(scene.scores), plainScores(descriptors, parametersOf(model)), 1e-4);
     CHECK(scene.label == model.categories().at(std::ranges::max_element(scene.scores) - scene.scores.begin()));
   }
 }
@@ -99,8 +99,8 @@ TEST_CASE("any size and shape is labelled, a blank too, and in a batch as alone"
   cv::Mat rgba;
   cv::cvtColor(images[4], rgba, cv::COLOR_BGR2RGBA);
   cv::flip(rgba, rgba, 0);
-  const engine::Device::Scope scope(context().device());
-  engine::Texture texture(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
+  engine::Texture texture(deviceOf(context()));
   texture.assign(Format::RGBA8, rgba);
   TextureView view = texture.view();
   view.bottomUp = true;

@@ -54,8 +54,8 @@ TEST_CASE("every kind of frame reaches the shader as RGBA with its top row first
     checkClose(pipeline.run(cv::Mat(2, 2, CV_32FC4, {-1, 2, 300, 4})).at("copy"),
                cv::Mat(2, 2, CV_32FC4, {300, 2, -1, 4}), 0);
 
-    const engine::Device::Scope scope(context().device());
-    engine::Texture texture(context().device());
+    const engine::Device::Scope scope(deviceOf(context()));
+    engine::Texture texture(deviceOf(context()));
     cv::Mat flipped;
     cv::flip(grey, flipped, 0);
     texture.assign(Format::R8, flipped);

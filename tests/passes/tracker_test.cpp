@@ -179,8 +179,8 @@ TEST_CASE("the keypoints can be replaced") {
 TEST_CASE("colour images and textures give what their grey does, and no memory is taken after the first frames") {
   const std::size_t unused = context().allocatedBytes();
   {
-    const engine::Device::Scope scope(context().device());
-    engine::Texture texture(context().device());
+    const engine::Device::Scope scope(deviceOf(context()));
+    engine::Texture texture(deviceOf(context()));
     Shown ofGrey;
     Shown ofColour;
     Shown ofTexture;

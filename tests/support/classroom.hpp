@@ -11,7 +11,7 @@ namespace fragsight::test {
 /// A booster that is open on a picture, with seeded keypoints all over it, the border included.
 struct Classroom {
   Classroom(BoostingShape shape, Cuda cuda, int keypointCount = 200)
-      : booster(makeBooster(context().device(), shape, 1, engine::resolveCuda(context().device(), cuda), false)),
+      : booster(makeBooster(deviceOf(context()), shape, 1, engine::resolveCuda(deviceOf(context()), cuda), false)),
         bank(booster->makeBank()) {
     for (int i = 0; i < keypointCount; ++i) {
       const cv::Point2f place{random.uniform(0.F, 160.F), random.uniform(0.F, 120.F)};
@@ -44,7 +44,7 @@ struct Classroom {
     return bank->scores().clone();
   }
 
-  engine::Device::Scope scope{context().device()};
+  engine::Device::Scope scope{deviceOf(context())};
   engine::Workspace workspace{context(), {}};
   GreyFrame frame{workspace};
   IntegralImage integral{workspace};

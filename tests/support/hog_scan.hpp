@@ -14,7 +14,7 @@ struct Scan {
       : workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels}),
         scanner(workspace, model, range, peaks),
         plan(scanner.prepare(image.size())) {
-    engine::AppendList list(context().device());
+    engine::AppendList list(deviceOf(context()));
     scanner.scan(FrameUploader(workspace, 1).upload(image, model.geometry.colour), threshold, list);
     for (const auto& [window, score] : readRanked(list)) CHECK(listed.emplace(window, score).second);
   }
@@ -27,7 +27,7 @@ struct Scan {
     return scores;
   }
 
-  engine::Device::Scope scope{context().device()};
+  engine::Device::Scope scope{deviceOf(context())};
   engine::Workspace workspace;
   HogScanner scanner;
   std::shared_ptr<const ScanPlan> plan;

@@ -16,7 +16,7 @@ struct Rig {
     return finder->find(frame.pixels(), integral.run(frame.texture()));
   }
 
-  engine::Device::Scope scope{context().device()};
+  engine::Device::Scope scope{deviceOf(context())};
   engine::Workspace workspace;
   GreyFrame frame{workspace};
   IntegralImage integral{workspace};

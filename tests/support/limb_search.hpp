@@ -13,7 +13,7 @@ struct Search {
 
   Search(const Schedule& schedule, const cv::Mat& image, int reduction)
       : workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels}) {
-    engine::AppendList list(context().device());
+    engine::AppendList list(deviceOf(context()));
     const TextureView frames = FrameUploader(workspace, 1).upload(image, true).texture;
     const auto plan =
         LimbSearch(workspace, shapes).run(frames, {{image.size(), reduction}}, kLeastRank / 4080.0F, list);
@@ -49,7 +49,7 @@ struct Search {
     return channelOf(cv::Mat(plane, CV_16UC4, layer.data) & cv::Scalar::all(0x7FFF), shape % 4);
   }
 
-  engine::Device::Scope scope{context().device()};
+  engine::Device::Scope scope{deviceOf(context())};
   engine::Workspace workspace;
   LimbOptions options{.sizes = {{22, 13}, {9.5F, 4}}, .angles = 5, .separation = 0, .maxLimbs = {}};
   std::vector<LimbShape> shapes = shapesFor(options);

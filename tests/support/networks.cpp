@@ -50,7 +50,7 @@ void checkGrids(const std::vector<ListedWindow>& windows, int side, int stride, 
 
 std::vector<ListedWindow> scanRange(const FaceNetwork& network, const FaceOptions& options, const WindowRange& range,
                                     const cv::Mat& image, float floor) {
-  const engine::Device::Scope scope(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = options.executor});
   NetworkScanner scanner(workspace, network, options, range, floor);
   CHECK(scanner.usesCuda() == (options.cuda == Cuda::On));
@@ -139,13 +139,13 @@ void checkAgreesWithPyTorch(const FaceOptions& path) {
     const cv::Mat_<double> outputs = matrix("outputs");
     const cv::Mat_<double> meanings = matrix("logit_yaw_roll");
     int row = 0;
-    for (const ListedWindow& window : scan(model.network(), path, image)) {
+    for (const ListedWindow& window : scan(networkOf(model), path, image)) {
       const cv::Rect area(window.place.corner, cv::Size(32, 32));
       if (window.place.level != image.size() || (area & cv::Rect({}, image.size())) != area) continue;
       checkOutputs(window, outputs.row(row));
       ListedWindow exact = window;
       std::copy_n(outputs[row], outputs.cols, exact.outputs.begin());
-      const Face face = faceIn(exact, model.network(), image.size());
+      const Face face = faceIn(exact, networkOf(model), image.size());
       checkClose(cv::Mat_<float>({face.score, face.yaw, face.roll}).t(), meanings.row(row++), 2e-3);
     }
     CHECK(row == outputs.rows);
@@ -186,15 +186,15 @@ void checkSizesAndFramesInFlight(const FaceOptions& path) {
   const cv::Mat tiny = picture({3, 3}, 1);
   cv::Mat rgba;
   cv::cvtColor(a, rgba, cv::COLOR_BGR2RGBA);
-  const engine::Device::Scope scope(context().device());
-  engine::Texture texture(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
+  engine::Texture texture(deviceOf(context()));
   texture.assign(Format::RGBA8, rgba);
   const std::size_t before = context().allocatedBytes();
   {
     FaceOptions options = path;
     options.threshold = 0;
     options.timePasses = true;
-    FaceDetector detector(context(), FaceModel(smallNetwork()), options);
+    FaceDetector detector(context(), modelOf(smallNetwork()), options);
     const std::vector<Face> first = detector.detect(a);
     const std::vector<Face> second = detector.detect(b);
     REQUIRE((!first.empty() && !second.empty()));

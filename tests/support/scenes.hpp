@@ -9,9 +9,9 @@
 namespace fragsight::test {
 
 inline cv::Mat descriptorsOf(std::span<const cv::Mat> images, DescriptorKind kind, Executor executor, Cuda cuda) {
-  const engine::Device::Scope scope(context().device());
+  const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = executor});
-  SceneDescriber describer(workspace, kind, engine::resolveCuda(context().device(), cuda));
+  SceneDescriber describer(workspace, kind, engine::resolveCuda(deviceOf(context()), cuda));
   cv::Mat descriptors(static_cast<int>(images.size()), kDescriptorBytes, CV_8U);
   describer.start(images);
   describer.finish(descriptors);
