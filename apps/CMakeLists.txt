@@ -1,8 +1,9 @@
 # All that the program, the benchmark and the tests share.
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER app_sources EXCLUDE REGEX "/apps/((bench|cli|viewer)/[^/]*|media/codecs_[a-z]*\\.cpp)$")
+list(FILTER app_sources EXCLUDE REGEX "/apps/((bench|cli|python|viewer)/.*|media/codecs_[a-z]*\\.cpp)$")
 add_library(fragsight_apps STATIC ${app_sources})
 compile_by_folder(fragsight_apps)
+set_target_properties(fragsight_apps PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(fragsight_apps PUBLIC fragsight fragsight_private
                                      PRIVATE Threads::Threads liblinear::linear pugixml::pugixml stb::stb)
 if(FRAGSIGHT_LEAN)
