@@ -99,7 +99,7 @@ class Faces : public AnalysisBy<FaceDetector> {
   void tune(const Choices& choices) override { pipeline.setThreshold(*choices.faces.threshold); }
 
   [[nodiscard]] std::vector<Knob> knobs(const Choices& choices) const override {
-    const FaceNetwork& network = choices.faceModel->network();
+    const FaceNetwork& network = networkOf(*choices.faceModel);
     std::vector knobs{knobFor(
         "threshold", choices.faces.threshold.value_or(network.threshold), 0, 1,
         [](Choices & in) -> auto& { return in.faces.threshold; })};

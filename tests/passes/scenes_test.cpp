@@ -67,7 +67,7 @@ TEST_CASE("descriptors match the reference at every scale, for both presets") {
 }
 
 TEST_CASE("scores are the SVM's margins on the documented word vector") {
-  SceneParameters paper = SceneModel::standard().parameters();
+  SceneParameters paper = parametersOf(SceneModel::standard());
   paper.features = {{false, false}, 0, true, {1, 1, 1, 1, 1}};
   paper.weights = paper.weights.colRange(0, wordVectorLength(paper.features, paper.words));
   const std::vector<cv::Mat> images{footballer()};
