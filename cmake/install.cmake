@@ -1,0 +1,68 @@
+# `cmake --install`, and the Debian package.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fragsight)
+
+install(TARGETS fragsight_shared EXPORT fragsight
+        LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+        FILE_SET HEADERS COMPONENT development
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT fragsight FILE fragsight-targets.cmake NAMESPACE fragsight:: DESTINATION ${package_folder}
+        COMPONENT development)
+
+include(cmake/opencv_series.cmake)
+get_target_property(opencv_headers cv::core INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(opencv_library cv::core IMPORTED_LOCATION)
+cmake_path(GET opencv_library PARENT_PATH opencv_libraries)
+fragsight_opencv_series(opencv_series ${opencv_headers})
+configure_file(cmake/fragsight-config.cmake.in fragsight-config.cmake @ONLY)
+write_basic_package_version_file(fragsight-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/fragsight-config.cmake ${PROJECT_BINARY_DIR}/fragsight-config-version.cmake
+              cmake/opencv_series.cmake
+        DESTINATION ${package_folder} COMPONENT development)
+
+# The models are embedded, so their terms go wherever the library does.
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT runtime)
+install(DIRECTORY assets/models DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets COMPONENT runtime FILES_MATCHING PATTERN *.md)
+set_target_properties(fragsight_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT TARGET fragsight_cli)
+  return()
+endif()
+
+set_target_properties(fragsight_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS fragsight_cli COMPONENT runtime)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT runtime)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT runtime)
+install(DIRECTORY assets/pipelines examples DESTINATION ${CMAKE_INSTALL_DATADIR}/fragsight COMPONENT runtime
+        PATTERN *.failures EXCLUDE PATTERN __pycache__ EXCLUDE)
+
+if(FRAGSIGHT_LEAN)
+  set(CPACK_PACKAGE_NAME fragsight-lean)
+  set(CPACK_DEBIAN_PACKAGE_CONFLICTS fragsight)
+  set(CPACK_DEBIAN_PACKAGE_REPLACES fragsight)
+  set(CPACK_DEBIAN_PACKAGE_PROVIDES "fragsight (= ${PROJECT_VERSION})")
+  set(CPACK_PACKAGE_DESCRIPTION "This build reads JPEG, PNG, BMP and PNM, and no video.")
+else()
+  set(CPACK_DEBIAN_PACKAGE_CONFLICTS fragsight-lean)
+  set(CPACK_DEBIAN_PACKAGE_REPLACES fragsight-lean)
+  set(CPACK_PACKAGE_DESCRIPTION "This build reads images, video and cameras.")
+endif()
+string(PREPEND CPACK_PACKAGE_DESCRIPTION "A program and a C++20 library that find people, faces and limbs, track objects,
+label scenes and run your own shaders, with a GPU or without. The face models
+are for non-commercial research only.\n")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "computer vision as multi-pass GLSL")
+set(CPACK_PACKAGE_CONTACT "The fragsight authors")
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                                WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+# What the linker does not show: the software renderer, which is loaded at run time, and what the headers include.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl-mesa0, libgl1-mesa-dri, libopencv-core-dev")
+include(CPack)

@@ -1,0 +1,12 @@
+# Sets `result` to the major and minor version of the OpenCV whose headers are in one of the folders that follow.
+function(fragsight_opencv_series result)
+  set(lines "")
+  foreach(folder IN LISTS ARGN)
+    if(NOT lines AND EXISTS "${folder}/opencv2/core/version.hpp")
+      file(STRINGS "${folder}/opencv2/core/version.hpp" lines REGEX "^#define CV_VERSION_M(AJ|IN)OR ")
+    endif()
+  endforeach()
+  string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
+  list(JOIN numbers "." series)
+  set(${result} "${series}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,19 @@
+# A project of its own, which uses fragsight as yours would.
+cmake_minimum_required(VERSION 3.25)
+project(fragsight_examples LANGUAGES CXX)
+
+set(FRAGSIGHT_URL "" CACHE STRING "Fetch fragsight from this git repository, instead of using an installed one")
+if(FRAGSIGHT_URL)
+  include(FetchContent)
+  FetchContent_Declare(fragsight GIT_REPOSITORY ${FRAGSIGHT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(fragsight)
+else()
+  find_package(fragsight 0.1 REQUIRED)
+endif()
+
+add_executable(pipelines pipelines.cpp)
+target_link_libraries(pipelines PRIVATE fragsight::fragsight)
+
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+add_executable(own_context own_context.cpp)
+target_link_libraries(own_context PRIVATE fragsight::fragsight OpenGL::OpenGL OpenGL::EGL)
