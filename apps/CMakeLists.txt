@@ -43,7 +43,7 @@ if(FRAGSIGHT_TESTS)
   endif()
   set_source_files_properties(bench/tracker_peers.cpp
                               PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_CSRT=$<BOOL:${opencv_tracking_LIBRARY}>)
-  foreach(script faces_torch.py limbs_torch.py torch_peer.py words_torch.py)
+  foreach(script ceilings_torch.py faces_torch.py limbs_torch.py torch_peer.py words_torch.py)
     configure_file(bench/${script} ${PROJECT_BINARY_DIR}/${script} COPYONLY)
   endforeach()
 endif()

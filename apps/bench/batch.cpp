@@ -33,7 +33,7 @@ void decodeAll(const batch::Settings& run) {
   }
 }
 
-void timeRun(const std::string& name, const batch::Settings& run, const batch::Pipeline& pipeline) {
+void timeRun(Report& report, const std::string& name, const batch::Settings& run, const batch::Pipeline& pipeline) {
   batch::Settings warmUp = run;
   warmUp.inputs.resize(std::min<std::size_t>(run.inputs.size(), 32));
   if (!batch::run(warmUp, pipeline)) fail(ErrorKind::File, "the benchmark needs images that can all be read");
@@ -50,9 +50,13 @@ void timeRun(const std::string& name, const batch::Settings& run, const batch::P
   const double decoding = secondsOf([&] { decodeAll(run); });
   const double whole = secondsOf([&] { batch::run(run, timed); });
   const auto images = static_cast<double>(run.inputs.size());
-  fmt::print("{:<14}{:7.0f} images/s, {:3.0f}% of decoding alone ({:.0f}); submit {:.3f} ms, collect {:.3f}\n", name,
-             images / whole, 100 * decoding / whole, images / decoding, 1000 * submitting / images,
-             1000 * collecting / images);
+  report.add({.subject = name,
+              .path = "auto",
+              .value = images / whole,
+              .unit = "images/s",
+              .note = fmt::format("{:.0f}% of decoding alone ({:.0f}); submit {:.3f} ms, collect {:.3f}",
+                                  100 * decoding / whole, images / decoding, 1000 * submitting / images,
+                                  1000 * collecting / images)});
 }
 
 }  // namespace
@@ -65,23 +69,24 @@ void benchmarkBatch(const Settings& settings, const BatchCases& cases) {
   for (int repeat = 0; repeat < cases.repeats; ++repeat) {
     for (const media::Source& source : sources) run.inputs.push_back(source.path);
   }
-  fmt::print("\n{} images on {} threads; this build reads {}\n", run.inputs.size(), run.threads, media::codecSummary());
+  settings.report.begin(fmt::format("{} images on {} threads; this build reads {}", run.inputs.size(), run.threads,
+                                    media::codecSummary()));
   const Context context = Context::headless(settings.device);
   for (const std::string& name : cases.commands) {
     if (name == "faces") {
       FaceDetector detector(context, FaceModel::standard(), {.framesInFlight = batch::kFaceFramesInFlight});
-      timeRun(name, run, batch::pipelineOf(detector));
+      timeRun(settings.report, name, run, batch::pipelineOf(detector));
     } else if (name == "limbs") {
       LimbFinder finder(context);
-      timeRun(name, run, batch::pipelineOf(finder));
+      timeRun(settings.report, name, run, batch::pipelineOf(finder));
     } else if (name == "scenes") {
       const SceneModel model = SceneModel::standard();
       SceneClassifier classifier(context, model);
-      timeRun(name, run, batch::pipelineOf(classifier, model));
+      timeRun(settings.report, name, run, batch::pipelineOf(classifier, model));
     } else {
       const HogModel model = name == "people" ? HogModel::people() : HogModel::paper();
       Detector detector(context, model);
-      timeRun(name, run, batch::pipelineOf(detector, model));
+      timeRun(settings.report, name, run, batch::pipelineOf(detector, model));
     }
   }
 }

@@ -15,8 +15,9 @@
 namespace fragsight::bench {
 namespace {
 
-void runCase(const Settings& settings, const std::string& label, const FaceModel& model, FaceOptions options,
+void runCase(const Settings& settings, const std::string& name, const std::string& path, FaceOptions options,
              const cv::Mat& grey) {
+  const FaceModel model = name == "paper" ? FaceModel::paper() : FaceModel::standard();
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
   engine::shrinkCudaStacks(context, options.cuda);
@@ -28,8 +29,11 @@ void runCase(const Settings& settings, const std::string& label, const FaceModel
   const double whole = median(timeCalls(settings.seconds, detect));
   const double inFlight = timeInFlight(detector, texture.view(), options.framesInFlight, settings.seconds);
   const double fromHost = median(timeCalls(settings.seconds / 2, [&] { detector.detect(grey); }));
-  fmt::print("  {:<25}{:>9.3f} ms{:>9.3f} in flight{:>9.3f} from host memory  {}\n", label, whole, inFlight, fromHost,
-             memory.text());
+  const double hostInFlight = timeInFlight(detector, grey, options.framesInFlight, settings.seconds / 2);
+  settings.report.add({.subject = name, .path = path, .value = whole, .megabytes = memory.megabytes()});
+  settings.report.add({name + " in flight", path, inFlight});
+  settings.report.add({name + " from the host", path, fromHost});
+  settings.report.add({name + " from the host in flight", path, hostInFlight});
   options.timePasses = true;
   detector = FaceDetector(context, model, options);
   fmt::print("    {}\n", timeStages(detector, settings.seconds / 2, detect));
@@ -45,20 +49,18 @@ void benchmarkFaces(const Settings& settings, const cv::Mat& picture, const Face
     cv::resize(picture, grey, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
     cv::cvtColor(grey, grey, cv::COLOR_BGR2GRAY);
     const std::string title = fmt::format("Faces, {}x{}", grey.cols, grey.rows);
-    fmt::print("\n{}\n", title);
+    settings.report.begin(title);
     if (!cudaProblem.empty()) fmt::print("  CUDA is skipped: {}\n", cudaProblem);
     for (const std::string& name : cases.models) {
-      const FaceModel model = name == "paper" ? FaceModel::paper() : FaceModel::standard();
-      if (cudaProblem.empty())
-        runCase(settings, name + ", CUDA", model, {.cuda = Cuda::On, .stride = cases.stride}, grey);
+      if (cudaProblem.empty()) runCase(settings, name, "CUDA", {.cuda = Cuda::On, .stride = cases.stride}, grey);
       for (const std::string& executor : settings.executors) {
-        runCase(settings, fmt::format("{}, {}", name, executor), model,
+        runCase(settings, name, executor,
                 {.executor = executorNamed(executor), .cuda = Cuda::Off, .stride = cases.stride}, grey);
       }
     }
-    done.push_back({{{"title", title + ", stride 4"}}, grey});
+    done.push_back({{{"work", title}}, grey});
   }
-  if (settings.peers) runTorchPeer(settings.python, "faces_torch.py", done, settings.seconds);
+  if (settings.peers) runTorchPeer(settings, "faces_torch.py", done);
 }
 
 }  // namespace fragsight::bench

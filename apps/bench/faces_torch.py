@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from torch_peer import DEVICE, cases, median_milliseconds
+from torch_peer import DEVICE, cases, median_milliseconds, report
 
 WINDOW = 32
 
@@ -46,4 +46,4 @@ if __name__ == "__main__":
     torch.backends.cudnn.benchmark = True
     with torch.inference_mode():
         for header, pixels in cases():
-            print(f"  {median_milliseconds(header['seconds'], prepare(pixels)):9.3f} ms  {header['title']}", flush=True)
+            report(header, "PyTorch", median_milliseconds(header["seconds"], prepare(pixels)))

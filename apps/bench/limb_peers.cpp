@@ -132,34 +132,32 @@ class CpuSearch {
   std::vector<cv::Mat> masks_;  ///< Or their spectra.
 };
 
-std::string openCvAndThreads() { return fmt::format("OpenCV {} on {} CPU threads", CV_VERSION, cv::getNumThreads()); }
-
 }  // namespace
 
-void runOpenCvPeers(const LimbWork& work, double seconds) {
+void runOpenCvPeers(const Settings& settings, const LimbWork& work) {
   for (const bool byDft : {false, true}) {
     const CpuSearch search(work, byDft);
     std::vector<float> best;
-    const double time = median(timeCalls(seconds, [&] { best = search.run(); }));
-    fmt::print("  {:<25}{:>9.3f} ms  best {:.3f}  {}\n", byDft ? "cv::dft" : "cv::filter2D", time,
-               best.empty() ? 0 : best.front(), openCvAndThreads());
+    const double time = median(timeCalls(settings.seconds, [&] { best = search.run(); }));
+    settings.report.addPeer(byDft ? "cv::dft" : "cv::filter2D", time,
+                            fmt::format("best {:.3f}  {}", best.empty() ? 0 : best.front(), openCvAndThreads()));
   }
 }
 
 TorchCase torchCaseOf(const LimbWork& work) {
-  nlohmann::json header{{"title", work.title}, {"angles", work.options.angles}, {"threshold", work.options.threshold}};
+  nlohmann::json header{{"work", work.title}, {"angles", work.options.angles}, {"threshold", work.options.threshold}};
   for (const auto& [length, width] : work.options.sizes) header["sizes"].push_back({length, width});
   return {header, work.image};
 }
 
-void runFilterPeer(const cv::Mat& image, std::span<const cv::Mat> kernels, double seconds) {
+void runFilterPeer(const Settings& settings, const cv::Mat& image, std::span<const cv::Mat> kernels) {
   const auto filterAll = [&] {
     std::vector<cv::Mat> results(kernels.size());
     cv::parallel_for_({0, static_cast<int>(kernels.size())}, [&](const cv::Range& range) {
       for (int i = range.start; i < range.end; ++i) cv::filter2D(image, results[i], CV_32F, kernels[i]);
     });
   };
-  fmt::print("  {:<25}{:>9.3f} ms  {}\n", "cv::filter2D", median(timeCalls(seconds, filterAll)), openCvAndThreads());
+  settings.report.addPeer("cv::filter2D", median(timeCalls(settings.seconds, filterAll)), openCvAndThreads());
 }
 
 }  // namespace fragsight::bench

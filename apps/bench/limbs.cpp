@@ -39,27 +39,31 @@ void runFinder(const Settings& settings, const std::string& executor, const Limb
   std::vector<Limb> limbs;
   const double time = median(timeCalls(settings.seconds, [&] { limbs = finder.find(texture.view()); }));
   const double fromHost = median(timeCalls(settings.seconds / 2, [&] { finder.find(work.image); }));
-  fmt::print("  {:<25}{:>9.3f} ms  best {:.3f}{:>9.3f} from host memory  {}\n", executor, time,
-             limbs.empty() ? 0 : limbs.front().score, fromHost, memory.text());
+  settings.report.add({.subject = "",
+                       .path = executor,
+                       .value = time,
+                       .megabytes = memory.megabytes(),
+                       .note = fmt::format("best {:.3f}", limbs.empty() ? 0 : limbs.front().score)});
+  settings.report.add({"from the host", executor, fromHost});
   options.timePasses = true;
   finder = LimbFinder(context, options);
   fmt::print("    {}\n", timeStages(finder, settings.seconds / 2, [&] { finder.find(texture.view()); }));
 }
 
-std::vector<LimbWork> searchesOf(const std::string& part, const cv::Mat& picture, int shrink) {
+std::vector<LimbWork> searchesOf(const std::string& part, const cv::Mat& picture, const LimbCases& cases) {
   std::vector<LimbWork> searches;
-  const auto add = [&](const char* name, cv::Size size, const std::vector<LimbSize>& sizes) {
-    size /= shrink;
-    std::string title = fmt::format("{}, {}x{}, masks", name, size.width, size.height);
+  const auto add = [&](cv::Size size, const std::vector<LimbSize>& sizes) {
+    size /= cases.shrink;
+    std::string title = fmt::format("Limbs, {}x{}, masks", size.width, size.height);
     for (const auto& [length, width] : sizes) title += fmt::format(" {:g}x{:g}", length, width);
     searches.push_back({title, resized(picture, size), {.sizes = sizes}});
   };
   if (part == "table1") {
-    for (const int side : {256, 512, 1024}) add("Table 1", {side, side}, {{22, 13}});
+    for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) add({cases.sizes[i], cases.sizes[i + 1]}, {{22, 13}});
   } else if (part == "table2") {
-    for (const LimbSize size : {LimbSize{11, 7}, {22, 13}, {44, 25}}) add("Table 2", {512, 512}, {size});
+    for (const LimbSize size : {LimbSize{11, 7}, {22, 13}, {44, 25}}) add({512, 512}, {size});
   } else if (part == "full") {
-    add("the full case", {1024, 768}, {{11, 7}, {16, 9}, {22, 13}, {31, 18}, {44, 25}});
+    add({1024, 768}, {{11, 7}, {16, 9}, {22, 13}, {31, 18}, {44, 25}});
   }
   return searches;
 }
@@ -71,14 +75,16 @@ void runSmallImages(const Settings& settings, const cv::Mat& picture) {
   std::vector<cv::Mat> images(std::size_t{kAcross} * kAcross);
   for (int i = 0; i < std::ssize(images); ++i)
     images[i] = whole(cv::Rect({i % kAcross * size.width, i / kAcross * size.height}, size)).clone();
-  fmt::print("\nLimbs, {} images of {}x{} in host memory, masks 22x13\n", images.size(), size.width, size.height);
+  settings.report.begin(
+      fmt::format("Limbs, {} images of {}x{} from the host, masks 22x13", images.size(), size.width, size.height));
   for (const std::string& executor : settings.executors) {
     LimbFinder finder(Context::headless(settings.device), {.executor = executorNamed(executor), .sizes = {{22, 13}}});
     const double together = median(timeCalls(settings.seconds, [&] { finder.findAll(images); }));
     const double apart = median(timeCalls(settings.seconds, [&] {
       for (const cv::Mat& image : images) finder.find(image);
     }));
-    fmt::print("  {:<25}{:>9.3f} ms in one transform{:>9.3f} one by one\n", executor, together, apart);
+    settings.report.add({"in one transform", executor, together});
+    settings.report.add({"one by one", executor, apart});
   }
 }
 
@@ -88,16 +94,16 @@ void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
   grey.convertTo(grey, CV_32F);
   std::vector<cv::Mat> kernels(12);
   for (cv::Mat& kernel : kernels) cv::randn(kernel = cv::Mat(side, side, CV_32F), 0, 1);
-  fmt::print("\nConvolver, 1024x1024 grey, {} kernels of {}x{}, from host memory to host memory\n", kernels.size(),
-             side, side);
+  settings.report.begin(fmt::format("Convolver, 1024x1024 grey, {} kernels of {}x{}", kernels.size(), side, side));
   for (const std::string& executor : settings.executors) {
     Convolver convolver(Context::headless(settings.device), kernels,
                         {.executor = executorNamed(executor), .timePasses = true});
     const auto convolve = [&] { convolver.convolve(grey); };
     const double time = median(timeCalls(settings.seconds, convolve));
-    fmt::print("  {:<25}{:>9.3f} ms\n    {}\n", executor, time, timeStages(convolver, settings.seconds / 2, convolve));
+    settings.report.add({"", executor, time});
+    fmt::print("    {}\n", timeStages(convolver, settings.seconds / 2, convolve));
   }
-  if (settings.peers) runFilterPeer(grey, kernels, settings.seconds);
+  if (settings.peers) runFilterPeer(settings, grey, kernels);
 }
 
 }  // namespace
@@ -105,10 +111,10 @@ void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
 void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases) {
   std::vector<TorchCase> done;
   for (const std::string& part : cases.parts) {
-    for (const LimbWork& work : searchesOf(part, picture, cases.shrink)) {
-      fmt::print("\nLimbs, {}\n", work.title);
+    for (const LimbWork& work : searchesOf(part, picture, cases)) {
+      settings.report.begin(work.title);
       for (const std::string& executor : settings.executors) runFinder(settings, executor, work);
-      if (settings.peers) runOpenCvPeers(work, settings.seconds);
+      if (settings.peers) runOpenCvPeers(settings, work);
       done.push_back(torchCaseOf(work));
     }
     if (part == "small") runSmallImages(settings, picture);
@@ -116,7 +122,7 @@ void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const Limb
       for (const int side : {5, 25, 125}) runConvolver(settings, picture, side);
     }
   }
-  if (settings.peers && !done.empty()) runTorchPeer(settings.python, "limbs_torch.py", done, settings.seconds);
+  if (settings.peers && !done.empty()) runTorchPeer(settings, "limbs_torch.py", done);
 }
 
 }  // namespace fragsight::bench

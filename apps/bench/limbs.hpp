@@ -9,6 +9,7 @@ namespace fragsight::bench {
 
 struct LimbCases {
   std::vector<std::string> parts{"table1", "table2", "full", "small", "convolver"};
+  std::vector<int> sizes{256, 256, 512, 512, 1024, 1024};  ///< For table1: widths and heights by turns.
   int shrink = 1;
 };
 

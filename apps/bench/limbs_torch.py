@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from torch_peer import DEVICE, cases, median_milliseconds
+from torch_peer import DEVICE, cases, median_milliseconds, report
 
 
 def transform_length(least: int) -> int:
@@ -51,7 +51,7 @@ class Search:
         return torch.cat([scores[:, None], peaks[order]], 1).cpu()
 
 
-def report(case: dict[str, Any], image: Tensor) -> None:
+def measure(case: dict[str, Any], image: Tensor) -> None:
     search = Search(image.shape[2], image.shape[1], case["sizes"], case["angles"])
 
     def find() -> Tensor:
@@ -59,10 +59,10 @@ def report(case: dict[str, Any], image: Tensor) -> None:
 
     median = median_milliseconds(case["seconds"], find)
     best = max(find()[:, 0].tolist(), default=0)
-    print(f"  {median:9.3f} ms  best {best:.3f}  {case['title']}", flush=True)
+    report(case, "PyTorch", median, note=f"best {best:.3f}")
 
 
 if __name__ == "__main__":
     with torch.inference_mode():
         for header, pixels in cases():
-            report(header, pixels / 255)
+            measure(header, pixels / 255)

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/bench/batch.hpp"
+#include "apps/bench/ceilings.hpp"
 #include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
 #include "apps/bench/people.hpp"
@@ -38,10 +39,11 @@ void addSizes(CLI::App& app, std::vector<int>& sizes) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Times fragsight beside its peers: medians after warm-up. With no subcommand, runs them all.");
+  CLI::App app("Times fragsight beside its peers: medians after warm-up.");
   app.fallthrough();
   std::string input;
-  bench::Settings settings;
+  bench::Report report;
+  bench::Settings settings{report};
   app.add_option("input", input, "A real picture, or a video whose first frame is used")
       ->required()
       ->check(CLI::ExistingFile);
@@ -50,6 +52,11 @@ int run(int argc, char** argv) {
   app.add_option("--device", settings.device, "As `fragsight info` lists them");
   app.add_flag("!--no-peers", settings.peers, "Leave OpenCV and PyTorch out");
   app.add_option("--python", settings.python, "An interpreter that has PyTorch")->capture_default_str();
+  std::string json;
+  app.add_option("--json", json, "Write the figures to this file too");
+
+  const CLI::App& everything = *app.add_subcommand("all", "The default: all but keypoints and batch");
+  const CLI::App& ceilings = *app.add_subcommand("ceilings", "Bandwidths, rates and round trips");
 
   bench::PeopleCases peopleCases;
   CLI::App& people = *app.add_subcommand("people", "The detector");
@@ -58,6 +65,7 @@ int run(int argc, char** argv) {
 
   bench::LimbCases limbCases;
   CLI::App& limbs = *app.add_subcommand("limbs", "The limb finder and the convolver");
+  addSizes(limbs, limbCases.sizes);
   addChoices(limbs, "--part", limbCases.parts);
   limbs.add_option("--shrink", limbCases.shrink, "Divide the searched images' sides by this")->check(CLI::Range(1, 8));
 
@@ -89,13 +97,13 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(1, 255));
 
   std::vector<std::string> oxfordSets;
-  app.add_subcommand("keypoints", "Not a time, and not run unless named: their repeatability beside SIFT's")
+  app.add_subcommand("keypoints", "Not a time: their repeatability beside SIFT's")
       ->add_option("sets", oxfordSets, "Folders of the Oxford affine sets")
       ->required()
       ->check(CLI::ExistingDirectory);
 
   bench::BatchCases batchCases;
-  CLI::App& batch = *app.add_subcommand("batch", "Not run unless named: whole runs beside decoding alone");
+  CLI::App& batch = *app.add_subcommand("batch", "Whole runs beside decoding alone");
   batch.add_option("folder", batchCases.folder, "Of images")->required()->check(CLI::ExistingDirectory);
   batch.add_option("--repeat", batchCases.repeats, "Go through it this many times")->check(CLI::PositiveNumber);
   addChoices(batch, "--command", batchCases.commands);
@@ -105,7 +113,8 @@ int run(int argc, char** argv) {
   const DeviceInfo info = Context::headless(settings.device).info();
   fmt::print("{}, OpenGL {}\nUnder each case: the time of each stage on the device, in ms, from a run of its own.\n",
              info.name, info.version);
-  const bool all = app.get_subcommands().empty();
+  const bool all = everything.parsed() || app.get_subcommands().empty();
+  if (all || ceilings.parsed()) bench::measureCeilings(settings);
   if (all || people.parsed()) bench::benchmarkPeople(settings, picture, peopleCases);
   if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
   if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);
@@ -114,6 +123,7 @@ int run(int argc, char** argv) {
   if (all || shader.parsed()) bench::benchmarkShaders(settings, picture, shaderCases);
   for (const std::string& folder : oxfordSets) bench::measureRepeatability(settings, folder);
   if (batch.parsed()) bench::benchmarkBatch(settings, batchCases);
+  if (!json.empty()) report.saveJson(json, info.name, info.software);
   return 0;
 }
 

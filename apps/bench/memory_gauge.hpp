@@ -1,9 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <optional>
-#include <string>
 
 #include "engine/device.hpp"
 
@@ -15,17 +12,14 @@ class MemoryGauge {
  public:
   explicit MemoryGauge(Context context) : context_(std::move(context)), freeBefore_(freeBytes()) {}
 
-  [[nodiscard]] std::string text() const {
-    std::string text = fmt::format("{:.0f} MB", megabytes(context_.allocatedBytes()));
-    if (const auto freeNow = freeBytes(); freeBefore_ && freeNow) {
-      text += fmt::format(" ({:.0f} by the driver)", megabytes(*freeBefore_) - megabytes(*freeNow));
-    }
-    return text;
+  /// As the driver counts, where it tells, and else as fragsight does.
+  [[nodiscard]] double megabytes() const {
+    const auto freeNow = freeBytes();
+    if (!freeBefore_ || !freeNow) return static_cast<double>(context_.allocatedBytes()) / 1e6;
+    return (static_cast<double>(*freeBefore_) - static_cast<double>(*freeNow)) / 1e6;
   }
 
  private:
-  static double megabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e6; }
-
   [[nodiscard]] std::optional<std::size_t> freeBytes() const {
     const engine::Device::Scope scope(deviceOf(context_));
     return deviceOf(context_).freeBytes();

@@ -26,7 +26,8 @@ Case makeCase(const std::string& name, const cv::Mat& colour, const cv::Mat& gre
   return {HogModel::people(), {}, name == "default" ? grey : colour};
 }
 
-void runCase(const Settings& settings, const std::string& label, Case work) {
+void runCase(const Settings& settings, const std::string& model, const std::string& executor, Case work) {
+  work.options.executor = executorNamed(executor);
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
   Detector detector(context, work.model, work.options);
@@ -35,20 +36,23 @@ void runCase(const Settings& settings, const std::string& label, Case work) {
   const double whole = median(timeCalls(settings.seconds, detect));
   const double inFlight = timeInFlight(detector, work.frame, work.options.framesInFlight, settings.seconds);
   const ScanPlan plan(work.frame.size(), work.model.geometry, ScanRange(work.model, work.options));
-  fmt::print("  {:<25}{:>9.3f} ms{:>9.3f} in flight{:>8} windows{:>4} found  {}\n", label, whole, inFlight,
-             plan.windowCount(), found, memory.text());
+  settings.report.add({.subject = model,
+                       .path = executor,
+                       .value = whole,
+                       .megabytes = memory.megabytes(),
+                       .note = fmt::format("{} windows, {} found", plan.windowCount(), found)});
+  settings.report.add({model + " in flight", executor, inFlight});
   work.options.timePasses = true;
   detector = Detector(context, work.model, work.options);
   fmt::print("    {}\n", timeStages(detector, settings.seconds / 2, detect));
 }
 
-void runPeer(const cv::Mat& grey, double seconds) {
+void runPeer(const Settings& settings, const cv::Mat& grey) {
   cv::HOGDescriptor hog;
   hog.setSVMDetector(cv::HOGDescriptor::getDefaultPeopleDetector());
   std::vector<cv::Rect> boxes;
-  const double time = median(timeCalls(seconds, [&] { hog.detectMultiScale(grey, boxes, 0, {8, 8}, {0, 0}, 1.05); }));
-  fmt::print("  {:<25}{:>9.3f} ms  OpenCV {} on {} CPU threads\n", "cv::HOGDescriptor", time, CV_VERSION,
-             cv::getNumThreads());
+  const auto detect = [&] { hog.detectMultiScale(grey, boxes, 0, {8, 8}, {0, 0}, 1.05); };
+  settings.report.addPeer("cv::HOGDescriptor", median(timeCalls(settings.seconds, detect)), openCvAndThreads());
 }
 
 }  // namespace
@@ -59,15 +63,12 @@ void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const Peo
     cv::Mat grey;
     cv::resize(picture, frame, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
     cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
-    fmt::print("\nPeople, {}x{}\n", frame.cols, frame.rows);
+    settings.report.begin(fmt::format("People, {}x{}", frame.cols, frame.rows));
     for (const std::string& model : cases.models) {
-      Case work = makeCase(model, frame, grey);
-      for (const std::string& executor : settings.executors) {
-        work.options.executor = executorNamed(executor);
-        runCase(settings, fmt::format("{}, {}", model, executor), work);
-      }
+      for (const std::string& executor : settings.executors)
+        runCase(settings, model, executor, makeCase(model, frame, grey));
     }
-    if (settings.peers) runPeer(grey, settings.seconds);
+    if (settings.peers) runPeer(settings, grey);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <fragsight/codebook.hpp>
 #include <fragsight/scene_classifier.hpp>
 
+#include "apps/bench/memory_gauge.hpp"
 #include "apps/bench/timing.hpp"
 #include "apps/bench/torch_peer.hpp"
 #include "engine/cuda_status.hpp"
@@ -17,6 +18,8 @@ namespace fragsight::bench {
 namespace {
 
 constexpr int kBatch = SceneDescriber::kBatch;
+/// More are copies, and are left out of k-means and of the check against the exact search.
+constexpr int kDistinctVectors = 1'000'000;
 
 /// Parts of the picture at random, each as a grey 256x256.
 std::vector<cv::Mat> viewsOf(const cv::Mat& picture, cv::RNG& random) {
@@ -44,14 +47,19 @@ void runImages(const Settings& settings, const Context& context, const std::stri
   const auto classify = [&] { classifier.classifyAll(views); };
   const double labels = median(timeCalls(settings.seconds, classify));
   const double alone = median(timeCalls(settings.seconds / 2, [&] { classifier.classify(views[0]); }));
-  fmt::print("  {:<12}features {:.0f} a second; labels {:.0f} a second; one alone {:.3f} ms\n", label,
-             1000 * kBatch / features, 1000 * kBatch / labels, alone);
+  settings.report.add({"features", label, 1000 * kBatch / features, "images/s"});
+  settings.report.add({"labels", label, 1000 * kBatch / labels, "images/s"});
+  settings.report.add({"one label", label, alone});
   options.timePasses = true;
   classifier = SceneClassifier(context, SceneModel::standard(), options);
   fmt::print("    {}\n", timeStages(classifier, settings.seconds / 2, classify));
 }
 
 cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int count, cv::RNG& random) {
+  if (count > kDistinctVectors) {
+    const int copies = (count + kDistinctVectors - 1) / kDistinctVectors;
+    return cv::repeat(realDescriptors(context, picture, kDistinctVectors, random), copies, 1).rowRange(0, count);
+  }
   engine::Workspace workspace(context, {});
   SceneDescriber describer(workspace, {}, engine::resolveCuda(deviceOf(context), Cuda::Auto));
   const cv::Mat batch(kBatch, kDescriptorBytes, CV_8U);
@@ -68,6 +76,7 @@ cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int coun
 #if FRAGSIGHT_CUDA
 void runOnDevice(const Settings& settings, const Context& context, Codebook& codebook, const cv::Mat& vectors) {
   using engine::CudaMemory;
+  const MemoryGauge memory(context);
   const engine::CudaScope scope(context.cuda().index);
   const engine::CudaStream stream(deviceOf(context));
   const CudaMemory resident(deviceOf(context), stream, std::as_bytes(std::span(vectors.ptr<float>(), vectors.total())));
@@ -77,33 +86,38 @@ void runOnDevice(const Settings& settings, const Context& context, Codebook& cod
     codebook.nearestOnDevice(static_cast<const float*>(resident.data()), vectors.rows, static_cast<int*>(words.data()),
                              static_cast<float*>(distances.data()));
   }));
-  fmt::print("  {:>9.3f} ms  vectors on the device\n", time);
+  settings.report.add({.subject = "on the device", .path = "CUDA", .value = time, .megabytes = memory.megabytes()});
 }
 #endif
 
 void runWords(const Settings& settings, const Context& context, const cv::Mat& vectors, int wordCount) {
   constexpr int kIterations = 5;
+  const cv::Mat distinct = vectors.rowRange(0, std::min(vectors.rows, kDistinctVectors));
   const auto start = std::chrono::steady_clock::now();
-  const Clustering clustering = kMeans(context, vectors, wordCount, {.iterations = kIterations, .tolerance = 0});
+  const Clustering clustering = kMeans(context, distinct, wordCount, {.iterations = kIterations, .tolerance = 0});
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  fmt::print("\nNearest word, {} x {} x {}\n  {:>9.0f} ms  k-means, once: seeding and {} iterations\n", vectors.rows,
-             wordCount, vectors.cols, taken.count(), kIterations);
 
   Codebook codebook(context, clustering.centres);
+  const std::string path = codebook.usesCuda() ? "CUDA" : "threads";
+  settings.report.add(
+      {.subject = "k-means",
+       .path = path,
+       .value = taken.count(),
+       .note = fmt::format("once, on {} of them: seeding and {} iterations", distinct.rows, kIterations)});
 #if FRAGSIGHT_CUDA
   if (codebook.usesCuda()) runOnDevice(settings, context, codebook, vectors);
 #endif
   Assignments found;
   const double time = median(timeCalls(settings.seconds, [&] { found = codebook.nearest(vectors); }));
-  fmt::print("  {:>9.3f} ms  from host memory, {}\n", time, codebook.usesCuda() ? "with CUDA" : "on threads");
+  settings.report.add({"from the host", path, time});
   if (!codebook.usesCuda()) return;
-  const Assignments exact = Codebook(context, clustering.centres, {Cuda::Off}).nearest(vectors);
+  const Assignments exact = Codebook(context, clustering.centres, {Cuda::Off}).nearest(distinct);
   double worst = 1;
-  for (int i = 0; i < vectors.rows; ++i) {
+  for (int i = 0; i < distinct.rows; ++i) {
     if (found.squaredDistances[i] > worst * exact.squaredDistances[i])
       worst = found.squaredDistances[i] / exact.squaredDistances[i];
   }
-  fmt::print("  The worst choice is {:.4f}% further than the nearest.\n", 100 * (std::sqrt(worst) - 1));
+  settings.report.add({"worst choice", path, 100 * (std::sqrt(worst) - 1), "% further than the nearest"});
 }
 
 }  // namespace
@@ -114,7 +128,7 @@ void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const Sce
   const std::string cudaProblem = context.cuda().problem;
   cv::RNG random(1);
   const std::vector<cv::Mat> views = viewsOf(picture, random);
-  fmt::print("\nScenes, 256x256, five scales, in batches of {}, from host memory to host memory\n", kBatch);
+  settings.report.begin("Scenes, 256x256");
   if (cudaProblem.empty()) {
     runImages(settings, context, "CUDA", {.cuda = Cuda::On}, views);
   } else {
@@ -124,9 +138,12 @@ void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const Sce
     runImages(settings, context, executor, {executorNamed(executor), Cuda::Off}, views);
 
   const int count = cases.vectors.value_or(cudaProblem.empty() ? 1'000'000 : 20'000);
+  const std::string work = fmt::format("Nearest word, {} x {} x {}", count, cases.words, kDescriptorLength);
+  settings.report.begin(work);
   runWords(settings, context, realDescriptors(context, picture, count, random), cases.words);
-  const TorchCase peer{{{"vectors", count}, {"words", cases.words}, {"length", kDescriptorLength}}, views[0]};
-  if (settings.peers) runTorchPeer(settings.python, "words_torch.py", {&peer, 1}, settings.seconds);
+  const TorchCase peer{{{"work", work}, {"vectors", count}, {"words", cases.words}, {"length", kDescriptorLength}},
+                       views[0]};
+  if (settings.peers) runTorchPeer(settings, "words_torch.py", {&peer, 1});
 }
 
 }  // namespace fragsight::bench

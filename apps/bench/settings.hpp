@@ -6,11 +6,14 @@
 
 #include <fragsight/context.hpp>
 
+#include "apps/bench/report.hpp"
+
 namespace fragsight::bench {
 
 /// What every pipeline's benchmark shares.
 struct Settings {
-  std::optional<int> device;
+  Report& report;
+  std::optional<int> device{};
   std::vector<std::string> executors{"compute", "fragment"};
   double seconds = 1;
   bool peers = true;

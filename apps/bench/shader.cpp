@@ -1,14 +1,12 @@
 #include "apps/bench/shader.hpp"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <opencv2/imgproc.hpp>
 
 #include <fragsight/shader_pipeline.hpp>
 
+#include "apps/bench/programs.hpp"
 #include "apps/bench/timing.hpp"
 #include "apps/media/codecs.hpp"
 #include "engine/fail.hpp"
@@ -18,24 +16,6 @@ namespace fragsight::bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    if (mkdtemp(path_.data()) == nullptr) fail(ErrorKind::File, "cannot make {}; set TMPDIR", path_);
-  }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  std::string operator/(const char* name) const { return path_ + "/" + name; }
-
- private:
-  std::string path_ = fs::temp_directory_path() / "fragsight-XXXXXX";
-};
 
 /// Each pass is a program of its own, and reads the one before it.
 std::string chainOf(int passes, int repeats) {
@@ -59,31 +39,28 @@ void measureOverhead(const Settings& settings, const std::string& executor, int 
   };
   const double alone = milliseconds(1, 1);
   const auto added = [&](double longer) { return 1000 * (longer - alone) / count; };
-  fmt::print(
-      "  {:<10}{:>8.2f} us for each pass added{:>8.2f} us for each repeat{:>8.3f} ms for one pass and its transfers\n",
-      executor, added(milliseconds(1 + count, 1)), added(milliseconds(1, 1 + count)), alone);
-}
-
-void runProgram(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe").replace_filename("fragsight"));
-  std::vector<char*> words(arguments.size() + 1);
-  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawn(&child, words[0], nullptr, nullptr, words.data(), environ) != 0 || waitpid(child, &status, 0) < 0 ||
-      status != 0) {
-    fail(ErrorKind::File, "{} failed; check that it is built", arguments[0]);
-  }
+  settings.report.add({"each pass added", executor, added(milliseconds(1 + count, 1)), "us"});
+  settings.report.add({"each repeat", executor, added(milliseconds(1, 1 + count)), "us"});
+  settings.report.add({"one pass and its transfers", executor, alone});
 }
 
 /// The whole life of `fragsight shader run` on one picture, once the driver has cached its shaders.
 double warmStart(const Settings& settings, const std::string& executor, const std::string& file, const cv::Mat& image) {
   const ScratchFolder folder;
   media::writeImage(folder / "in.jpg", image);
-  std::vector<std::string> arguments{"shader", "run",          file,         folder / "in.jpg",
-                                     "-o",     folder / "out", "--executor", executor};
+  std::vector<std::string> arguments{besideThisProgram("fragsight"),
+                                     "shader",
+                                     "run",
+                                     file,
+                                     folder / "in.jpg",
+                                     "-o",
+                                     folder / "out",
+                                     "--executor",
+                                     executor};
   if (settings.device) arguments.push_back(fmt::format("--device={}", *settings.device));
-  return median(timeCalls(0, [&] { runProgram(arguments); }));
+  return median(timeCalls(0, [&] {
+    if (!runProgram(arguments)) fail(ErrorKind::File, "{} failed; check that it is built", arguments[0]);
+  }));
 }
 
 void runCase(const Settings& settings, const std::string& executor, const std::string& file, const cv::Mat& image) {
@@ -93,8 +70,9 @@ void runCase(const Settings& settings, const std::string& executor, const std::s
   ShaderPipeline pipeline(context, file, options);
   const auto run = [&] { pipeline.run(image); };
   const double whole = median(timeCalls(settings.seconds, run));
-  fmt::print("  {:<25}{:>9.3f} ms from host memory{:>7.0f} ms for a warm start\n",
-             fmt::format("{}, {}", fs::path(file).stem().string(), executor), whole, start);
+  const std::string name = fs::path(file).stem();
+  settings.report.add({name + "'s warm start", executor, start});
+  settings.report.add({name + " from the host", executor, whole});
   options.timePasses = true;
   pipeline = ShaderPipeline(context, file, options);
   fmt::print("    {}\n", timeStages(pipeline, settings.seconds / 2, run));
@@ -103,12 +81,12 @@ void runCase(const Settings& settings, const std::string& executor, const std::s
 }  // namespace
 
 void benchmarkShaders(const Settings& settings, const cv::Mat& picture, const ShaderCases& cases) {
-  fmt::print("\nUsers' shaders: the overhead, over {} passes of 8x8\n", cases.chain);
+  settings.report.begin(fmt::format("Users' shaders, {} passes of 8x8", cases.chain));
   for (const std::string& executor : settings.executors) measureOverhead(settings, executor, cases.chain);
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     cv::Mat image;
     cv::resize(picture, image, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
-    fmt::print("\nUsers' shaders, {}x{}\n", image.cols, image.rows);
+    settings.report.begin(fmt::format("Users' shaders, {}x{}", image.cols, image.rows));
     for (const std::string& file : cases.pipelines) {
       for (const std::string& executor : settings.executors) runCase(settings, executor, file, image);
     }

@@ -5,10 +5,15 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <opencv2/core/utility.hpp>
 #include <string>
 #include <vector>
 
 namespace fragsight::bench {
+
+inline std::string openCvAndThreads() {
+  return fmt::format("OpenCV {} on {} CPU threads", CV_VERSION, cv::getNumThreads());
+}
 
 inline double median(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;

@@ -2,28 +2,39 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <cstdio>
-#include <filesystem>
+#include <sstream>
+
+#include "apps/bench/programs.hpp"
+#include "passes/common/whole_file.hpp"
 
 namespace fragsight::bench {
 
-void runTorchPeer(const std::string& python, const std::string& script, std::span<const TorchCase> cases,
-                  double seconds) {
-  // Through the environment, so that the shell never parses a path.
-  setenv("FRAGSIGHT_PYTHON", python.c_str(), 1);
-  setenv("FRAGSIGHT_SCRIPT", std::filesystem::read_symlink("/proc/self/exe").replace_filename(script).c_str(), 1);
-  std::signal(SIGPIPE, SIG_IGN);  // The script may end before it reads.
-  fmt::print("\nThe same in PyTorch\n");
+void runTorchPeer(const Settings& settings, const std::string& script, std::span<const TorchCase> cases) {
   std::fflush(stdout);
-  std::FILE* pipe = popen(R"(exec "$FRAGSIGHT_PYTHON" "$FRAGSIGHT_SCRIPT")", "w");
-  for (auto [header, image] : pipe == nullptr ? cases.first(0) : cases) {
-    header["shape"] = {image.rows, image.cols, image.channels()};
-    header["seconds"] = seconds;
-    std::fputs((header.dump() + '\n').c_str(), pipe);
-    std::fwrite(image.data, image.elemSize(), image.total(), pipe);
+  if (!runProgram({settings.python, "-c", "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))"})) {
+    fmt::print("  Skipped: give --python an interpreter that has PyTorch.\n");
+    return;
   }
-  if (pipe == nullptr || pclose(pipe) != 0) fmt::print("  Skipped: give --python an interpreter that has PyTorch.\n");
+  std::string input;
+  for (auto [header, image] : cases) {
+    header["shape"] = {image.rows, image.cols, image.channels()};
+    header["seconds"] = settings.seconds;
+    input.append(header.dump() + '\n').append(image.ptr<char>(), image.total() * image.elemSize());
+  }
+  const ScratchFolder folder;
+  writeWholeFile(folder / "cases", input);
+  if (!runProgram({settings.python, besideThisProgram(script), folder / "cases", folder / "figures"})) {
+    fmt::print("  Skipped: {} failed.\n", script);
+    return;
+  }
+  std::istringstream lines(readWholeFile(folder / "figures", 1));
+  for (std::string line; std::getline(lines, line);) {
+    const auto figure = nlohmann::json::parse(line);
+    settings.report.begin(figure["work"]);
+    settings.report.add(
+        {figure["subject"], figure["path"], figure["value"], figure["unit"], true, std::nullopt, figure["note"]});
+  }
 }
 
 }  // namespace fragsight::bench

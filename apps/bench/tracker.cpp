@@ -41,12 +41,16 @@ void runFrames(const Settings& settings, const std::string& label, TrackerOption
     misses.push_back(sway.missOf(centreOf(track.quad), index));
   };
   const double whole = median(timeCalls(settings.seconds, step));
-  fmt::print("  {:<25}{:>9.3f} ms{:>9.2f} px off  {}\n", label, whole, median(misses), memory.text());
+  settings.report.add({.subject = "",
+                       .path = label,
+                       .value = whole,
+                       .megabytes = memory.megabytes(),
+                       .note = fmt::format("{:.2f} px off", median(misses))});
   for (int frame = 1; frame <= cases.endurance; ++frame) {
     misses.clear();
     step();
     if (frame % std::max(cases.endurance / 4, 1) != 0) continue;
-    fmt::print("    {} frames on: {:.2f} px off, {}, {:.1f} MB resident\n", frame, misses[0], memory.text(),
+    fmt::print("    {} frames on: {:.2f} px off, {:.0f} MB, {:.1f} MB resident\n", frame, misses[0], memory.megabytes(),
                residentMegabytes());
   }
   options.timePasses = true;
@@ -84,7 +88,7 @@ void runUpdate(const Settings& settings, const char* label, Cuda cuda, const cv:
     for (Lesson& lesson : batch.lessons) lesson.gain = 0.05F;
   }));
   booster->close();
-  fmt::print("  {:<25}{:>9.3f} ms\n", label, time);
+  settings.report.add({"", label, time});
 }
 
 }  // namespace
@@ -93,7 +97,8 @@ void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const Tr
   const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     const Sway sway(picture, {cases.sizes[i], cases.sizes[i + 1]});
-    fmt::print("\nTracker, {}x{}, objects: {}\n", cases.sizes[i], cases.sizes[i + 1], cases.objects);
+    settings.report.begin(
+        fmt::format("Tracker, {}x{}, objects: {}", cases.sizes[i], cases.sizes[i + 1], cases.objects));
     if (cudaProblem.empty()) {
       runFrames(settings, "CUDA", {.cuda = Cuda::On}, sway, cases);
     } else {
@@ -104,9 +109,9 @@ void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const Tr
     twinCases.endurance = 0;
     for (const std::string& executor : settings.executors)
       runFrames(settings, executor, {.executor = executorNamed(executor), .cuda = Cuda::Off}, sway, twinCases);
-    if (settings.peers) runTrackerPeers(sway, settings.seconds);
+    if (settings.peers) runTrackerPeers(settings, sway);
   }
-  fmt::print("\nTracker, update of 60 x 20 x 250 on 40 samples\n");
+  settings.report.begin("Tracker, update of 60 x 20 x 250 on 40 samples");
   if (cudaProblem.empty()) runUpdate(settings, "CUDA", Cuda::On, picture);
   runUpdate(settings, "threads", Cuda::Off, picture);
 }

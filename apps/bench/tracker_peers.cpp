@@ -13,23 +13,23 @@ namespace {
 
 /// `follow` gives the object's centre in the next frame.
 template <typename Follow>
-void report(const char* name, const Sway& sway, double seconds, Follow follow) {
+void timePeer(const Settings& settings, const char* name, const Sway& sway, Follow follow) {
   std::vector<double> misses;
-  const double time = median(timeCalls(seconds, [&] {
+  const double time = median(timeCalls(settings.seconds, [&] {
     const std::size_t index = misses.size() + 1;
     misses.push_back(sway.missOf(follow(sway.frame(index)), index));
   }));
-  fmt::print("  {:<25}{:>9.3f} ms{:>9.2f} px off\n", name, time, median(misses));
+  settings.report.addPeer(name, time, fmt::format("{:.2f} px off", median(misses)));
 }
 
-void runSift(const Sway& sway, double seconds) {
+void runSift(const Settings& settings, const Sway& sway) {
   const auto sift = cv::SIFT::create();
   cv::Mat mask(sway.frame(0).size(), CV_8U, cv::Scalar(0));
   mask(sway.box()) = 255;
   std::vector<cv::KeyPoint> own;
   cv::Mat ownDescriptors;
   sift->detectAndCompute(sway.frame(0), mask, own, ownDescriptors);
-  report("SIFT with RANSAC", sway, seconds, [&](const cv::Mat& frame) {
+  timePeer(settings, "SIFT with RANSAC", sway, [&](const cv::Mat& frame) {
     std::vector<cv::KeyPoint> found;
     cv::Mat descriptors;
     sift->detectAndCompute(frame, {}, found, descriptors);
@@ -51,19 +51,19 @@ void runSift(const Sway& sway, double seconds) {
 
 }  // namespace
 
-void runTrackerPeers(const Sway& sway, double seconds) {
+void runTrackerPeers(const Settings& settings, const Sway& sway) {
 #if FRAGSIGHT_CSRT
   const auto csrt = cv::TrackerCSRT::create();
   cv::Rect box = sway.box();
   csrt->init(sway.frame(0), box);
-  report("cv::TrackerCSRT", sway, seconds, [&](const cv::Mat& frame) {
+  timePeer(settings, "cv::TrackerCSRT", sway, [&](const cv::Mat& frame) {
     csrt->update(frame, box);
     return cv::Point2d(box.tl() + box.br()) / 2;
   });
 #else
   fmt::print("  CSRT is skipped: this build has no opencv_tracking (Debian: libopencv-contrib-dev)\n");
 #endif
-  runSift(sway, seconds);
+  runSift(settings, sway);
 }
 
 }  // namespace fragsight::bench

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import torch
 
-from torch_peer import DEVICE, cases, median_milliseconds
+from torch_peer import DEVICE, cases, median_milliseconds, report
 
 PART = 65536
 
@@ -28,4 +28,4 @@ if __name__ == "__main__":
         for header, _ in cases():
             for kind in (torch.float16, torch.float32) if DEVICE.type == "cuda" else (torch.float32,):
                 work = prepare(header["vectors"], header["words"], header["length"], kind)
-                print(f"  {median_milliseconds(header['seconds'], work):9.3f} ms  {kind}", flush=True)
+                report(header, f"PyTorch fp{8 * kind.itemsize}", median_milliseconds(header["seconds"], work))

@@ -1,0 +1,47 @@
+#include "apps/bench/ceilings.hpp"
+
+#include <array>
+
+#include "apps/bench/timing.hpp"
+#include "apps/bench/torch_peer.hpp"
+#include "engine/device.hpp"
+#include "engine/texture.hpp"
+#include "engine/transfer.hpp"
+#if FRAGSIGHT_CUDA
+#include "engine/cuda/interop.hpp"
+#endif
+
+namespace fragsight::bench {
+
+void measureCeilings(const Settings& settings) {
+  const Context context = Context::headless(settings.device);
+  engine::Device& device = deviceOf(context);
+  const engine::Device::Scope scope(device);
+  const cv::Mat pixels(8, 8, CV_8UC1, 1);
+  engine::Texture texture(device);
+  texture.assign(Format::R8, pixels);
+  engine::Readback readback(device);
+  const auto read = [&] {
+    readback.start(texture.view());
+    readback.finish();
+  };
+  settings.report.begin("Ceilings");
+  const double roundTrip = median(timeCalls(settings.seconds, read));
+  settings.report.add({"round trip", "GL", roundTrip});
+#if FRAGSIGHT_CUDA
+  if (const CudaInfo cuda = context.cuda(); cuda.problem.empty()) {
+    const engine::CudaScope cudaScope(cuda.index);
+    const engine::CudaStream stream(device);
+    const engine::CudaRegistration registration(device, texture);
+    const double withLoan = median(timeCalls(settings.seconds, [&] {
+      { const engine::CudaLoan loan(stream, std::array{&registration}); }
+      read();
+    }));
+    settings.report.add({"crossing", "GL and CUDA", withLoan - roundTrip});
+  }
+#endif
+  const TorchCase all{{{"work", "Ceilings"}}, pixels};
+  if (settings.peers) runTorchPeer(settings, "ceilings_torch.py", {&all, 1});
+}
+
+}  // namespace fragsight::bench

@@ -1,0 +1,1 @@
+"""Measures every target; see __main__."""

@@ -1,0 +1,134 @@
+"""The accuracy rows: runs `fragsight` on the public test sets, laid out as docs/performance.md says."""
+
+import csv
+import json
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from PIL import Image
+
+from . import scores
+from .rows import Row
+
+Figures = Iterator[tuple[str, float]]
+
+TILE = 64
+TILES_ACROSS = 32
+TILE_FACE = (12, 12, 40, 40)
+
+
+class Program:
+    def __init__(self, path: Path, options: list[str]) -> None:
+        self.path = path
+        self.options = options
+
+    def text(self, *arguments: object) -> str:
+        return subprocess.check_output([self.path, *map(str, arguments), *self.options], text=True)
+
+    def lines(self, *arguments: object) -> list[dict[str, Any]]:
+        return [json.loads(line) for line in self.text(*arguments).splitlines()]
+
+    def score(self, command: str, folder: Path, *options: str) -> dict[str, float]:
+        results = self.text(*command.split(), folder / "images")
+        evaluate = [str(self.path), "eval", "-", "--boxes", str(folder / "boxes.csv"), *options]
+        return dict(json.loads(subprocess.check_output(evaluate, input=results, text=True)))
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def people(program: Program, folder: Path) -> Figures:
+    for suffix, option in (("", ""), (", the paper's model", "--model paper")):
+        figures = program.score(f"people --threshold -1 {option}", folder, "--aspect", "0.41")
+        yield f"INRIA miss rate{suffix}", 100 * figures["log_average_miss_rate"]
+
+
+def faces(program: Program, folder: Path) -> Figures:
+    frontal = program.score("faces --min-size 16 --threshold 0.05", folder / "cmu-mit")
+    yield "CMU+MIT recall at 8 false positives", 100 * frontal["recall_at_8_false"]
+    command = f"faces --min-size 16 --threshold {frontal['threshold_at_8_false']}"
+    yield "Profile recall at that threshold", 100 * program.score(command, folder / "aflw2000-profile")["recall"]
+
+
+def poses(program: Program, folder: Path) -> Figures:
+    truths = read_table(folder / "faces.csv")
+    sheets = {name: Image.open(folder / name) for name in {truth["sheet"] for truth in truths}}
+    with tempfile.TemporaryDirectory() as tiles:
+        for number, truth in enumerate(truths):
+            top, left = (TILE * place for place in divmod(int(truth["index"]), TILES_ACROSS))
+            sheets[truth["sheet"]].crop((left, top, left + TILE, top + TILE)).save(Path(tiles, f"{number:06}.png"))
+        results = program.lines("faces", tiles, "--min-size", 16, "--threshold", 0)
+    pairs = []
+    for result, truth in zip(results, truths, strict=True):
+        if hits := [face for face in result["detections"] if scores.overlap(face["box"], TILE_FACE) >= 0.5]:
+            pairs.append((hits[0], truth))
+    yield "Yaw error", scores.pose_error("yaw", pairs)
+    yield "Roll error", scores.pose_error("roll", pairs)
+
+
+def limbs(program: Program, folder: Path) -> Figures:
+    images = [path for path in sorted((folder / "images").iterdir()) if path.stem >= "im1001"]
+    segments = {
+        Path(result["source"]).name: [limb["segment"] for limb in result["detections"][:100]]
+        for result in program.lines("limbs", *images)
+    }
+    found = [
+        scores.is_limb_found([float(row[key]) for key in ("x1", "y1", "x2", "y2")], segments[row["image"]])
+        for row in read_table(folder / "limbs.csv")
+        if row["image"] in segments and row["part"].endswith(("arm", "leg"))
+    ]
+    yield "Limb recall of the best 100", 100 * fmean(found)
+
+
+def tracks(program: Program, folder: Path) -> Figures:
+    for name in ("tmt_cereal", "tmt_book2", "tmt_book3", "otb_vase"):
+        truths = [[float(value) for value in list(row.values())[1:]] for row in read_table(folder / name / "truth.csv")]
+        results = program.lines("track", folder / name / "video.mp4", "--quad=" + ",".join(map(str, truths[0])))
+        quads = scores.with_losses_held(truths[0], [result["quad"] for result in results])
+        if name in ("tmt_cereal", "tmt_book2"):
+            yield f"{name}, frames under 5 px", 100 * scores.share_within(5, quads, truths)
+        else:
+            yield f"{name}, success AUC", scores.success_area(quads, truths)
+
+
+def scenes(program: Program, folder: Path) -> Figures:
+    with tempfile.TemporaryDirectory() as scratch:
+        table = program.text("train", "scenes", folder, "--folds", 10, "--confusion", Path(scratch, "confusion.png"))
+    right, total = re.findall(r"\((\d+) of (\d+)\)", table)[0]
+    yield "Eight scenes, ten folds", 100 * int(right) / int(total)
+
+
+SETS: dict[str, Callable[[Program, Path], Figures]] = {
+    "pedestrians/test": people,
+    "faces/test": faces,
+    "faces/pose-test": poses,
+    "limbs": limbs,
+    "tracking": tracks,
+    "scenes": scenes,
+}
+
+
+def accuracy_rows(targets: dict[str, dict[str, Any]], program: Program, data: Path) -> list[Row]:
+    values: dict[str, float] = {}
+    for folder, measure in SETS.items():
+        if (data / folder).is_dir():
+            values.update(measure(program, data / folder))
+    return [
+        Row(
+            name,
+            target.get("unit", "%"),
+            values.get(name),
+            lower_is_better=target.get("lower", False),
+            reach=target["reach"],
+            aim=target.get("aim"),
+            note="" if name in values else "its set is missing",
+        )
+        for name, target in targets.items()
+    ]
