@@ -27,7 +27,8 @@ Mirror::Mirror(fs::path folder, const Inputs& inputs, Naming naming, bool resume
     : folder_(std::move(folder)),
       inputs_(&inputs),
       naming_(std::move(naming)),
-      ours_(resumed || fs::exists(folder_ / media::kOutputMarker)) {
+      resumed_(resumed),
+      marked_(fs::exists(folder_ / media::kOutputMarker)) {
   const std::hash<std::string> hash;
   std::unordered_set<std::size_t> taken{hash(reserved)};
   for (std::size_t source = 0; source < inputs.size(); ++source) {
@@ -48,11 +49,15 @@ void Mirror::requireFree(const fs::path& file) const {
     if (!fs::exists(spelling, ignored)) continue;
     if (inputs_->reads(spelling))
       fail(ErrorKind::File, "the run would overwrite its input {}; name another folder", file.string());
-    if (!ours_) {
+    if (!marked_ && !resumed_) {
       fail(ErrorKind::File, "the run would overwrite {}, in a folder that fragsight did not make; name a new folder",
            file.string());
     }
   }
+}
+
+std::unique_ptr<Replacement> Mirror::protect(const fs::path& file) const {
+  return resumed_ && !marked_ && fs::exists(file) ? std::make_unique<Replacement>(file) : nullptr;
 }
 
 void Mirror::create() const {

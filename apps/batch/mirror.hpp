@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 
 #include "apps/batch/inputs.hpp"
+#include "apps/batch/replacement.hpp"
 
 namespace fragsight::batch {
 
@@ -21,6 +23,9 @@ class Mirror {
   /// Throws if the file is an input, or is there already and may be the user's own.
   void requireFree(const std::filesystem::path& file) const;
 
+  /// To be held while the file is written. The user may have put it there since an earlier run found the name free.
+  [[nodiscard]] std::unique_ptr<Replacement> protect(const std::filesystem::path& file) const;
+
   void create() const;
   [[nodiscard]] std::filesystem::path operator[](std::size_t source) const;
 
@@ -28,7 +33,8 @@ class Mirror {
   std::filesystem::path folder_;
   const Inputs* inputs_;
   Naming naming_;
-  bool ours_;
+  bool resumed_;
+  bool marked_;
   std::map<std::size_t, std::filesystem::path> renamed_;
 };
 

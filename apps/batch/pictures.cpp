@@ -45,25 +45,38 @@ fs::path Pictures::placeOf(const Frame& frame, const std::string& suffix) const 
 }
 
 cv::Mat Pictures::make(const Frame& frame, const Findings& findings) const {
-  if (saved_ && findings.save) findings.save([&](const std::string& suffix) { return placeOf(frame, suffix); });
+  std::vector<std::unique_ptr<Replacement>> replaced;
+  if (saved_ && findings.save) {
+    findings.save([&](const std::string& suffix) {
+      fs::path file = placeOf(frame, suffix);
+      replaced.push_back(saved_->protect(file));
+      return file;
+    });
+  }
   if (!drawings_) return {};
   cv::Mat picture = media::colourCopy(frame.image);
   if (findings.draw) findings.draw(picture);
   if (inputs_.kind(frame.source) != Kind::Image) return picture;
-  media::writeImage(withItsFolder((*drawings_)[frame.source]), picture);
+  const fs::path file = withItsFolder((*drawings_)[frame.source]);
+  replaced.push_back(drawings_->protect(file));
+  media::writeImage(file, picture);
   return {};
 }
 
 void Pictures::append(const Frame& frame, const cv::Mat& drawing) {
   if (std::exchange(videoSource_, frame.source) != frame.source) close();
   if (drawing.empty()) return;
-  if (!video_)
-    video_ = media::createMp4(withItsFolder((*drawings_)[frame.source]), drawing.size(), frame.framesPerSecond);
+  if (!video_) {
+    const fs::path file = withItsFolder((*drawings_)[frame.source]);
+    replacedVideo_ = drawings_->protect(file);
+    video_ = media::createMp4(file, drawing.size(), frame.framesPerSecond);
+  }
   video_->write(drawing);
 }
 
 void Pictures::close() {
   if (const auto video = std::exchange(video_, std::nullopt)) video->finish();
+  replacedVideo_.reset();
 }
 
 }  // namespace fragsight::batch

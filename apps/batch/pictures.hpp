@@ -27,6 +27,7 @@ class Pictures {
   const Inputs& inputs_;
   std::optional<Mirror> drawings_;
   std::optional<Mirror> saved_;
+  std::unique_ptr<Replacement> replacedVideo_;
   std::optional<media::VideoSink> video_;
   std::size_t videoSource_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/batch/progress.hpp"
+#include "apps/batch/replacement.hpp"
 #include "engine/fail.hpp"
 
 namespace fragsight::batch {
@@ -21,8 +22,7 @@ std::unique_ptr<Format> makeFormat(const FormatContext& context) {
 }
 
 void setAside(const std::string& file) {
-  std::string name = file + ".bak";
-  for (int copy = 2; std::filesystem::exists(name); ++copy) name = fmt::format("{}.bak{}", file, copy);
+  const std::string name = backupNameFor(file);
   std::filesystem::copy_file(file, name);
   say(fmt::format("{} is not as a run left it, so it is kept as {}", file, name));
 }

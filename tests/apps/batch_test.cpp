@@ -239,6 +239,32 @@ TEST_CASE_FIXTURE(Batch, "no file of the user's is replaced by a drawing or a la
   checkError([&] { run(); }, ErrorKind::Argument, {"place in the output folder"});
 }
 
+TEST_CASE_FIXTURE(Batch, "a resumed run keeps what the user put in their own folders after the kill") {
+  for (const char* name : {"in/1.png", "in/2.png", "in/3.png", "in/4.png"}) addShade(name, 10);
+  for (const char* name : {"out/notes", "mine/notes"}) writeText(folder / name, "so the folder is the user's");
+  settings.drawFolder = folder / "mine";
+  settings.format = ResultFormat::Yolo;
+  settings.resume = true;
+  REQUIRE(run());
+  Files labels = filesIn(folder / "out");
+  Files drawings = filesIn(folder / "mine");
+
+  // Killed with no line flushed, the first files whole and the second cut short.
+  json stamp = json::parse(readText(folder / "out/.shard-0-of-1.resume"));
+  stamp.erase("finished");
+  writeText(folder / "out/.shard-0-of-1.resume", stamp.dump());
+  writeText(folder / "out/.shard-0-of-1.lines", "");
+  fs::resize_file(folder / "out/2.txt", 5);
+  fs::resize_file(folder / "mine/2.png", 20);
+  writeText(folder / "out/3.txt", labels["3.txt.bak"] = labels["3.txt"] + "0 0.5 0.5 0.1 0.1\n");
+  writeText(folder / "out/4.txt", labels["4.txt.bak"] = "my label");
+  writeText(folder / "out/classes.txt", labels["classes.txt.bak"] = "cat\n");
+  writeText(folder / "mine/4.png", drawings["4.png.bak"] = "my picture");
+  CHECK((run() && submitted == 4));
+  CHECK(filesIn(folder / "out") == labels);
+  CHECK(filesIn(folder / "mine") == drawings);
+}
+
 TEST_CASE("the memory budget holds back all frames but the next") {
   batch::MemoryBudget budget(100);
   batch::ThreadPool<void> pool(1);

@@ -44,7 +44,9 @@ class Yolo : public Format {
 
   void begin() override {
     mirror_.create();
-    if (!classIndex_) writeFileInPlace(classesFile(), className_ + '\n');
+    if (classIndex_) return;
+    const auto replaced = mirror_.protect(classesFile());
+    writeFileInPlace(classesFile(), className_ + '\n');
   }
 
   void add(std::size_t source, const Json& line) override {
@@ -54,6 +56,7 @@ class Yolo : public Format {
       rows_.clear();  // Otherwise this is another of the frame's tracked objects.
       makeFolder(file.parent_path());
       if (inputs_.kind(source) != Kind::Image) mirror_.requireFree(file);
+      replaced_ = mirror_.protect(file);
     }
     const cv::Size2d size(line.at("width"), line.at("height"));
     for (const auto& [box, score, id] : boxesInFrame(line)) {
@@ -77,6 +80,7 @@ class Yolo : public Format {
   std::optional<int> classIndex_;  ///< In the list that is there already.
   Mirror mirror_;
   fs::path file_;
+  std::unique_ptr<Replacement> replaced_;
   std::string rows_;
 };
 
