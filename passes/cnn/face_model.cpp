@@ -5,6 +5,7 @@
 
 #include "engine/fail.hpp"
 #include "passes/cnn/network.hpp"
+#include "passes/common/model_bytes.hpp"
 #include "passes/common/model_file.hpp"
 
 namespace fragsight {
@@ -34,7 +35,9 @@ NetworkLayer decodeLayer(TensorFile& file, std::size_t index, const json& fields
           .subsamplingBias = tensor("subsampling_bias").values};
 }
 
-FaceModel decode(std::string_view bytes) {
+}  // namespace
+
+FaceModel decodeFaceModel(std::string_view bytes) {
   TensorFile file = decodeModel(bytes, kFormat);
   try {
     const json detection = json::parse(file.metadata["detection"]);
@@ -52,8 +55,6 @@ FaceModel decode(std::string_view bytes) {
   }
 }
 
-}  // namespace
-
 FaceModel modelOf(FaceNetwork network) {
   network.check();
   FaceModel model;
@@ -63,10 +64,10 @@ FaceModel modelOf(FaceNetwork network) {
 
 const FaceNetwork& networkOf(const FaceModel& model) { return *model.network_; }
 
-FaceModel FaceModel::standard() { return decode(shippedModel("faces")); }
-FaceModel FaceModel::paper() { return decode(shippedModel("faces-paper")); }
+FaceModel FaceModel::standard() { return decodeFaceModel(shippedModel("faces")); }
+FaceModel FaceModel::paper() { return decodeFaceModel(shippedModel("faces-paper")); }
 
-FaceModel FaceModel::load(const std::filesystem::path& path) { return loadModel(path, decode); }
+FaceModel FaceModel::load(const std::filesystem::path& path) { return loadModel(path, decodeFaceModel); }
 
 float FaceModel::threshold() const { return network_->threshold; }
 

@@ -40,10 +40,10 @@ TensorFile decodeModel(std::string_view bytes, ModelFormat format) {
   return file;
 }
 
-void writeModelFile(const std::filesystem::path& path, TensorFile file, ModelFormat format) {
+std::string encodeModel(TensorFile file, ModelFormat format) {
   file.metadata["kind"] = format.kind;
   file.metadata["format_version"] = std::to_string(format.version);
-  writeWholeFile(path, file.encode());
+  return file.encode();
 }
 
 }  // namespace fragsight

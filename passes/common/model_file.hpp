@@ -36,7 +36,7 @@ int indexOfName(const std::string& name, std::span<const std::string_view> names
 /// Throws unless the bytes hold a model of that kind, in a version that this build reads.
 TensorFile decodeModel(std::string_view bytes, ModelFormat format);
 
-/// Adds the kind and version to the metadata. An existing file is replaced only once the new one is whole.
-void writeModelFile(const std::filesystem::path& path, TensorFile file, ModelFormat format);
+/// Adds the kind and version to the metadata.
+std::string encodeModel(TensorFile file, ModelFormat format);
 
 }  // namespace fragsight

@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/model_bytes.hpp"
 #include "passes/common/model_file.hpp"
+#include "passes/common/whole_file.hpp"
 #include "passes/hog/opencv_model.hpp"
 
 namespace fragsight {
@@ -58,7 +60,9 @@ std::vector<int> weightShape(const HogGeometry& geometry) {
   return {geometry.grid().height, geometry.grid().width, geometry.depth()};
 }
 
-HogModel decode(std::string_view bytes) {
+}  // namespace
+
+HogModel decodeHogModel(std::string_view bytes) {
   TensorFile file = decodeModel(bytes, kFormat);
   const Tensor& weights = file.tensors["weights"];
   const Tensor& bias = file.tensors["bias"];
@@ -82,27 +86,27 @@ HogModel decode(std::string_view bytes) {
   return model;
 }
 
-}  // namespace
-
-HogModel HogModel::people() { return decode(shippedModel("people")); }
-HogModel HogModel::paper() { return decode(shippedModel("people-paper")); }
+HogModel HogModel::people() { return decodeHogModel(shippedModel("people")); }
+HogModel HogModel::paper() { return decodeHogModel(shippedModel("people-paper")); }
 
 HogModel HogModel::load(const std::filesystem::path& path) {
   return loadModel(path, [&](const std::string& bytes) {
     if (bytes.empty()) fail(ErrorKind::Model, "the file is empty");
-    return TensorFile::recognises(bytes) ? decode(bytes) : readOpenCvModel(path, bytes);
+    return TensorFile::recognises(bytes) ? decodeHogModel(bytes) : readOpenCvModel(path, bytes);
   });
 }
 
-void HogModel::save(const std::filesystem::path& path) const {
-  check();
+void HogModel::save(const std::filesystem::path& path) const { writeWholeFile(path, bytesOf(*this)); }
+
+std::string bytesOf(const HogModel& model) {
+  model.check();
+  const auto& [geometry, weights, bias, object, threshold, scaleStep] = model;
   const json detection{{"object", {object.x, object.y, object.width, object.height}},
                        {"threshold", threshold},
                        {"scale_step", scaleStep}};
-  writeModelFile(path,
-                 {.metadata = {{"geometry", toJson(geometry).dump()}, {"detection", detection.dump()}},
-                  .tensors = {{"weights", {weightShape(geometry), weights}}, {"bias", {{1}, {bias}}}}},
-                 kFormat);
+  return encodeModel({.metadata = {{"geometry", toJson(geometry).dump()}, {"detection", detection.dump()}},
+                      .tensors = {{"weights", {weightShape(geometry), weights}}, {"bias", {{1}, {bias}}}}},
+                     kFormat);
 }
 
 }  // namespace fragsight

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/model_bytes.hpp"
 #include "passes/common/model_file.hpp"
+#include "passes/common/whole_file.hpp"
 #include "passes/scenes/parameters.hpp"
 
 namespace fragsight {
@@ -26,7 +28,9 @@ Tensor tensorOf(const cv::Mat& matrix) {
   return {{matrix.rows, matrix.cols}, {matrix.begin<float>(), matrix.end<float>()}};
 }
 
-SceneModel decode(std::string_view bytes) {
+}  // namespace
+
+SceneModel decodeSceneModel(std::string_view bytes) {
   TensorFile file = decodeModel(bytes, kFormat);
   SceneParameters parameters;
   try {
@@ -45,8 +49,6 @@ SceneModel decode(std::string_view bytes) {
   return modelOf(std::move(parameters));
 }
 
-}  // namespace
-
 SceneModel modelOf(SceneParameters parameters) {
   parameters.check();
   SceneModel model;
@@ -56,12 +58,14 @@ SceneModel modelOf(SceneParameters parameters) {
 
 const SceneParameters& parametersOf(const SceneModel& model) { return *model.parameters_; }
 
-SceneModel SceneModel::standard() { return decode(shippedModel("scenes")); }
+SceneModel SceneModel::standard() { return decodeSceneModel(shippedModel("scenes")); }
 
-SceneModel SceneModel::load(const std::filesystem::path& path) { return loadModel(path, decode); }
+SceneModel SceneModel::load(const std::filesystem::path& path) { return loadModel(path, decodeSceneModel); }
 
-void SceneModel::save(const std::filesystem::path& path) const {
-  const auto& [categories, features, words, weights, bias] = *parameters_;
+void SceneModel::save(const std::filesystem::path& path) const { writeWholeFile(path, bytesOf(*this)); }
+
+std::string bytesOf(const SceneModel& model) {
+  const auto& [categories, features, words, weights, bias] = parametersOf(model);
   TensorFile file;
   file.metadata["categories"] = json(categories).dump();
   file.metadata["features"] = json{
@@ -74,7 +78,7 @@ void SceneModel::save(const std::filesystem::path& path) const {
   for (int scale = 0; scale < kScales; ++scale) file.tensors[wordsName(scale)] = tensorOf(words[scale]);
   file.tensors["weights"] = tensorOf(weights);
   file.tensors["bias"] = {{weights.rows}, bias};
-  writeModelFile(path, std::move(file), kFormat);
+  return encodeModel(std::move(file), kFormat);
 }
 
 const std::vector<std::string>& SceneModel::categories() const { return parameters_->categories; }

@@ -55,7 +55,9 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
-std::string readTypedFile(const std::filesystem::path& path) { return plainText(path, readWholeFile(path, 1)); }
+std::string readTypedFile(const std::filesystem::path& path) {
+  return plainText(path, readWholeFile(path, kMostTypedMegabytes));
+}
 
 std::string plainText(const std::string& file, std::string_view bytes) {
   if (bytes.find('\0') != std::string_view::npos)

@@ -33,7 +33,9 @@ struct Place {
   }
 };
 
-/// A file that someone typed, of up to 1 MB.
+constexpr int kMostTypedMegabytes = 1;
+
+/// A file that someone typed.
 std::string readTypedFile(const std::filesystem::path& path);
 /// Without a byte order mark, and with every line ended by a line feed.
 std::string plainText(const std::string& file, std::string_view bytes);

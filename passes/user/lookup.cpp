@@ -5,13 +5,11 @@
 #include <memory>
 
 #include "engine/fail.hpp"
-#include "passes/common/whole_file.hpp"
 
 namespace fragsight::user {
 
-cv::Mat readLookup(const std::filesystem::path& path) {
+cv::Mat decodeLookup(const std::filesystem::path& path, std::string_view file) {
   constexpr double kMostPixels = 4096 * 4096;
-  const std::string file = readWholeFile(path, 200);
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto length = static_cast<int>(file.size());
   cv::Size size;

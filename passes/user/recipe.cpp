@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "passes/user/code_checks.hpp"
+
 namespace fragsight::user {
 namespace {
 
@@ -25,6 +27,63 @@ int Recipe::textureIndex(std::string_view name) const {
          pyramid->levels - 1);
   }
   return indexOf(textures, name, "texture");
+}
+
+std::vector<std::string> Recipe::outputsFor(const std::optional<std::vector<std::string>>& chosen) const {
+  if (!chosen) return {textures[steps.back().target + steps.back().levels - 1].name};
+  std::vector<std::string> distinct;
+  for (const std::string& name : *chosen) {
+    if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(textures[textureIndex(name)].name);
+  }
+  return distinct;
+}
+
+ShaderOptions Recipe::optionsThatSuit(ShaderOptions options) const {
+  std::vector<ShaderParameter> trial = parameters;
+  std::erase_if(options.parameters, [&](const auto& chosen) {
+    try {
+      setParameter(trial, chosen.first, chosen.second);
+      return false;
+    } catch (const Error&) {
+      return true;
+    }
+  });
+  if (!options.outputs) return options;
+  std::erase_if(*options.outputs, [&](const std::string& name) {
+    return std::ranges::find(textures, name, &TextureRecipe::name) == textures.end();
+  });
+  return options;
+}
+
+bool Recipe::usesHistory() const {
+  const auto countsFrames = [](const engine::SourceLines& code) { return mentions(code, "frameIndex"); };
+  return std::ranges::any_of(textures, &TextureRecipe::remembered) || countsFrames(sharedCode) ||
+         std::ranges::any_of(steps, countsFrames, &StepRecipe::code);
+}
+
+std::vector<std::string> Recipe::passNames() const {
+  std::vector<std::string> names;
+  names.reserve(order.size());
+  for (const int index : order) names.push_back(steps[index].name);
+  return names;
+}
+
+std::vector<std::string> Recipe::resultNames() const {
+  std::vector<std::string> names;
+  for (const int index : order) {
+    const StepRecipe& step = steps[index];
+    for (int level = 0; level < step.levels; ++level) names.push_back(textures[step.target + level].name);
+  }
+  return names;
+}
+
+std::vector<std::string> Recipe::textureNames() const {
+  std::vector<std::string> names;
+  for (const TextureRecipe& texture : textures) {
+    if (texture.step < 0) names.push_back(texture.name);
+  }
+  std::ranges::move(resultNames(), std::back_inserter(names));
+  return names;
 }
 
 void setParameter(std::vector<ShaderParameter>& parameters, std::string_view name, double value) {

@@ -29,6 +29,7 @@ struct TextureRecipe {
   Format format = Format::RGBA32F;
   int step = -1;                   ///< The one that makes it. The frame and lookups have none.
   std::filesystem::path lookup{};  ///< The picture, if it is one.
+  std::string lookupBytes{};       ///< Its file's, which `Files` reads.
   bool remembered = false;         ///< Whether some pass reads the previous frame's.
 };
 
@@ -76,6 +77,16 @@ struct Recipe {
 
   /// Throws if there is none.
   [[nodiscard]] int textureIndex(std::string_view name) const;
+  /// Those chosen, each once, or else the file's last texture. Throws if one is unknown.
+  [[nodiscard]] std::vector<std::string> outputsFor(const std::optional<std::vector<std::string>>& chosen) const;
+  /// Without the parameters and outputs that do not apply to this recipe.
+  [[nodiscard]] ShaderOptions optionsThatSuit(ShaderOptions options) const;
+
+  // As `ShaderPipeline` describes them.
+  [[nodiscard]] bool usesHistory() const;
+  [[nodiscard]] std::vector<std::string> passNames() const;
+  [[nodiscard]] std::vector<std::string> resultNames() const;
+  [[nodiscard]] std::vector<std::string> textureNames() const;
 };
 
 /// `text` is as `plainText` gives it, and so is what `includes` gives.

@@ -36,7 +36,7 @@ void Runner::addTextures() {
   for (const TextureRecipe& texture : recipe_.textures) {
     engine::Texture& made = workspace_.texture(texture.name, {texture.format, {1, 1}});
     if (!texture.lookup.empty())
-      texture.place.answerFor([&] { made.assign(texture.format, readLookup(texture.lookup)); });
+      texture.place.answerFor([&] { made.assign(texture.format, decodeLookup(texture.lookup, texture.lookupBytes)); });
     scene_.textures.push_back(&made);
     scene_.previous.emplace_back(workspace_.device());
     plan_.sizes.push_back(texture.lookup.empty() ? cv::Size() : made.size());
