@@ -6,9 +6,9 @@
 #include "apps/media/codecs.hpp"
 #include "apps/media/confusion.hpp"
 #include "apps/media/sources.hpp"
+#include "apps/training/scene_folders.hpp"
 #include "apps/training/scene_trainer.hpp"
 #include "engine/fail.hpp"
-#include "passes/common/frame.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -25,41 +25,6 @@ struct SceneTrainingFlags {
   std::optional<int> folds;
 };
 
-std::vector<std::string> subfoldersOf(const fs::path& folder) {
-  std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (entry.is_directory() && !name.starts_with('.') && name != "__MACOSX") names.push_back(name);
-  }
-  std::ranges::sort(names, media::naturallyBefore);
-  return names;
-}
-
-training::LabelledScenes scenesIn(const fs::path& folder, batch::FileSet& inputs) {
-  training::LabelledScenes scenes;
-  std::vector<fs::path> paths;
-  for (const std::string& name : subfoldersOf(folder)) {
-    for (const media::Source& source : media::findSources(folder / name)) {
-      if (!source.problem.empty()) fail(ErrorKind::File, "{}: {}", source.path.string(), source.problem);
-      if (source.kind != media::Source::Kind::Image) continue;
-      inputs.add(paths.emplace_back(source.path));
-      scenes.labels.push_back(static_cast<int>(scenes.categories.size()));
-    }
-    // A model holds its names as JSON, which must be UTF-8.
-    scenes.categories.push_back(batch::asText(name));
-  }
-  scenes.read = [paths](int index) {
-    try {
-      cv::Mat image = media::readImage(paths[index]);
-      checkImage(image);
-      return image;
-    } catch (const Error& error) {
-      fail(error.kind(), "{}: {}", paths[index].string(), error.what());
-    }
-  };
-  return scenes;
-}
-
 fs::path confusionPath(const SceneTrainingFlags& flags) {
   if (flags.confusion.empty())
     return flags.output.empty() ? "confusion.png" : fs::path(flags.output).replace_extension("confusion.png");
@@ -70,7 +35,7 @@ fs::path confusionPath(const SceneTrainingFlags& flags) {
 
 void requireOutsideCategories(const fs::path& picture, const fs::path& folder) {
   const fs::path place = fs::weakly_canonical(fs::absolute(picture));
-  for (const std::string& name : subfoldersOf(folder)) {
+  for (const std::string& name : training::subfoldersOf(folder)) {
     if (*place.lexically_relative(fs::canonical(folder / name)).begin() == "..") continue;
     fail(ErrorKind::File, "{} would become an image of {}; name another place with --confusion", picture.string(),
          name);
@@ -82,7 +47,8 @@ void trainScenes(SceneTrainingFlags flags) {
     fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
   requireAtLeast("--folds", flags.folds.value_or(2), 2);
   batch::FileSet inputs;
-  const training::LabelledScenes scenes = scenesIn(flags.folder, inputs);
+  const auto [scenes, images] = training::scenesIn(flags.folder);
+  for (const fs::path& path : images) inputs.add(path);
   training::SceneTrainer::check(scenes, flags.folds.value_or(1));
   if (!flags.output.empty()) batch::requireModelPath(flags.output, inputs);
   if (flags.folds) {

@@ -100,6 +100,7 @@ class BoxTrainer {
     };
     cv::RNG random = randomFor(0, -1);
     readAhead(static_cast<int>(examples_.size()), cut, [&](int index, const std::vector<cv::Mat>& crops) {
+      options_.checkpoint();
       for (const cv::Mat& crop : crops) {
         std::vector<cv::Mat> tiles(2 + options_.jitters);
         for (int copy = 0; cv::Mat & tile : tiles) tile = sampler_.tileOf(crop, copy++, options_.mirror, random);
@@ -124,6 +125,7 @@ class BoxTrainer {
       return viewsOf(example.read(), example.labels, options_.mirror && round % 2 == 0, random);
     };
     readAhead(divideUp(static_cast<int>(complete_.size()), step), load, [&](int place, const std::vector<View>& views) {
+      options_.checkpoint();
       for (const View& view : views)
         use(imageAt(place), view, [&](const cv::Rect2f& box) { return view.isBackground(box); });
     });
@@ -184,6 +186,7 @@ class BoxTrainer {
       };
       const auto load = [&](int place) { return exampleAt(place).read(); };
       readAhead(static_cast<int>(count), load, [&](int place, const cv::Mat& image) {
+        options_.checkpoint();
         evaluation::Trial& trial = trials.emplace_back(evaluation::Trial{exampleAt(place).labels, {}});
         for (const auto& [box, score] : detector.detect(image)) trial.found.push_back({box, score});
       });

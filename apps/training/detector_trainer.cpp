@@ -22,6 +22,7 @@ cv::Mat_<float> describePositives(Sampler& sampler, const Pictures& crops, const
                                   cv::RNG& random) {
   cv::Mat_<float> vectors;
   for (int index = 0; index < crops.count; ++index) {
+    options.checkpoint();
     const cv::Mat crop = crops.read(index);
     std::vector<cv::Mat> tiles;
     tiles.reserve(2 + options.jitters);
@@ -43,10 +44,12 @@ cv::Mat_<float> drawNegatives(Sampler& sampler, const Pictures& images, cv::RNG&
 }
 
 /// The windows that the classifier likes best, in every flip of every image.
-cv::Mat_<float> mineNegatives(Sampler& sampler, const Pictures& images, int flips, cv::RNG& random) {
+cv::Mat_<float> mineNegatives(Sampler& sampler, const Pictures& images, int flips, cv::RNG& random,
+                              const Checkpoint& checkpoint) {
   Hardest hardest(kHardNegativesInRound);
   std::vector<float> scores;
   for (int index = 0; index < images.count; ++index) {
+    checkpoint();
     const cv::Mat image = images.read(index);
     for (int flip = 0; flip < flips; ++flip) {
       const Sampler::Pick pick{kHardInImage, hardest.threshold()};
@@ -128,7 +131,7 @@ HogModel DetectorTrainer::train(const Pictures& positives, const Pictures& negat
     sampler.setWeights(classifier.weights, classifier.bias);
     // The first classifier errs so often that the images as they are give mistakes enough.
     const int flips = round > 1 && options_.mirror ? kFlips : 1;
-    const cv::Mat_<float> hard = mineNegatives(sampler, negatives, flips, random);
+    const cv::Mat_<float> hard = mineNegatives(sampler, negatives, flips, random, options_.checkpoint);
     options_.report(fmt::format("round {} of {}: {} hard negatives", round, options_.rounds, hard.rows));
     if (hard.empty()) continue;
     background.push_back(hard);

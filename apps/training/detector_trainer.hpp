@@ -23,6 +23,9 @@ struct Pictures {
   std::function<cv::Mat(int)> read;  ///< Gives BGR.
 };
 
+/// Called between steps, on the trainer's own thread. What it throws ends the work.
+using Checkpoint = std::function<void()>;
+
 struct TrainerOptions {
   Executor executor = Executor::Auto;
   unsigned seed = 1;
@@ -31,6 +34,7 @@ struct TrainerOptions {
   bool mirror = true;  ///< Whether an object's mirror image is such an object too.
   double cost = 0.02;  ///< The SVM's C for a negative window. One positive's copies share six times as much.
   std::function<void(const std::string&)> report = [](const std::string&) {};
+  Checkpoint checkpoint = [] {};
 
   /// Throws, naming the range, if one is outside it.
   void check() const;

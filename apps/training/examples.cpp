@@ -36,8 +36,8 @@ void reportUnusable(const Label& label, const std::string& image, const std::str
 }
 
 /// `labelsOf` is null for background.
-std::vector<Example> examplesOf(const Paths& paths, std::span<const ImageLabels* const> labelsOf,
-                                const Report& report) {
+std::vector<Example> examplesOf(const Paths& paths, std::span<const ImageLabels* const> labelsOf, const Report& report,
+                                const Checkpoint& checkpoint) {
   std::vector<Example> examples;
   const auto measure = [&](int index) -> std::pair<cv::Size, std::string> {
     try {
@@ -47,6 +47,7 @@ std::vector<Example> examplesOf(const Paths& paths, std::span<const ImageLabels*
     }
   };
   readAhead(static_cast<int>(paths.size()), measure, [&](int index, const std::pair<cv::Size, std::string>& measured) {
+    checkpoint();
     const auto& [size, error] = measured;
     const std::vector<Label> none;
     const ImageLabels* labels = labelsOf[index];
@@ -140,7 +141,7 @@ Pictures checkedPictures(const Paths& paths, cv::Size least) {
 }
 
 std::vector<Example> findExamples(const labels::Truth& truth, const Paths& images, labels::Unlisted unlisted,
-                                  const Paths& backgrounds, const Report& report) {
+                                  const Paths& backgrounds, const Report& report, const Checkpoint& checkpoint) {
   std::vector<labels::ImageFile> files;
   for (const std::filesystem::path& path : images) files.push_back({path});
   const labels::Pairing pairing = labels::pairImages(truth.images, files);
@@ -170,7 +171,7 @@ std::vector<Example> findExamples(const labels::Truth& truth, const Paths& image
   }
   for (const auto& [real, path] : further) used.push_back(path);
   labelsOf.resize(used.size());
-  return examplesOf(used, labelsOf, report);
+  return examplesOf(used, labelsOf, report, checkpoint);
 }
 
 HogModel fitDesign(std::span<Example> examples, const HogModel& preset, const WindowWishes& wishes,

@@ -29,8 +29,9 @@ struct Example {
 
 /// Reports each labelled image that is missing or unreadable, and each box whose place is unknown. `backgrounds` show
 /// no object, except those that are also among `images` and have labels.
-std::vector<Example> findExamples(const labels::Truth& truth, const Paths& images, labels::Unlisted unlisted,
-                                  const Paths& backgrounds, const Report& report);
+std::vector<Example> findExamples(
+    const labels::Truth& truth, const Paths& images, labels::Unlisted unlisted, const Paths& backgrounds,
+    const Report& report, const Checkpoint& checkpoint = [] {});
 
 /// Chooses the window. Reports each box that does not suit it, and makes that an ignored one. Throws if none is left.
 HogModel fitDesign(std::span<Example> examples, const HogModel& preset, const WindowWishes& wishes,

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <opencv2/core.hpp>
 
 #include "engine/fail.hpp"
@@ -25,6 +26,9 @@ auto solve(const problem& data, parameter settings, unsigned seed) {
   settings.regularize_bias = 1;
 #endif
   if (const char* complaint = check_parameter(&data, &settings)) fail(ErrorKind::Argument, "LIBLINEAR: {}", complaint);
+  // LIBLINEAR draws from rand(), which all threads share.
+  static std::mutex oneAtATime;
+  const std::scoped_lock lock(oneAtATime);
   set_print_string_function([](const char* /*progress*/) {});
   std::srand(seed);
   const auto destroy = [](model* fitted) { free_and_destroy_model(&fitted); };

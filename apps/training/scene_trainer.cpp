@@ -81,12 +81,14 @@ void SceneTrainer::describeAll() {
     }
     describer.start(squares);
     describer.finish(descriptors_.rowRange(first, end));
+    options_.checkpoint();
     reportProgress(options_, "described", first, end, descriptors_.rows);
   }
 }
 
 cv::Mat SceneTrainer::learnCodebook(const std::vector<int>& images, int scale, cv::RNG& random) {
   constexpr int kIterations = 15;
+  options_.checkpoint();
   const int patches = patchesAcross(scale) * patchesAcross(scale);
   const std::int64_t available = std::ssize(images) * patches;
   const int share = kWords[scale] / std::min(static_cast<int>(scenes_.categories.size()), kSharers);
@@ -121,6 +123,7 @@ SceneTrainer::Fit SceneTrainer::fit(const std::vector<int>& images, const std::s
   WordCounter counter(*search_, parameters.features, parameters.words);
   for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
     const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
+    options_.checkpoint();
     std::ranges::move(counter.count(descriptors_.rowRange(first, end)), std::back_inserter(fit.vectors));
     if (stage.empty()) reportProgress(options_, "counted", first, end, descriptors_.rows);
   }

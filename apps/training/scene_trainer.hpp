@@ -23,6 +23,8 @@ struct SceneTrainerOptions {
   double cost = 2;  ///< The SVM's C.
   std::uint32_t seed = 1;
   std::function<void(const std::string&)> report = [](const std::string& /*progress*/) {};
+  /// Called between steps. What it throws ends the work.
+  std::function<void()> checkpoint = [] {};
 };
 
 /// The method as published.
