@@ -28,6 +28,10 @@ if(FRAGSIGHT_VIEWER)
   target_link_libraries(fragsight_cli PRIVATE fragsight_viewer)
 endif()
 
+if(FRAGSIGHT_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
+
 if(FRAGSIGHT_TESTS)
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(fragsight-bench ${bench_sources})

@@ -1,0 +1,89 @@
+#include "apps/python/arrays.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include "apps/python/process.hpp"
+#include "engine/fail.hpp"
+
+namespace fragsight::python {
+namespace {
+
+/// NumPy's letter for each of OpenCV's depths.
+constexpr std::string_view kTypeLetters = "BbHhifd";
+static_assert(CV_8U == 0 && CV_32F == 5 && CV_64F == 6);
+
+py::dtype typeOf(int depth) { return py::dtype(std::string(1, kTypeLetters.at(depth))); }
+
+int depthFor(const py::dtype& type, Content content, const char* name) {
+  const char letter = type.char_();
+  if (content == Content::Bytes || content == Content::BytesOrFloats) {
+    if (letter == 'B') return CV_8U;
+    if (letter == 'f' && content == Content::BytesOrFloats) return CV_32F;
+    fail(ErrorKind::Argument, "{} has dtype {}; convert it to uint8 from 0 to 255{}", name, std::string(py::str(type)),
+         content == Content::Bytes ? "" : ", or to float32");
+  }
+  if (std::string_view("biuf").find(type.kind()) == std::string_view::npos)
+    fail(ErrorKind::Argument, "{} has dtype {}; it must hold real numbers", name, std::string(py::str(type)));
+  const std::size_t depth = kTypeLetters.find(letter);
+  return content == Content::Rows || depth == std::string_view::npos ? CV_32F : static_cast<int>(depth);
+}
+
+int channelsOf(const py::array& array, Content content, const char* name) {
+  const py::ssize_t channels = array.ndim() == 3 ? array.shape(2) : 1;
+  const bool planar = array.ndim() == 2 || (array.ndim() == 3 && content != Content::Rows);
+  const bool suits = planar && channels >= 1 && channels <= 4 && (channels != 2 || content == Content::Numbers);
+  if (suits && std::max(array.shape(0), array.shape(1)) <= INT_MAX) return static_cast<int>(channels);
+  constexpr std::array kShapes{"(height, width), or (height, width, channels) with 1, 3 or 4 channels",
+                               "(height, width), or (height, width, channels) with 1, 3 or 4 channels",
+                               "(height, width), or (height, width, channels) with up to 4 channels",
+                               "(rows, columns)"};
+  fail(ErrorKind::Argument, "{} has shape {}; it must be {}", name, std::string(py::str(array.attr("shape"))),
+       kShapes.at(static_cast<int>(content)));
+}
+
+bool addressable(const py::array& array, int depth, int channels) {
+  const py::dtype type = array.dtype();
+  const py::ssize_t item = array.itemsize();
+  return type.char_() == kTypeLetters.at(depth) && (type.byteorder() == '=' || type.byteorder() == '|') &&
+         (channels == 1 || array.strides(2) == item) && array.strides(1) == item * channels &&
+         array.strides(0) >= array.strides(1) * array.shape(1) && array.strides(0) % item == 0 &&
+         reinterpret_cast<std::uintptr_t>(array.data()) % item == 0;
+}
+
+}  // namespace
+
+ArrayView viewOf(py::handle object, Content content, const char* name) {
+  if (object.is_none()) fail(ErrorKind::Argument, "{} is None; check that it was read", name);
+  py::array array = stopHereAtExit([&] { return py::array::ensure(object); });
+  if (!array || (array.ndim() == 0 && !py::isinstance<py::array>(object))) {
+    fail(ErrorKind::Argument, "{} is a {} that NumPy cannot take as an array; give an array in the host's memory", name,
+         Py_TYPE(object.ptr())->tp_name);
+  }
+  const int depth = depthFor(array.dtype(), content, name);
+  const int channels = channelsOf(array, content, name);
+  std::size_t rowBytes = array.strides(0);
+  if (array.size() == 0 || !addressable(array, depth, channels)) {
+    const int letter = static_cast<unsigned char>(kTypeLetters.at(depth));
+    PyObject* copy = stopHereAtExit([&] { return PyObject_CallMethod(array.ptr(), "astype", "Cs", letter, "C"); });
+    if (copy == nullptr) throw py::error_already_set();
+    array = py::reinterpret_steal<py::array>(copy);
+    rowBytes = cv::Mat::AUTO_STEP;
+  }
+  return {array, cv::Mat(static_cast<int>(array.shape(0)), static_cast<int>(array.shape(1)),
+                         CV_MAKETYPE(depth, channels), const_cast<void*>(array.data()), rowBytes)};
+}
+
+py::array arrayOf(const cv::Mat& matrix) {
+  std::vector<py::ssize_t> shape{matrix.rows, matrix.cols};
+  std::vector<std::size_t> strides{matrix.step[0], matrix.elemSize()};
+  if (matrix.channels() > 1) {
+    shape.push_back(matrix.channels());
+    strides.push_back(matrix.elemSize1());
+  }
+  const py::capsule owner(new cv::Mat(matrix), [](void* held) { delete static_cast<cv::Mat*>(held); });
+  return {typeOf(matrix.depth()), shape, strides, matrix.data, owner};
+}
+
+}  // namespace fragsight::python

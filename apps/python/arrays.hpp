@@ -1,0 +1,30 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+
+#include <opencv2/core/mat.hpp>
+
+namespace fragsight::python {
+
+namespace py = pybind11;
+
+enum class Content {
+  Bytes,          ///< A grey or colour picture.
+  BytesOrFloats,  ///< Likewise, for shaders.
+  Numbers,        ///< Up to four channels of any real type.
+  Rows,           ///< Vectors of any real type, which become floats.
+};
+
+/// `values` looks into `owner`, and must not be written to.
+struct ArrayView {
+  py::array owner;
+  cv::Mat values;
+};
+
+/// Copies only what OpenCV cannot address in place. Throws, calling it `name`, if its type or shape does not suit.
+ArrayView viewOf(py::handle object, Content content, const char* name);
+
+/// Shares the matrix's memory.
+py::array arrayOf(const cv::Mat& matrix);
+
+}  // namespace fragsight::python

@@ -1,0 +1,57 @@
+#include "apps/python/arrays.hpp"
+#include "apps/python/bindings.hpp"
+#include "apps/python/options.hpp"
+#include "apps/python/results.hpp"
+#include "passes/common/model_bytes.hpp"
+#include "passes/common/model_file.hpp"
+#include "passes/common/whole_file.hpp"
+
+namespace fragsight::python {
+namespace {
+
+/// The file's bytes, once `Decode` has accepted them.
+template <auto Decode>
+py::bytes checkedModelFile(const std::filesystem::path& path) {
+  return loadModel(path, [](const std::string& bytes) {
+    Decode(bytes);
+    return bytes;
+  });
+}
+
+py::bytes hogModelFromOpenCv(py::handle coefficients, const py::dict& keywords) {
+  const Options options(keywords);
+  const ArrayView row = viewOf(coefficients, Content::Rows, "coefficients");
+  const cv::Size block = options.size("block");
+  const HogGeometry geometry{.window = options.size("window"),
+                             .cell = options.size("cell"),
+                             .block = block,
+                             .stride = options.size("stride"),
+                             .bins = options.get<int>("bins"),
+                             .sigma = (static_cast<float>(block.width) + block.height) / 8,  // As OpenCV chooses it.
+                             .gamma = options.get<bool>("gamma")};
+  return bytesOf(HogModel::fromOpenCv({row.values.ptr<float>(), row.values.total()}, geometry));
+}
+
+py::tuple describeHogModel(const py::bytes& bytes) {
+  const HogModel model = decodeHogModel(bytes);
+  return py::make_tuple(py::make_tuple(model.geometry.window.width, model.geometry.window.height),
+                        toPython(model.object), model.threshold);
+}
+
+}  // namespace
+
+void bindModels(py::module_& module) {
+  using Path = std::filesystem::path;
+  module.def("shipped_model", [](const std::string& name) { return py::bytes(shippedModel(name)); })
+      .def("load_hog_model", [](const Path& path) { return py::bytes(bytesOf(HogModel::load(path))); })
+      .def("load_face_model", checkedModelFile<decodeFaceModel>)
+      .def("load_scene_model", checkedModelFile<decodeSceneModel>)
+      .def("write_model", [](const Path& path, const py::bytes& bytes) { writeWholeFile(path, bytes); })
+      .def("hog_model_from_opencv", hogModelFromOpenCv)
+      .def("describe_hog_model", describeHogModel)
+      .def("face_model_threshold", [](const py::bytes& bytes) { return decodeFaceModel(bytes).threshold(); })
+      .def("scene_model_categories",
+           [](const py::bytes& bytes) { return toPython(decodeSceneModel(bytes).categories()); });
+}
+
+}  // namespace fragsight::python

@@ -1,0 +1,39 @@
+#include <array>
+#include <filesystem>
+
+#include "apps/python/bindings.hpp"
+#include "apps/python/process.hpp"
+#include "apps/python/results.hpp"
+
+namespace fragsight::python {
+namespace {
+
+void raiseAs(ErrorKind kind, const std::string& message) {
+  constexpr std::array kClasses{"DeviceError",   "OutOfMemoryError", "ShaderError",
+                                "ArgumentError", "ModelError",       "FileError"};
+  const py::object type = py::module_::import("fragsight._errors").attr(kClasses.at(static_cast<int>(kind)));
+  PyErr_SetObject(type.ptr(), toPython(message).ptr());
+}
+
+void translateError(std::exception_ptr failure) {
+  try {
+    if (failure) std::rethrow_exception(std::move(failure));
+  } catch (const Error& error) {
+    raiseAs(error.kind(), error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    raiseAs(ErrorKind::File, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace fragsight::python
+
+PYBIND11_MODULE(_core, module) {
+  namespace python = fragsight::python;
+  module.attr("__version__") = FRAGSIGHT_VERSION;
+  pybind11::register_local_exception_translator(python::translateError);
+  python::watchProcess();
+  python::bindModels(module);
+  python::bindPipelines(module);
+  python::bindTrainers(module);
+}
