@@ -77,3 +77,9 @@ def test_a_newer_version_is_refused(make, monkeypatch):
         stored = pickle.dumps(make())
     with pytest.raises(fragsight.ModelError, match="upgrade"):
         pickle.loads(stored)
+
+
+def test_version_1_stays_readable():
+    finder, detection = pickle.loads((Path(__file__).parents[1] / "data" / "version1.pickle").read_bytes())
+    assert repr(finder) == repr(fragsight.LimbFinder(angles=4, channels="rgb"))
+    assert (detection.box.height, detection.score) == (4, 0.5)

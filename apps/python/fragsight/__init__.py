@@ -55,3 +55,8 @@ __all__ = [
     "train_faces",
     "train_scenes",
 ]
+
+# Tracebacks and pickles then hold the public names, which stay when the files behind them move.
+for _name in __all__:
+    if callable(globals()[_name]):
+        globals()[_name].__module__ = __name__
