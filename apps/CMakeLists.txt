@@ -14,6 +14,13 @@ else()
   target_link_libraries(fragsight_apps PRIVATE cv::imgcodecs cv::videoio av::avformat av::avcodec av::avutil av::swscale)
 endif()
 
+if(FRAGSIGHT_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
+if(NOT FRAGSIGHT_APPS)
+  return()
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fragsight_cli ${cli_sources})
 compile_by_folder(fragsight_cli)
@@ -26,10 +33,6 @@ set_source_files_properties(cli/view.cpp PROPERTIES COMPILE_DEFINITIONS FRAGSIGH
 if(FRAGSIGHT_VIEWER)
   add_subdirectory(viewer)
   target_link_libraries(fragsight_cli PRIVATE fragsight_viewer)
-endif()
-
-if(FRAGSIGHT_PYTHON_MODULE)
-  add_subdirectory(python)
 endif()
 
 if(FRAGSIGHT_TESTS)

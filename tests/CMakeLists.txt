@@ -28,6 +28,18 @@ set(FRAGSIGHT_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH 
 add_test(NAME apps/python COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
 set_tests_properties(apps/python PROPERTIES ENVIRONMENT "FRAGSIGHT=$<TARGET_FILE:fragsight_cli>;FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}")
 
+if(FRAGSIGHT_PYTHON_MODULE AND NOT FRAGSIGHT_LEAN)
+  set(FRAGSIGHT_OPENCV4 ${PROJECT_SOURCE_DIR}/build/venv/opencv4 CACHE PATH "With tests/python/requirements-opencv4.txt")
+  set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 FRAGSIGHT=$<TARGET_FILE:fragsight_cli>
+                  FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE} FRAGSIGHT_OPENCV4=${FRAGSIGHT_OPENCV4})
+  file(GLOB module_tests CONFIGURE_DEPENDS module/test_*.py)
+  foreach(file IN LISTS module_tests)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "module/\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  endforeach()
+endif()
+
 if(FRAGSIGHT_VIEWER AND NOT FRAGSIGHT_LEAN)
   add_library(fake_camera MODULE viewer/fake_camera.cpp)
   add_test(NAME apps/viewer COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/viewer)

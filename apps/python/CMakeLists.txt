@@ -1,12 +1,8 @@
 # Leaves an importable package in python/fragsight of the build folder.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
                 OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 # Earlier ones misread NumPy 2's arrays.
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS ${pybind11_hint})
-if(NOT TARGET exif::exif)
-  import_library(exif::exif exif libexif/exif-data.h)
-endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/fragsight)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

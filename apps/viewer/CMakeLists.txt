@@ -1,5 +1,3 @@
-find_package(glfw3 3.3 REQUIRED)
-import_library(imgui::imgui imgui imgui/imgui.h)
 find_file(FRAGSIGHT_FONT OpenSans-Regular.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/open-sans open-sans TTF
           DOC "The viewer's TrueType font" REQUIRED)
 
