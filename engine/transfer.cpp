@@ -23,17 +23,23 @@ bool reserve(Device& device, Buffer& buffer, Buffer::Kind kind, std::size_t byte
 void Uploader::upload(Texture& target, const std::function<void(cv::Mat&)>& fill) {
   const TextureView& view = target.view();
   const FormatTraits& traits = traitsOf(view.format);
+  lend(byteSize({view.format, view.size}), [&](const Buffer& buffer) {
+    cv::Mat texels(view.size, traits.matType, buffer.mapped());
+    fill(texels);
+    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);  // A pass may have written the last frame.
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer.id());
+    glTextureSubImage2D(view.id, 0, 0, 0, view.size.width, view.size.height, traits.pixelFormat, traits.pixelType,
+                        nullptr);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  });
+}
+
+void Uploader::lend(std::size_t bytes, const std::function<void(const Buffer&)>& use) {
   Stage& stage = ring_[next_];
   next_ = (next_ + 1) % ring_.size();
   stage.copied.wait();
-  reserve(*device_, stage.buffer, Buffer::Kind::MappedForWriting, byteSize({view.format, view.size}));
-  cv::Mat texels(view.size, traits.matType, stage.buffer.mapped());
-  fill(texels);
-
-  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, stage.buffer.id());
-  glTextureSubImage2D(view.id, 0, 0, 0, view.size.width, view.size.height, traits.pixelFormat, traits.pixelType,
-                      nullptr);
-  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  reserve(*device_, stage.buffer, Buffer::Kind::MappedForWriting, bytes);
+  use(stage.buffer);
   stage.copied = Fence(*device_);
   glFlush();  // The copy runs while the host issues the passes.
 }

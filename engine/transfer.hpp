@@ -19,6 +19,8 @@ class Uploader {
 
   /// `fill` writes the texels of a plain 2D `target` into the matrix that it is given, which is slow to read.
   void upload(Texture& target, const std::function<void(cv::Mat&)>& fill);
+  /// `use` fills a mapped buffer of at least that size, and issues the commands that read it.
+  void lend(std::size_t bytes, const std::function<void(const Buffer&)>& use);
 
  private:
   struct Stage {

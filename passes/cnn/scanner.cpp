@@ -25,7 +25,7 @@ void NetworkScanner::prepare(cv::Size frame) {
   if (plan_ && plan_->frame() == frame) return;
   plan_.reset();  // Should the rest throw, the tables match no size.
   auto plan = std::make_shared<const WindowPlan>(frame, range_);
-  if (!pyramid_.recall(frame)) pyramid_.plan(frame, plan->sheets());
+  pyramid_.plan(frame, plan->sheets());
   plan_ = std::move(plan);
 }
 

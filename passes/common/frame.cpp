@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstring>
 #include <opencv2/core/check.hpp>
+#include <opencv2/core/hal/intrin.hpp>
 #include <opencv2/core/utility.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -21,15 +24,42 @@ void checkSize(cv::Size size) {
   }
 }
 
+/// The pixels that one group of unpack_kernel.glsl takes.
+constexpr int kUnpackedByGroup = 1024;
+
+/// Writes past the caches, which spares reading the target, and the GPU's fetching it from a core.
+void streamBytes(const uchar* source, uchar* target, std::size_t count) {
+  constexpr std::size_t kLine = 64;
+  // The processor's own prefetching stops at the end of each page.
+  constexpr std::size_t kAhead = 4096;
+  std::size_t done = std::min(count, -reinterpret_cast<std::uintptr_t>(target) % kLine);
+  std::memcpy(target, source, done);
+  for (; done + kLine <= count; done += kLine) {
+    __builtin_prefetch(source + std::min(done + kAhead, count), 0, 2);
+    for (std::size_t i = 0; i < kLine; i += 16)
+      cv::v_store_aligned_nocache(target + done + i, cv::v_load(source + done + i));
+  }
+  std::memcpy(target + done, source + done, count - done);
+}
+
+/// One core's copy would be a quarter of a 1080p frame's whole time.
+void copyOnThreads(const cv::Mat& image, cv::Mat& copy) {
+  const std::size_t rowBytes = image.cols * image.elemSize();
+  const auto copyRows = [&](const cv::Range& rows) {
+    const int together = image.isContinuous() ? rows.size() : 1;
+    for (int y = rows.start; y < rows.end; y += together) streamBytes(image.ptr(y), copy.ptr(y), together * rowBytes);
+    std::atomic_thread_fence(std::memory_order_seq_cst);  // Nothing less orders such writes.
+  };
+  constexpr std::size_t kBandBytes = 250'000;
+  const std::size_t bands = std::clamp<std::size_t>(image.rows * rowBytes / kBandBytes, 1, 8);
+  cv::parallel_for_({0, image.rows}, copyRows, static_cast<double>(bands));
+}
+
 void convert(const cv::Mat& image, cv::Mat& pixels) {
   if (image.channels() == 1 && pixels.channels() == 4) {
     cv::cvtColor(image, pixels, cv::COLOR_GRAY2RGBA);
   } else if (image.channels() == 1) {
-    // One core's copy is a quarter of a 1080p frame's whole time. cv::cvtColor splits its work itself.
-    constexpr std::size_t kBandBytes = 250'000;
-    const auto copyRows = [&](const cv::Range& rows) { image.rowRange(rows).copyTo(pixels.rowRange(rows)); };
-    cv::parallel_for_({0, image.rows}, copyRows,
-                      static_cast<double>(std::clamp<std::size_t>(image.total() / kBandBytes, 1, 8)));
+    copyOnThreads(image, pixels);
   } else if (pixels.channels() == 1) {
     cv::cvtColor(image, pixels, cv::COLOR_BGR2GRAY);
   } else {
@@ -63,17 +93,43 @@ Frame frameOf(const TextureView& texture) {
   return {texture, texture.size};
 }
 
+FrameUploader::FrameUploader(engine::Workspace& workspace, int depth)
+    : workspace_(&workspace), uploader_(workspace.device(), depth) {
+  for (const int channels : {1, 3, 4}) {
+    unpackers_.try_emplace(channels, workspace, "upload", "common/unpack_kernel.glsl",
+                           engine::Defines().set("CHANNELS", channels).set("GROUP_PIXELS", kUnpackedByGroup));
+  }
+}
+
 Frame FrameUploader::upload(const cv::Mat& image, bool keepColour) {
   return {upload(std::span(&image, 1), keepColour), image.size()};
 }
 
 TextureView FrameUploader::upload(std::span<const cv::Mat> images, bool keepColour) {
   const bool colour = std::ranges::any_of(images, [](const cv::Mat& image) { return image.channels() > 1; });
-  return upload(images, keepColour && colour ? Format::RGBA8 : Format::R8, convert);
+  const Format format = keepColour && colour ? Format::RGBA8 : Format::R8;
+  // Within the storage block and the number of groups that every device allows.
+  constexpr std::size_t kMostUnpacked = 1 << 25;
+  if (workspace_->usesKernels() && images.size() == 1 && images[0].total() <= kMostUnpacked &&
+      isColour(format) == colour) {
+    engine::Texture& texture = textureFor(images, format);
+    unpack(images[0], texture);
+    return texture.view();
+  }
+  return upload(images, format, convert);
 }
 
-TextureView FrameUploader::upload(std::span<const cv::Mat> images, Format format,
-                                  const std::function<void(const cv::Mat&, cv::Mat&)>& fill) {
+void FrameUploader::unpack(const cv::Mat& image, engine::Texture& texture) {
+  const int groups = divideUp(texture.size().area(), kUnpackedByGroup);
+  const std::size_t bytes = image.elemSize() * kUnpackedByGroup * groups;
+  uploader_.lend(bytes, [&](const engine::Buffer& buffer) {
+    cv::Mat staged(image.size(), image.type(), buffer.mapped());
+    copyOnThreads(image, staged);
+    unpackers_.at(image.channels()).run(texture, {groups, 1}, {{"Pixels", engine::BufferRange{buffer.id(), 0, bytes}}});
+  });
+}
+
+engine::Texture& FrameUploader::textureFor(std::span<const cv::Mat> images, Format format) {
   double total = 0;
   for (const cv::Mat& image : images) total += static_cast<double>(image.total());
   if (const double most = workspace_->device().maxPixels(); total > most) {
@@ -84,8 +140,12 @@ TextureView FrameUploader::upload(std::span<const cv::Mat> images, Format format
   const int limit = workspace_->device().limits().textureSize;
   const bool asItStands = images.size() == 1 && std::max(images[0].cols, images[0].rows) <= limit;
   const cv::Size size = asItStands ? images[0].size() : cv::Size(limit, divideUp(static_cast<int>(total), limit));
-  engine::Texture& texture = workspace_->texture("frame", {format, size});
+  return workspace_->texture("frame", {format, size});
+}
 
+TextureView FrameUploader::upload(std::span<const cv::Mat> images, Format format,
+                                  const std::function<void(const cv::Mat&, cv::Mat&)>& fill) {
+  engine::Texture& texture = textureFor(images, format);
   const engine::PassTimer::Span span(workspace_->timer(), "upload");
   uploader_.upload(texture, [&](cv::Mat& texels) {
     uchar* next = texels.data;

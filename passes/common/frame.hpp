@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <opencv2/core/mat.hpp>
 #include <span>
 
@@ -32,8 +33,7 @@ Frame frameOf(const TextureView& texture);
 /// Sends images to the texture "frame", converting them on their one trip through host memory.
 class FrameUploader {
  public:
-  FrameUploader(engine::Workspace& workspace, int depth)
-      : workspace_(&workspace), uploader_(workspace.device(), depth) {}
+  FrameUploader(engine::Workspace& workspace, int depth);
 
   /// Requires an image that passes `checkImage`.
   Frame upload(const cv::Mat& image, bool keepColour);
@@ -44,8 +44,12 @@ class FrameUploader {
                      const std::function<void(const cv::Mat& image, cv::Mat& pixels)>& fill);
 
  private:
+  engine::Texture& textureFor(std::span<const cv::Mat> images, Format format);
+  void unpack(const cv::Mat& image, engine::Texture& texture);
+
   engine::Workspace* workspace_;
   engine::Uploader uploader_;
+  std::map<int, engine::Kernel> unpackers_;  ///< By the number of channels.
 };
 
 /// A pass that reads "frame" through shaders/common/frame.glsl.

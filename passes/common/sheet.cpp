@@ -13,12 +13,13 @@ constexpr std::size_t kMostPatches = 16384;
 /// The lower outline of what has been placed, from left to right.
 class Skyline {
  public:
-  explicit Skyline(cv::Size limit) : limit_(limit) {}
+  explicit Skyline(cv::Size limit) : limit_(limit) { steps_.reserve(64); }
 
   /// The highest place where the size fits, which is then taken.
   std::optional<cv::Point> place(cv::Size size) {
     std::optional<cv::Point> best;
     for (auto step = steps_.begin(); step != steps_.end() && step->x + size.width <= limit_.width; ++step) {
+      if (best && step->y >= best->y) continue;
       int y = 0;
       for (auto under = step; under != steps_.end() && under->x < step->x + size.width; ++under)
         y = std::max(y, under->y);
@@ -61,18 +62,35 @@ Packing fill(const std::vector<Patch>& patches, cv::Size limit) {
   return packing;
 }
 
+/// The area of the sheet that `fill` would make, if that holds all patches and is under `toBeat`.
+std::optional<int> areaUnder(int toBeat, const std::vector<Patch>& patches, cv::Size limit) {
+  Skyline skyline(limit);
+  cv::Size size;
+  for (const Patch& patch : patches) {
+    const auto origin = skyline.place(patch.area.size());
+    if (!origin) return std::nullopt;
+    size = {std::max(size.width, origin->x + patch.area.width), std::max(size.height, origin->y + patch.area.height)};
+    if (size.area() >= toBeat) return std::nullopt;
+  }
+  return size.area();
+}
+
 /// Passes run over the gaps too, so several widths are tried and the smallest sheet is taken.
 Packing fillTightly(const std::vector<Patch>& patches, int maxSide) {
   double area = 0;
   for (const Patch& patch : patches) area += patch.area.area();
-  Packing best = fill(patches, {maxSide, maxSide});
-  if (!best.leftOver.empty()) return best;
+  Packing widest = fill(patches, {maxSide, maxSide});
+  if (!widest.leftOver.empty()) return widest;
+  int bestArea = widest.sheet.size.area();
+  int bestWidth = maxSide;
   for (int percent = 60; percent <= 160; percent += 4) {
     const int width = std::min(static_cast<int>(std::sqrt(area) * percent / 100), maxSide);
-    Packing packing = fill(patches, {width, maxSide});
-    if (packing.leftOver.empty() && packing.sheet.size.area() < best.sheet.size.area()) best = std::move(packing);
+    if (const auto smaller = areaUnder(bestArea, patches, {width, maxSide})) {
+      bestArea = *smaller;
+      bestWidth = width;
+    }
   }
-  return best;
+  return fill(patches, {bestWidth, maxSide});
 }
 
 }  // namespace

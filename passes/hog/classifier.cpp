@@ -20,16 +20,30 @@ cv::Size chunkSizeFor(cv::Size grid, int depth) {
   return {evenPart(grid.width, sites / rows), rows};
 }
 
+engine::Pass scoresPass(engine::Workspace& workspace, bool firstChunk, int rows) {
+  return {workspace, "scores", "hog/scores.glsl",
+          engine::Defines().flag("FIRST_CHUNK", firstChunk).unroll("EACH_ROW", rows)};
+}
+
 }  // namespace
 
 HogClassifier::HogClassifier(engine::Workspace& workspace, const HogGeometry& geometry)
     : workspace_(&workspace),
       grid_(geometry.grid()),
       depth_(geometry.depth()),
-      chunkSize_(chunkSizeFor(grid_, depth_)) {}
+      chunkSize_(chunkSizeFor(grid_, depth_)) {
+  if (!workspace.usesKernels() || !RowSumsKernel::suits(grid_, depth_)) return;
+  kernel_.emplace(workspace, grid_, depth_);
+  chunkSize_ = grid_;
+  chunks_.push_back({{{}, grid_}, std::nullopt, scoresPass(workspace, true, grid_.height)});
+}
 
 void HogClassifier::setWeights(std::span<const float> weights, float bias) {
   bias_ = bias;
+  if (kernel_) {
+    kernel_->setWeights(weights);
+    return;
+  }
   chunks_.clear();
   const int paddedRows = roundUp(chunkSize_.height, 4);
   for (int top = 0; top < grid_.height; top += chunkSize_.height) {
@@ -46,10 +60,8 @@ void HogClassifier::setWeights(std::span<const float> weights, float bias) {
                                .set("DEPTH", depth_)
                                .unroll("EACH_FEATURE", depth_)
                                .unroll("EACH_COLUMN", part.width);
-      const auto scores = engine::Defines().flag("FIRST_CHUNK", chunks_.empty()).unroll("EACH_ROW", part.height);
-      chunks_.push_back({part,
-                         {*workspace_, "row_sums", "hog/row_sums.glsl", rowSums},
-                         {*workspace_, "scores", "hog/scores.glsl", scores}});
+      chunks_.push_back({part, engine::Pass(*workspace_, "row_sums", "hog/row_sums.glsl", rowSums),
+                         scoresPass(*workspace_, chunks_.empty(), part.height)});
     }
   }
 }
@@ -61,7 +73,8 @@ const engine::Texture& HogClassifier::run(const engine::Texture& features) {
   engine::Texture& scores = workspace_->texture("scores", {Format::R32F, windows});
 
   for (Chunk& chunk : chunks_) {
-    chunk.rowSums.run(sums, {{"features", features}, {"firstColumn", chunk.part.x}});
+    if (kernel_) kernel_->run(sums, features);
+    if (chunk.rowSums) chunk.rowSums->run(sums, {{"features", features}, {"firstColumn", chunk.part.x}});
     if (&chunk == &chunks_.front()) {
       chunk.scores.run(scores, {{"rowSums", sums}, {"firstRow", chunk.part.y}, {"bias", bias_}});
       continue;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include <fragsight/hog_model.hpp>
 
 #include "engine/pass.hpp"
+#include "passes/hog/row_sums_kernel.hpp"
 
 namespace fragsight {
 
@@ -18,14 +20,14 @@ class HogClassifier {
  public:
   HogClassifier(engine::Workspace& workspace, const HogGeometry& geometry);
 
-  /// The weights become constants of the shaders, so the next run compiles.
+  /// Without the kernel, the weights become constants of the shaders, so the next run compiles.
   void setWeights(std::span<const float> weights, float bias);
   const engine::Texture& run(const engine::Texture& features);
 
  private:
   struct Chunk {
-    cv::Rect part;  ///< Of the window's grid.
-    engine::Pass rowSums;
+    cv::Rect part;                        ///< Of the window's grid.
+    std::optional<engine::Pass> rowSums;  ///< Unless the kernel does its work.
     engine::Pass scores;
   };
 
@@ -33,6 +35,7 @@ class HogClassifier {
   cv::Size grid_;
   int depth_;
   cv::Size chunkSize_;
+  std::optional<RowSumsKernel> kernel_;  ///< With it, the whole grid is one chunk.
   std::vector<Chunk> chunks_;
   float bias_ = 0;
 };

@@ -42,7 +42,7 @@ const std::shared_ptr<const ScanPlan>& HogScanner::prepare(cv::Size frame) {
   if (plan_ && plan_->frame() == frame) return plan_;
   plan_.reset();  // Should the rest throw, the tables match no size.
   auto plan = std::make_shared<const ScanPlan>(frame, geometry_, range_);
-  if (!pyramid_.recall(frame)) pyramid_.plan(frame, plan->sheets());
+  pyramid_.plan(frame, plan->sheets());
   peaks_.plan(*plan);
   plan_ = std::move(plan);
   return plan_;

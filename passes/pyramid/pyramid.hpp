@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <vector>
 
 #include <fragsight/hog_model.hpp>
@@ -29,43 +28,49 @@ class Pyramid {
 
   /// For all frames of this size from now on.
   void plan(cv::Size frame, const std::vector<Sheet>& sheets);
-  /// The same, if that size was among the last few planned: photographs come in few sizes, and in any order.
-  bool recall(cv::Size frame);
   void load(const Frame& frame);
   /// Fills "pyramid" with one sheet of the frame loaded last; and `copy`, if given, with the pixels of its first
   /// layer. The gaps between patches stay as they were there.
   const engine::Texture& render(int sheet, const engine::BufferRange& copy = {});
 
-  /// For each grain of the sheet, the index of its patch plus one, or 0 in a gap.
-  [[nodiscard]] const engine::Texture& owners(int sheet) const { return layout().sheets[sheet].owners; }
+  /// For each grain of the sheet, the index of its patch plus one, or 0 in a gap. Filled by `render`.
+  [[nodiscard]] const engine::Texture& owners(int sheet) const { return sheets_[sheet].owners; }
 
  private:
+  /// The host writes only `patches`, and the GPU makes the others from it, so that a new size costs little.
   struct Tables {
-    explicit Tables(engine::Device& device) : owners(device), origins(device), columnTaps(device), rowTaps(device) {}
+    explicit Tables(engine::Device& device) : patches(device), owners(device), taps(device) {}
     cv::Size size;
-    engine::Texture owners, origins, columnTaps, rowTaps;
+    int longestSide = 0;  ///< Of any patch.
+    bool expanded = false;
+    engine::Texture patches, owners, taps;
   };
+  /// Of the texture "octaves".
   struct Layout {
     cv::Size frame;
-    cv::Size octavesSize;
+    cv::Size size;
+    int lastOctave = 0;
+    bool asPictures = false;
     int rowBits = 0;  ///< This and the next two are as in octaves.glsl.
     cv::Vec4i starts;
     cv::Vec4i pitches;
-    std::vector<Tables> sheets;
   };
-  [[nodiscard]] const Layout& layout() const { return layouts_.front(); }
   [[nodiscard]] int octaveFor(cv::Size frame, cv::Size level) const;
-  Layout takeSpareLayout();
-  void layOutOctaves(int lastOctave, Layout& layout) const;
-  void tabulate(const Sheet& sheet, const Layout& layout, Tables& tables) const;
+  [[nodiscard]] Layout layOutOctaves(cv::Size frame, const std::vector<Sheet>& sheets) const;
+  void tabulate(const Sheet& sheet, Tables& tables) const;
+  void expand(Tables& tables);
 
   engine::Workspace* workspace_;
   PyramidStyle style_;
   FramePass halve_;
+  engine::Kernel halveInSquares_;  ///< Replaces `halve_` for all but huge frames.
+  engine::Pass findOwners_;
+  engine::Pass findTaps_;
   engine::Pass resample_;
   engine::Pass resampleAndCopy_;
   const engine::Texture* octaves_ = nullptr;
-  std::list<Layout> layouts_;  ///< The one in use first.
+  Layout layout_;
+  std::vector<Tables> sheets_;
 };
 
 }  // namespace fragsight

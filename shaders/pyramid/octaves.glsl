@@ -1,22 +1,11 @@
 // The frame and its box-filtered halvings, coarsest first, with a layer for each channel.
 // A texel holds its pixel and the three to its right and below, so that a bilinear sample is a single fetch.
 
-#include "common/frame.glsl"
-#include "grey.glsl"
+#include "frame_pixels.glsl"
 
-uniform ivec2 frameSize;
-uniform bool isColour;
 uniform int rowBits;      // A texel's index is its y << rowBits | its x.
 uniform ivec4 starts;     // The index of each octave's first pixel.
 uniform ivec4 pitches;    // From an index to that of the pixel below.
-
-uvec3 framePixel(ivec2 p) {
-  uvec3 rgb = uvec3(clamp(storedPixel(min(p, frameSize - 1), frameSize, 0).rgb, 0.0, 1.0) * 255.0 + 0.5);
-#if LAYERS == 1
-  if (isColour) rgb.r = greyOf(rgb);
-#endif
-  return rgb;
-}
 
 void pass(ivec2 p, out uvec4 value[LAYERS]) {
   int index = p.y << rowBits | p.x;

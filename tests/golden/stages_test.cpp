@@ -123,9 +123,9 @@ TEST_CASE("golden pyramid") {
                                                64);
   REQUIRE(sheets.size() == 1);
   for (const bool colour : {false, true}) {
-    checkGoldens(colour ? "pyramid-colour" : "pyramid-grey", kWithoutKernels, [&](const Schedule& schedule) {
+    checkGoldens(colour ? "pyramid-colour" : "pyramid-grey", kSchedules, [&](const Schedule& schedule) {
       const engine::Device::Scope scope(deviceOf(context()));
-      engine::Workspace workspace(context(), {.executor = schedule.executor});
+      engine::Workspace workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels});
       Pyramid pyramid(workspace, {{8, 4}, colour ? Border::Replicate : Border::Reflect, true, colour});
       pyramid.plan(image.size(), sheets);
       pyramid.load(FrameUploader(workspace, 1).upload(image, true));

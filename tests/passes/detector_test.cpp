@@ -117,7 +117,7 @@ TEST_CASE("results are best first, inside the image, and within the options' bou
   CHECK(most.box.height == doctest::Approx(20 * 1.3 * 1.3).epsilon(0.01));
 }
 
-TEST_CASE("nothing is allocated for a size seen lately, and for smaller ones only a few tables") {
+TEST_CASE("nothing is allocated for the same size, nor for smaller ones") {
   Detector detector(context(), smallModel(), {.framesInFlight = 1});
   const auto bytesAfter = [&](cv::Size size) {
     detector.detect(picture(size, 1));
@@ -126,14 +126,9 @@ TEST_CASE("nothing is allocated for a size seen lately, and for smaller ones onl
   const std::size_t bytes = bytesAfter({200, 150});
   const unsigned scores = detector.texture("scores").id;
   CHECK(bytesAfter({200, 150}) == bytes);
-  const std::size_t withTables = bytesAfter({60, 50});
-  CHECK(withTables < bytes * 1.01);
-  for (const cv::Size size : {cv::Size(200, 150), {60, 50}}) CHECK(bytesAfter(size) == withTables);
+  for (const cv::Size size : {cv::Size(60, 50), {200, 150}}) CHECK(bytesAfter(size) == bytes);
+  for (int width = 100; width > 30; width -= 3) CHECK(bytesAfter({width, 50}) == bytes);
   CHECK(detector.texture("scores").id == scores);
-
-  for (int width = 100; width > 80; --width) bytesAfter({width, 50});
-  const std::size_t full = bytesAfter({80, 50});
-  for (int width = 50; width > 30; --width) CHECK(bytesAfter({width, 40}) < full + withTables - bytes);
 }
 
 TEST_CASE("textures and times go by the stages' names") {

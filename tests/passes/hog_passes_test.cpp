@@ -177,6 +177,11 @@ TEST_CASE("blocks too large for the kernel") {
   checkGeometry({.window = {18, 20}, .cell = {4, 4}, .block = {16, 16}, .stride = {2, 2}, .bins = 4}, 1, false);
 }
 
+TEST_CASE("a window of thirteen rows and an odd number of features") {
+  checkGeometry(
+      {.window = {20, 52}, .cell = {4, 4}, .block = {4, 4}, .stride = {4, 4}, .bins = 11, .norm = HogNorm::L2}, 1);
+}
+
 TEST_CASE("a window whose weights take several chunks each way") {
   checkGeometry(
       {.window = {160, 76}, .cell = {4, 4}, .block = {8, 8}, .stride = {4, 4}, .bins = 3, .norm = HogNorm::L2}, 1);

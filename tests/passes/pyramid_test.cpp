@@ -64,6 +64,68 @@ TEST_CASE("levels are exactly OpenCV's, margins included") {
   }
 }
 
+TEST_CASE("taps that fall between two weights are rounded as OpenCV rounds them") {
+  // A level of a multiple of 256 pixels has such ties, and the ratio's last bit decides them.
+  const std::vector<cv::Size> levels{{256, 3}, {768, 3}, {1280, 3}, {3, 768}, {3, 1792}};
+  for (const Executor executor : kExecutors) {
+    for (const cv::Size size : {cv::Size(333, 301), cv::Size(1001, 77)}) {
+      cv::Mat image(size, CV_8U);
+      cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 256);
+      const auto actual = render(executor, image, levels, {});
+      for (std::size_t i = 0; i < levels.size(); ++i) {
+        INFO(executor, " ", size, " ", levels[i]);
+        cv::Mat expected;
+        cv::resize(image, expected, levels[i], 0, 0, cv::INTER_LINEAR_EXACT);
+        checkClose(actual[i], withMargin(expected, cv::BORDER_REFLECT_101), 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("the frame holds the image, whatever its channels, size and row step") {
+  cv::Mat whole(70, 4 * 90, CV_8U);
+  cv::RNG(1).fill(whole, cv::RNG::UNIFORM, 0, 256);
+  for (const Schedule& schedule : kSchedules) {
+    const engine::Device::Scope scope(deviceOf(context()));
+    engine::Workspace workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels});
+    FrameUploader uploader(workspace, 1);
+    for (const int channels : {1, 3, 4}) {
+      for (const cv::Size size : {cv::Size(83, 67), cv::Size(1, 1), cv::Size(64, 32), cv::Size(1, 45)}) {
+        INFO(std::string(schedule.name), " ", channels, " ", size);
+        const cv::Mat image = whole.reshape(channels)(cv::Rect({3, 1}, size));
+        cv::Mat expected = image.clone();
+        if (channels > 1) cv::cvtColor(image, expected, channels == 3 ? cv::COLOR_BGR2RGBA : cv::COLOR_BGRA2RGBA);
+        checkClose(context().read(uploader.upload(image, true).texture), expected, 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("the kernel makes the octaves that the pass makes, as the size changes") {
+  const engine::Device::Scope scope(deviceOf(context()));
+  for (const bool colour : {false, true}) {
+    const PyramidStyle style{.grain = {8, 4}, .antialias = true, .colour = colour};
+    engine::Workspace ofPasses(context(), {.executor = Executor::Compute, .kernels = false});
+    engine::Workspace ofKernels(context(), {.executor = Executor::Compute});
+    Pyramid passes(ofPasses, style);
+    Pyramid kernels(ofKernels, style);
+    FrameUploader uploader(ofPasses, 1);
+    for (const cv::Size size : {cv::Size(131, 97), cv::Size(64, 32), cv::Size(9, 71), cv::Size(33, 8)}) {
+      for (const int reduction : {8, 1, 2}) {
+        INFO(colour, " ", size, " ", reduction);
+        const Frame frame = uploader.upload(picture(size, 3, reduction), true);
+        for (Pyramid* pyramid : {&passes, &kernels}) {
+          pyramid->plan(size, packSheets({{size / reduction, {0, 0, 8, 4}}}, 64));
+          pyramid->load(frame);
+        }
+        const int bytes = colour ? 12 : 4;
+        checkClose(readChannels(ofKernels, "octaves", CV_8U, bytes), readChannels(ofPasses, "octaves", CV_8U, bytes),
+                   0);
+      }
+    }
+  }
+}
+
 TEST_CASE("antialiased levels come from the nearest larger octave") {
   const cv::Mat image = picture({203, 157}, 3);
   const std::vector<cv::Size> levels{{203, 157}, {102, 79}, {101, 78}, {43, 33}, {25, 19}, {7, 5}};
