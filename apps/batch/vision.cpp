@@ -9,6 +9,7 @@
 #include "apps/batch/rounding.hpp"
 #include "apps/media/drawing.hpp"
 #include "passes/common/frame.hpp"
+#include "passes/limbs/feed.hpp"
 #include "passes/scenes/describer.hpp"
 
 namespace fragsight::batch {
@@ -79,18 +80,21 @@ cv::Mat greyOf(const cv::Mat& image) {
   return grey;
 }
 
+/// `found` gives the list.
+template <typename Source, typename Found>
+Findings findingsOf(const Source& found, void (*draw)(cv::Mat&, std::span<const Found>)) {
+  const auto describe = [found](const Json& frame) {
+    std::vector lines(1, frame);
+    Json& list = lines[0]["detections"] = Json::array();
+    for (const Found& one : found()) list.push_back(toJson(one));
+    return lines;
+  };
+  return {describe, [found, draw](cv::Mat& picture) { draw(picture, found()); }};
+}
+
 template <typename Finder, typename Found>
 Pipeline detectingPipeline(Finder& finder, void (*draw)(cv::Mat&, std::span<const Found>)) {
-  const auto collect = [&finder, draw] {
-    const std::vector<Found> found = finder.collect();
-    const auto describe = [found](const Json& frame) {
-      std::vector lines(1, frame);
-      Json& list = lines[0]["detections"] = Json::array();
-      for (const Found& one : found) list.push_back(toJson(one));
-      return lines;
-    };
-    return Findings{describe, [found, draw](cv::Mat& picture) { draw(picture, found); }};
-  };
+  const auto collect = [&finder, draw] { return findingsOf([found = finder.collect()] { return found; }, draw); };
   return {[&finder](const cv::Mat& image) { finder.submit(image); }, collect, kFramesInFlight};
 }
 
@@ -114,7 +118,12 @@ Pipeline pipelineOf(FaceDetector& detector) {
 }
 
 Pipeline pipelineOf(LimbFinder& finder) {
-  Pipeline pipeline = detectingPipeline(finder, media::drawLimbs);
+  const LimbFeed feed(finder);
+  const auto collect = [feed] {
+    return findingsOf([limbs = feed.collect()] { return limbs.get(); }, media::drawLimbs);
+  };
+  Pipeline pipeline{[feed](const cv::Mat& prepared) { feed.submit(prepared); }, collect, kFramesInFlight};
+  pipeline.prepare = [feed](const cv::Mat& image) { return feed.prepare(image); };
   pipeline.columns = columnsOf({{"segment", {"x1", "y1", "x2", "y2"}}, {"width"}, {"angle"}, {"score"}, {"dark"}});
   pipeline.objects = "limb";
   return pipeline;

@@ -23,7 +23,7 @@ struct ConvolverOptions {
 ///     result(x, y) = sum of k(i, j) * image(x + w / 2 - i, y + h / 2 - j)
 ///
 /// so an impulse gives the kernel back; `cv::filter2D` does not flip it. Nothing wraps around. The kernels' spectra
-/// are kept while the transform's size stays the same.
+/// are kept for the latest sizes of transform.
 class Convolver {
  public:
   /// From 1 to 4,096 kernels, each with one channel of values within ±1e36 and up to 1,025 a side. Their sizes may

@@ -82,6 +82,7 @@ class LimbFinder {
   [[nodiscard]] TextureView texture(std::string_view name) const;
 
  private:
+  friend class LimbFeed;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

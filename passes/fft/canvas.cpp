@@ -1,5 +1,6 @@
 #include "passes/fft/canvas.hpp"
 
+#include "engine/gl.hpp"
 #include "passes/fft/lengths.hpp"
 
 namespace fragsight {
@@ -37,7 +38,10 @@ engine::Defines definesFor(const Canvas::Beyond& beyond) {
 }  // namespace
 
 Canvas::Canvas(engine::Workspace& workspace, const CanvasNeeds& needs, const Beyond& beyond)
-    : workspace_(&workspace), needs_(needs), paint_(workspace, "canvas", "fft/canvas.glsl", definesFor(beyond)) {}
+    : workspace_(&workspace),
+      needs_(needs),
+      paint_(workspace, "canvas", "fft/canvas.glsl", definesFor(beyond).flag("SUMMED", false)),
+      paintSums_(workspace, "canvas", "fft/canvas.glsl", definesFor(beyond).flag("SUMMED", true)) {}
 
 const std::shared_ptr<const CanvasPlan>& Canvas::prepare(std::vector<CanvasImage> images) {
   if (plan_ && plan_->images() == images) return plan_;
@@ -53,9 +57,15 @@ const engine::Texture& Canvas::paint(const TextureView& frames, int channels, in
   const Tables& tables = tables_[sheet];
   const bool folded = plan_->images().size() > 1 || frames.size != plan_->images().front().size;
   engine::Texture& canvas = workspace_->texture("canvas", {Format::RGBA32F, plan_->plane()});
+  if (frames.format == Format::R16UI) {
+    paintSums_.run(canvas,
+                   {{"frame", frames}, {"owners", tables.owners}, {"patches", tables.patches}, {"channels", channels}});
+    return canvas;
+  }
   paint_.variant(folded).run(canvas, {{"frame", frames},
                                       {"storedWidth", frames.size.width},
                                       {"bottomUp", frames.bottomUp},
+                                      {"wholeLevels", CV_MAT_DEPTH(engine::traitsOf(frames.format).matType) == CV_8U},
                                       {"owners", tables.owners},
                                       {"patches", tables.patches},
                                       {"channels", channels}});

@@ -30,7 +30,8 @@ class Canvas {
 
   /// Gets ready for these images. Free if it is ready for them already.
   const std::shared_ptr<const CanvasPlan>& prepare(std::vector<CanvasImage> images);
-  /// `frames` holds the images as `FrameUploader` leaves them. Channels past `channels` become 0.
+  /// `frames` holds the images as `FrameUploader` leaves them, or as R16UI the `squareSumsOf` one image.
+  /// Channels past `channels` become 0.
   const engine::Texture& paint(const TextureView& frames, int channels, int sheet);
   [[nodiscard]] const Tables& tables(int sheet) const { return tables_[sheet]; }
 
@@ -38,6 +39,7 @@ class Canvas {
   engine::Workspace* workspace_;
   CanvasNeeds needs_;
   FramePass paint_;
+  engine::Pass paintSums_;
   std::shared_ptr<const CanvasPlan> plan_;
   std::vector<Tables> tables_;
 };

@@ -17,17 +17,47 @@ using Scope = engine::Device::Scope;
 constexpr int kLongestKernel = 1025;
 constexpr double kLargestValue = 1e36;
 
+/// Runs `work` on bands of rows, on several threads if there are enough values to repay them.
+template <typename Work>
+void forBandsOf(cv::Size size, Work work) {
+  constexpr int kBandValues = 32'768;
+  cv::parallel_for_({0, size.height}, work, std::min(divideUp(size.area(), kBandValues), 32));
+}
+
 /// Divides by a power of two that brings the norm near 1, and returns it. Signals that share a transform share its
-/// rounding errors, which would drown a faint one beside a strong one.
-double normalise(const cv::Mat& values, cv::NormTypes norm, const char* what, cv::Mat& floats) {
-  cv::Mat wide = values;
-  if (values.depth() != CV_32F) values.convertTo(wide, CV_64F);
-  if (!cv::checkRange(wide, true, nullptr, -kLargestValue, kLargestValue))
+/// rounding errors, which would drown a faint one beside a strong one. `floats` may be `values`.
+double normalise(cv::Mat values, cv::NormTypes norm, const char* what, cv::Mat& floats) {
+  if (values.depth() != CV_32F && values.depth() != CV_64F) values.convertTo(values, CV_32F);
+  std::vector<double> norms(values.rows);
+  forBandsOf(values.size(), [&](const cv::Range& rows) {
+    const cv::Mat band = values.rowRange(rows);
+    norms[rows.start] = cv::checkRange(band, true, nullptr, -kLargestValue, kLargestValue) ? cv::norm(band, norm) : -1;
+  });
+  if (std::ranges::min(norms) < 0)
     fail(ErrorKind::Argument, "{} holds NaN, infinity or values beyond ±{:g}; replace those", what, kLargestValue);
-  const double size = cv::norm(wide, norm);
+  const double size = cv::norm(norms, norm);
   const double scale = size > 0 ? std::exp2(std::clamp(std::ilogb(size), -120, 120)) : 0;
-  wide.convertTo(floats, CV_32F, size > 0 ? 1 / scale : 0);
+  floats.create(values.size(), CV_32F);
+  forBandsOf(values.size(), [&](const cv::Range& rows) {
+    values.rowRange(rows).convertTo(floats.rowRange(rows), CV_32F, size > 0 ? 1 / scale : 0);
+  });
   return scale;
+}
+
+/// Fresh memory gets its pages at the first write, which takes longer than the copy and can be done while waiting.
+void touchPages(cv::Mat& fresh) {
+  constexpr std::size_t kPageBytes = 4096;
+  for (std::size_t i = 0; i < fresh.total() * fresh.elemSize(); i += kPageBytes) fresh.data[i] = 0;
+}
+
+/// Row by row, so that what lies between the two steps stays in the cache.
+void scaleInto(const cv::Mat& values, double scale, const cv::Mat& target, int channel) {
+  if (target.channels() == 1) return values.convertTo(target, CV_32F, scale);
+  cv::Mat row;
+  for (int y = 0; y < values.rows; ++y) {
+    values.row(y).convertTo(row, CV_32F, scale);
+    cv::insertChannel(row, target.row(y), channel);
+  }
 }
 
 cv::Size reachOf(std::span<const cv::Mat> kernels) {
@@ -74,6 +104,7 @@ class Convolver::Impl {
     const bool grey = std::ranges::all_of(images, [](const cv::Mat& image) { return image.channels() == 1; });
     const auto fill = [&](const cv::Mat& image, cv::Mat& pixels) {
       Input& input = inputs.emplace_back(Input{pixels.size(), {}});
+      if (grey) return input.scales.push_back(normalise(image, cv::NORM_INF, "the image", pixels));
       std::vector<cv::Mat> planes;
       cv::split(image, planes);
       for (cv::Mat& plane : planes) input.scales.push_back(normalise(plane, cv::NORM_INF, "the image", plane));
@@ -130,6 +161,7 @@ class Convolver::Impl {
       bank_.load(canvas_.paint(frames, channels, sheet));
       for (int round = 0; round < bank_.rounds(); ++round) {
         readback_.start(bank_.respond(round, channels).view());
+        if (sheet == 0) touchResults(round, results);
         const cv::Mat responses = readback_.finish();
         for (const Patch& patch : plan.sheets()[sheet].patches) {
           const int image = plan.tile(patch).image;
@@ -142,22 +174,30 @@ class Convolver::Impl {
     return results;
   }
 
+  void touchResults(int round, std::vector<std::vector<cv::Mat>>& results) const {
+    const int first = round * kKernelsPerRound;
+    cv::parallel_for_({first, first + bank_.kernelsIn(round)}, [&](const cv::Range& kernels) {
+      for (std::vector<cv::Mat>& ofImage : results) {
+        for (int kernel = kernels.start; kernel < kernels.end; ++kernel) touchPages(ofImage[kernel]);
+      }
+    });
+  }
+
   void copyOut(const cv::Mat& responses, int round, const CanvasPlan& plan, const Patch& patch,
                const std::vector<double>& scales, std::vector<cv::Mat>& results) const {
-    const cv::Rect area = plan.tile(patch).reported;
-    const int channels = static_cast<int>(scales.size());
-    const auto copyKernels = [&](const cv::Range& kernels) {
-      for (int index = kernels.start; index < kernels.end; ++index) {
-        const int kernel = round * kKernelsPerRound + index;
+    const cv::Rect whole = plan.tile(patch).reported;
+    forBandsOf({whole.width * bank_.kernelsIn(round), whole.height}, [&](const cv::Range& rows) {
+      const cv::Rect area(whole.x, whole.y + rows.start, whole.width, rows.size());
+      for (int index = 0; index < bank_.kernelsIn(round); ++index) {
         const int row = index % kKernelsPerPlane * bank_.planesIn(round) + index / kKernelsPerPlane;
-        for (int channel = 0; channel < channels; ++channel) {
+        const int kernel = round * kKernelsPerRound + index;
+        for (int channel = 0; channel < std::ssize(scales); ++channel) {
           const cv::Point plane(channel * plan.plane().width, row * plan.plane().height);
-          const cv::Mat response = responses(area + CanvasPlan::offsetOf(patch) + plane);
-          cv::insertChannel(response * (kernelScales_[kernel] * scales[channel]), results[kernel](area), channel);
+          scaleInto(responses(area + CanvasPlan::offsetOf(patch) + plane), kernelScales_[kernel] * scales[channel],
+                    results[kernel](area), channel);
         }
       }
-    };
-    cv::parallel_for_({0, bank_.kernelsIn(round)}, copyKernels);
+    });
   }
 
   engine::Workspace workspace_;

@@ -68,24 +68,22 @@ engine::Defines stageDefines(int length) {
 
 Fft::Fft(engine::Workspace& workspace)
     : workspace_(&workspace),
-      axes_{Axis(workspace.device()), Axis(workspace.device())},
       forwardStage_(workspace, "fft", "fft/stage.glsl"),
       inverseStage_(workspace, "inverse_fft", "fft/stage.glsl"),
       multiply_(workspace, "multiply", "fft/multiply.glsl") {}
 
-void Fft::plan(cv::Size plane) {
-  for (const auto& [axis, length] : {std::pair(&axes_[kAlongX], plane.width), {&axes_[kAlongY], plane.height}}) {
-    if (axis->length == length) continue;
-    axis->length = 0;
-    axis->radices = passRadices(length);
-    if (workspace_->usesKernels()) {
-      axis->table.assign(Format::RG32F, rootTable(length));
-    } else {
-      axis->table.assign(Format::RGBA32F, stepTable(length, axis->radices));
-    }
-    axis->length = length;
+const Fft::Axis& Fft::axisOf(int length) {
+  if (const auto known = lengths_.find(length); known != lengths_.end()) return known->second;
+  Axis axis{length, passRadices(length), engine::Texture(workspace_->device())};
+  if (workspace_->usesKernels()) {
+    axis.table.assign(Format::RG32F, rootTable(length));
+  } else {
+    axis.table.assign(Format::RGBA32F, stepTable(length, axis.radices));
   }
+  return lengths_.emplace(length, std::move(axis)).first->second;
 }
+
+void Fft::plan(cv::Size plane) { axes_ = {&axisOf(plane.width), &axisOf(plane.height)}; }
 
 engine::Texture& Fft::scratch(int which, const engine::Texture& like) {
   return workspace_->texture(which == 0 ? "fft_ping" : "fft_pong", {Format::RGBA32F, like.size()});
@@ -95,8 +93,8 @@ void Fft::transform(const engine::Texture& source, bool backward, engine::Textur
   if (!workspace_->usesKernels()) return runPasses(source, backward, target);
   const Job job = backward ? Job::Inverse : Job::Forward;
   engine::Texture& columns = scratch(0, target);
-  runKernel(kAlongY, job, columns, {{"source", source}, {"planeSize", plane()}, {"roots", axes_[kAlongY].table}});
-  runKernel(kAlongX, job, target, {{"source", columns}, {"planeSize", plane()}, {"roots", axes_[kAlongX].table}});
+  runKernel(kAlongY, job, columns, {{"source", source}, {"planeSize", plane()}, {"roots", axes_[kAlongY]->table}});
+  runKernel(kAlongX, job, target, {{"source", columns}, {"planeSize", plane()}, {"roots", axes_[kAlongX]->table}});
 }
 
 void Fft::inverseOfProduct(const engine::Texture& image, const engine::Texture& kernels, engine::Texture& target) {
@@ -106,16 +104,16 @@ void Fft::inverseOfProduct(const engine::Texture& image, const engine::Texture& 
     return runPasses(halfway, true, target);
   }
   runKernel(kAlongY, Job::InverseOfProduct, halfway,
-            {{"image", image}, {"kernels", kernels}, {"planeSize", plane()}, {"roots", axes_[kAlongY].table}});
+            {{"image", image}, {"kernels", kernels}, {"planeSize", plane()}, {"roots", axes_[kAlongY]->table}});
   runKernel(kAlongX, Job::Inverse, target,
-            {{"source", halfway}, {"planeSize", plane()}, {"roots", axes_[kAlongX].table}});
+            {{"source", halfway}, {"planeSize", plane()}, {"roots", axes_[kAlongX]->table}});
 }
 
 void Fft::runPasses(const engine::Texture& source, bool backward, engine::Texture& target) {
   const engine::PingPong buffers(scratch(0, target), scratch(1, target));
   const engine::Texture* input = &source;
   for (const int along : {kAlongY, kAlongX}) {
-    const Axis& axis = axes_[along];
+    const Axis& axis = *axes_[along];
     for (int stage = 0; stage < std::ssize(axis.radices); ++stage) {
       const bool last = along == kAlongX && stage + 1 == std::ssize(axis.radices);
       (backward ? inverseStage_ : forwardStage_)
@@ -133,7 +131,7 @@ void Fft::runPasses(const engine::Texture& source, bool backward, engine::Textur
 }
 
 void Fft::runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments) {
-  const int length = axes_[axis].length;
+  const int length = axes_[axis]->length;
   const int lines = linesInGroup(length, axis, workspace_->device().limits());
   const std::tuple key(length, axis, job);
   if (!kernels_.contains(key)) {
@@ -144,7 +142,7 @@ void Fft::runKernel(int axis, Job job, engine::Texture& target, engine::Argument
     kernels_.try_emplace(key, *workspace_, job == Job::Forward ? "fft" : name, "fft/kernel.glsl", defines);
   }
   const int planes = target.size().area() / plane().area();
-  kernels_.at(key).run(target, {planes, axes_[1 - axis].length / lines}, arguments);
+  kernels_.at(key).run(target, {planes, axes_[1 - axis]->length / lines}, arguments);
 }
 
 }  // namespace fragsight

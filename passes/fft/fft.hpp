@@ -17,7 +17,7 @@ class Fft {
 
   /// Requires sides that `transformLength` gives, up to `kLongestTransform`.
   void plan(cv::Size plane);
-  [[nodiscard]] cv::Size plane() const { return {axes_[0].length, axes_[1].length}; }
+  [[nodiscard]] cv::Size plane() const { return {axes_[0]->length, axes_[1]->length}; }
 
   void forward(const engine::Texture& source, engine::Texture& target) { transform(source, false, target); }
   /// Divides by the plane's area. The target may instead be R32F with four layers, which take a texel's four parts.
@@ -29,20 +29,21 @@ class Fft {
 
  private:
   struct Axis {
-    explicit Axis(engine::Device& device) : table(device) {}
-    int length = 0;
+    int length;
     std::vector<int> radices;
     engine::Texture table;  ///< `steps` in stage.glsl, or `roots` in kernel.glsl.
   };
   enum class Job { Forward, Inverse, InverseOfProduct };
 
+  const Axis& axisOf(int length);
   void transform(const engine::Texture& source, bool backward, engine::Texture& target);
   void runPasses(const engine::Texture& source, bool backward, engine::Texture& target);
   void runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments);
   engine::Texture& scratch(int which, const engine::Texture& like);
 
   engine::Workspace* workspace_;
-  std::array<Axis, 2> axes_;
+  std::map<int, Axis> lengths_;
+  std::array<const Axis*, 2> axes_{};
   engine::Pass forwardStage_;
   engine::Pass inverseStage_;
   engine::Pass multiply_;

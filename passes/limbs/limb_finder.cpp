@@ -1,6 +1,10 @@
 #include <fragsight/limb_finder.hpp>
 
+#include <utility>
+
 #include "passes/common/frame_queue.hpp"
+#include "passes/fft/square_sums.hpp"
+#include "passes/limbs/feed.hpp"
 #include "passes/limbs/search.hpp"
 #include "passes/limbs/selection.hpp"
 
@@ -36,6 +40,38 @@ class LimbFinder::Impl {
     const Scope scope(workspace_.device());
     const CanvasImage planned = canvasImageFor(frameOf(texture).size, options_);
     queue_.push([&](auto& slot) { slot.plan = search_.run(texture, {planned}, options_.threshold, slot.list); });
+  }
+
+  [[nodiscard]] cv::Mat prepare(const cv::Mat& image) const {
+    checkImage(image);
+    const CanvasImage planned = canvasImageFor(image.size(), options_);
+    const bool allowed = static_cast<double>(image.total()) <= workspace_.device().maxPixels();
+    return allowed && suitsSquareSums(planned) ? squareSumsOf(image, planned.reduction) : image;
+  }
+
+  void submitSums(const cv::Mat& sums) {
+    const Scope scope(workspace_.device());
+    const cv::Mat values = sums.reshape(1);
+    queue_.push([&](auto& slot) {
+      const auto copy = [](const cv::Mat& from, cv::Mat& to) { from.copyTo(to); };
+      const TextureView frame = uploader_.upload({&values, 1}, Format::R16UI, copy);
+      slot.plan = search_.run(frame, sums.channels(), {canvasImageOfSums(sums)}, options_.threshold, slot.list);
+    });
+  }
+
+  std::shared_future<std::vector<Limb>> collectUnchosen() {
+    const Scope scope(workspace_.device());
+    auto& slot = queue_.pop();
+    const auto entries = slot.list.read();
+    auto choose = [candidates = std::vector(entries.begin(), entries.end()), plan = slot.plan, shapes = shapes_,
+                   options = options_]() mutable {
+      return std::move(selectLimbs(std::exchange(candidates, {}), *plan, shapes, options).front());
+    };
+    auto limbs = std::async(std::launch::deferred, std::move(choose)).share();
+    // Long lists would pile up while they wait.
+    constexpr std::size_t kMostWaiting = 100'000;
+    if (entries.size() > kMostWaiting) limbs.wait();
+    return limbs;
   }
 
   std::vector<std::vector<Limb>> collect() {
@@ -97,5 +133,14 @@ Executor LimbFinder::executor() const { return impl_->workspace().executor(); }
 const std::vector<PassTime>& LimbFinder::passTimes() const { return impl_->queue().passTimes(); }
 std::vector<std::string> LimbFinder::textureNames() const { return impl_->workspace().textureNames(); }
 TextureView LimbFinder::texture(std::string_view name) const { return impl_->workspace().texture(name).view(); }
+
+cv::Mat LimbFeed::prepare(const cv::Mat& image) const { return impl_->prepare(image); }
+
+void LimbFeed::submit(const cv::Mat& prepared) const {
+  if (prepared.depth() == CV_16U) return impl_->submitSums(prepared);
+  impl_->submit(std::span(&prepared, 1));
+}
+
+std::shared_future<std::vector<Limb>> LimbFeed::collect() const { return impl_->collectUnchosen(); }
 
 }  // namespace fragsight

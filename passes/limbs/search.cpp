@@ -12,6 +12,29 @@ engine::Defines rankDefines(int channels) {
   return engine::Defines().set("RANK_STEPS", kRankSteps).unroll("EACH_CHANNEL", channels);
 }
 
+const cv::Size kRankBlock(3, 3);
+const cv::Size kRankGroup(8, 8);
+
+engine::Defines rankBlockDefines(int channels) {
+  engine::Defines defines = rankDefines(channels);
+  defines.set("BLOCK_WIDTH", kRankBlock.width).set("BLOCK_HEIGHT", kRankBlock.height);
+  defines.set("GROUP_WIDTH", kRankGroup.width).set("GROUP_HEIGHT", kRankGroup.height);
+  defines.unroll("EACH_COLUMN", kRankBlock.width).unroll("EACH_COLUMN_PAIR", divideUp(kRankBlock.width, 2));
+  return defines.unroll("EACH_ROW", kRankBlock.height).unroll("EACH_ROW_PAIR", divideUp(kRankBlock.height, 2));
+}
+
+/// With the neighbours on both sides, a tile's columns fill two warps.
+const cv::Size kPeakTile(64 - 2 * kMaximumRadius, 2 * kMaximumRadius);
+
+engine::Defines peakDefines() { return engine::Defines().set("RADIUS", kMaximumRadius).unroll("EACH_SAMPLE", 5); }
+
+engine::Defines peakTileDefines() {
+  engine::Defines defines = peakDefines();
+  defines.set("TILE_WIDTH", kPeakTile.width);
+  defines.unroll("EACH_INPUT", 2 * kPeakTile.height).unroll("EACH_OF_RUN", kPeakTile.height);
+  return defines.unroll("EACH_STEP", kPeakTile.height - 1);
+}
+
 /// Even in a corner, a limb covers at most four of the nine samples.
 Canvas::Surround surroundFor(const std::vector<LimbShape>& shapes) {
   float rim = 0;
@@ -34,6 +57,10 @@ int leastRankFor(float threshold) { return std::max(1, cvCeil(threshold * kRankS
 
 }  // namespace
 
+LimbSearch::Ranker::Ranker(engine::Workspace& workspace, int channels)
+    : pixels(workspace, "ranks", "limbs/rank.glsl", rankDefines(channels)),
+      blocks(workspace, "ranks", "limbs/rank_blocks.glsl", rankBlockDefines(channels)) {}
+
 LimbSearch::LimbSearch(engine::Workspace& workspace, const std::vector<LimbShape>& shapes)
     : workspace_(&workspace),
       shapeCount_(shapes.size()),
@@ -43,10 +70,11 @@ LimbSearch::LimbSearch(engine::Workspace& workspace, const std::vector<LimbShape
             [this](int round, cv::Size plane, engine::Texture& target) {
               masks_.run(target, {{"Shapes", rounds_[round].whole()}, {"planeSize", plane}});
             }),
-      rankGrey_(workspace, "ranks", "limbs/rank.glsl", rankDefines(1)),
-      rankColour_(workspace, "ranks", "limbs/rank.glsl", rankDefines(3)),
+      grey_(workspace, 1),
+      colour_(workspace, 3),
       rowMaxima_(workspace, "row_maxima", "limbs/row_maxima.glsl", engine::Defines().set("RADIUS", kMaximumRadius)),
-      peaks_(workspace, "peaks", "limbs/peaks.glsl", engine::Defines().set("RADIUS", kMaximumRadius)) {
+      peaks_(workspace, "peaks", "limbs/peaks.glsl", peakDefines()),
+      peakTiles_(workspace, "peaks", "limbs/peak_tiles.glsl", peakTileDefines()) {
   for (int round = 0; round < bank_.rounds(); ++round) {
     std::array<cv::Vec4f, kKernelsPerRound> block{};
     for (int i = 0; i < bank_.kernelsIn(round); ++i) {
@@ -58,47 +86,66 @@ LimbSearch::LimbSearch(engine::Workspace& workspace, const std::vector<LimbShape
   }
 }
 
-std::shared_ptr<const CanvasPlan> LimbSearch::run(const TextureView& frames, std::vector<CanvasImage> images,
-                                                  float threshold, engine::AppendList& list) {
+std::shared_ptr<const CanvasPlan> LimbSearch::run(const TextureView& frames, int channels,
+                                                  std::vector<CanvasImage> images, float threshold,
+                                                  engine::AppendList& list) {
   std::shared_ptr<const CanvasPlan> plan = canvas_.prepare(std::move(images));
-  const bool colour = isColour(frames.format);
   list.open(mostPeaks(*plan) * shapeCount_);
   for (int sheet = 0; sheet < std::ssize(plan->sheets()); ++sheet) {
     const Canvas::Tables& tables = canvas_.tables(sheet);
-    bank_.load(canvas_.paint(frames, colour ? 3 : 1, sheet));
+    bank_.load(canvas_.paint(frames, channels, sheet));
     for (int round = 0; round < bank_.rounds(); ++round)
-      listPeaks(round, rank(round, colour, tables), tables, leastRankFor(threshold), list);
+      listPeaks(round, rank(round, channels, tables), tables, leastRankFor(threshold), list);
   }
   list.close();
   return plan;
 }
 
-const engine::Texture& LimbSearch::rank(int round, bool colour, const Canvas::Tables& tables) {
-  const engine::Texture& responses = bank_.respond(round, colour ? 3 : 1);
+const engine::Texture& LimbSearch::rank(int round, int channels, const Canvas::Tables& tables) {
+  const engine::Texture& responses = bank_.respond(round, channels);
   // The first round's depth for all, since another would mean a new texture in every frame.
   engine::Texture& ranks = workspace_->texture("ranks", {Format::RG32UI, bank_.plane(), bank_.planesIn(0)});
-  (colour ? rankColour_ : rankGrey_)
-      .run(ranks, {{"responses", responses},
-                   {"planes", bank_.planesIn(round)},
-                   {"owners", tables.owners},
-                   {"patches", tables.patches},
-                   {"Shapes", rounds_[round].whole()}});
+  const engine::Arguments arguments{{"responses", responses},
+                                    {"planes", bank_.planesIn(round)},
+                                    {"owners", tables.owners},
+                                    {"patches", tables.patches},
+                                    {"Shapes", rounds_[round].whole()}};
+  Ranker& ranker = channels == 1 ? grey_ : colour_;
+  if (workspace_->usesKernels()) {
+    const cv::Size groups(divideUp(ranks.size().width, kRankBlock.width * kRankGroup.width) * ranks.view().layers,
+                          divideUp(ranks.size().height, kRankBlock.height * kRankGroup.height));
+    ranker.blocks.run(ranks, groups, arguments);
+  } else {
+    ranker.pixels.run(ranks, arguments);
+  }
   return ranks;
 }
 
 void LimbSearch::listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int leastRank,
                            const engine::AppendList& list) {
-  engine::Texture& rowMaxima = workspace_->texture("row_maxima", {Format::RG32UI, ranks.size(), ranks.view().layers});
-  rowMaxima_.run(rowMaxima, {{"ranks", ranks}});
-  peaks_.run(workspace_->texture("peaks", {Format::R8, ranks.size()}), {{"ranks", ranks},
-                                                                        {"rowMaxima", rowMaxima},
-                                                                        {"owners", tables.owners},
-                                                                        {"patches", tables.patches},
-                                                                        {"Shapes", rounds_[round].whole()},
-                                                                        {"leastRank", leastRank},
-                                                                        {"firstShape", round * kKernelsPerRound},
-                                                                        {"ListCounter", list.counter()},
-                                                                        {"ListEntries", list.entries()}});
+  engine::Texture* rowMaxima = nullptr;
+  if (!workspace_->usesKernels()) {
+    rowMaxima = &workspace_->texture("row_maxima", {Format::RG32UI, ranks.size(), ranks.view().layers});
+    rowMaxima_.run(*rowMaxima, {{"ranks", ranks}});
+  }
+  engine::Texture& peaks = workspace_->texture("peaks", {Format::R8, ranks.size()});
+  const auto runWith = [&](const auto& run, const auto&... more) {
+    run({{"ranks", ranks},
+         {"owners", tables.owners},
+         {"patches", tables.patches},
+         {"Shapes", rounds_[round].whole()},
+         {"leastRank", leastRank},
+         {"firstShape", round * kKernelsPerRound},
+         {"ListCounter", list.counter()},
+         {"ListEntries", list.entries()},
+         more...});
+  };
+  if (rowMaxima != nullptr) {
+    runWith([&](engine::Arguments all) { peaks_.run(peaks, all); }, engine::Argument{"rowMaxima", *rowMaxima});
+  } else {
+    const cv::Size tiles(divideUp(ranks.size().width, kPeakTile.width), ranks.size().height / kPeakTile.height);
+    runWith([&](engine::Arguments all) { peakTiles_.run(peaks, tiles, all); });
+  }
 }
 
 }  // namespace fragsight

@@ -19,10 +19,21 @@ class LimbSearch {
 
   /// Issues the passes, which fill the list with candidates. Does not wait.
   std::shared_ptr<const CanvasPlan> run(const TextureView& frames, std::vector<CanvasImage> images, float threshold,
-                                        engine::AppendList& list);
+                                        engine::AppendList& list) {
+    return run(frames, isColour(frames.format) ? 3 : 1, std::move(images), threshold, list);
+  }
+  /// `channels` is 1 or 3.
+  std::shared_ptr<const CanvasPlan> run(const TextureView& frames, int channels, std::vector<CanvasImage> images,
+                                        float threshold, engine::AppendList& list);
 
  private:
-  const engine::Texture& rank(int round, bool colour, const Canvas::Tables& tables);
+  struct Ranker {
+    Ranker(engine::Workspace& workspace, int channels);
+    engine::Pass pixels;
+    engine::Kernel blocks;
+  };
+
+  const engine::Texture& rank(int round, int channels, const Canvas::Tables& tables);
   void listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int leastRank,
                  const engine::AppendList& list);
 
@@ -32,10 +43,11 @@ class LimbSearch {
   Canvas canvas_;
   engine::Pass masks_;
   FilterBank bank_;
-  engine::Pass rankGrey_;
-  engine::Pass rankColour_;
+  Ranker grey_;
+  Ranker colour_;
   engine::Pass rowMaxima_;
   engine::Pass peaks_;
+  engine::Kernel peakTiles_;
 };
 
 }  // namespace fragsight

@@ -115,6 +115,7 @@ std::vector<std::vector<Limb>> selectLimbs(std::span<const engine::AppendList::E
                                            std::span<const LimbShape> shapes, const LimbOptions& options) {
   const std::vector<int>& firstPixels = plan.firstPixels();
   std::vector<std::vector<Candidate>> candidates(firstPixels.size());
+  if (candidates.size() == 1) candidates.front().reserve(entries.size());
   for (const auto& [key, payload] : entries) {
     const auto first = std::ranges::upper_bound(firstPixels, static_cast<int>(key / 2)) - 1;
     candidates[first - firstPixels.begin()].emplace_back(key - 2 * *first, payload);

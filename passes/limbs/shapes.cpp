@@ -40,11 +40,14 @@ CanvasNeeds canvasNeedsOf(const std::vector<LimbShape>& shapes) {
   int context = kMaximumRadius;
   for (const LimbShape& shape : shapes) {
     const auto [length, width] = shape.size;
-    // A mask lies half a width to the side, and anti-aliasing and interpolation each add under a pixel.
-    reach = std::max(reach, cvCeil(std::hypot(length / 2, width)) + 2);
+    // A mask lies half a width to the side. Anti-aliasing adds under half a pixel, and interpolation under one.
+    const cv::Point2f along(std::abs(shape.along.x), std::abs(shape.along.y));
+    const cv::Point2f corner = along * (length / 2 + 0.5F) + cv::Point2f(along.y, along.x) * (width + 0.5F);
+    reach = std::max(reach, cvCeil(std::max(corner.x, corner.y)));
     // As far as shaders/limbs/centring.glsl looks.
     context = std::max(context, cvCeil(std::hypot(length / 4, width / 3)) + 1);
   }
+  reach = std::max(reach, context);
   return {{reach, reach}, context, static_cast<int>(shapes.size())};
 }
 

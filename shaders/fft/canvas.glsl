@@ -1,23 +1,6 @@
 // The plane to transform: each patch's pixels, and around its image what the border rule gives.
 
-#include "common/frame.glsl"
-#include "patches.glsl"
 #include "surround.glsl"
-
-uniform int channels;
-
-// The mean of a square of the image's pixels.
-vec4 reducedPixel(ivec2 p, Placement image) {
-  int side = image.reduction;
-  if (side == 1) return storedPixel(p, image.size, image.firstPixel);
-  vec4 sum = vec4(0);
-  for (int y = 0; y < side; ++y) {
-    for (int x = 0; x < side; ++x) {
-      sum += storedPixel(min(p * side + ivec2(x, y), image.size - 1), image.size, image.firstPixel);
-    }
-  }
-  return sum / float(side * side);
-}
 
 vec4 pass(ivec2 p) {
   int owner = patchAt(p);

@@ -1,15 +1,14 @@
 // What lies beyond an image where no border rule is given: the median of nine pixels along its edge. A horizon or a
 // gradient goes on outwards, while a bar that touches the edge does not.
 
-#include "common/frame.glsl"
-#include "patches.glsl"
+#include "squares.glsl"
 
-// The pixel so many steps clockwise from the reduced image's first.
+// The levels of the pixel so many steps clockwise from the reduced image's first.
 vec4 rimPixel(int steps, Placement image) {
   ivec2 last = reducedSize(image) - 1;
   ivec2 outwards = ivec2(steps, steps - last.x);
   ivec2 p = clamp(outwards, ivec2(0), last) - clamp(outwards - last.x - last.y, ivec2(0), last);
-  return storedPixel(min(p * image.reduction + image.reduction / 2, image.size - 1), image.size, image.firstPixel);
+  return middleOfSquare(p, image);
 }
 
 vec4 median(vec4 a, vec4 b, vec4 c) { return max(min(a, b), min(max(a, b), c)); }
@@ -28,5 +27,5 @@ vec4 surround(ivec2 edge, Placement image) {
     lows = max(lows, min(a, min(b, c)));
     highs = min(highs, max(a, max(b, c)));
     middles[third] = median(a, b, c))
-  return median(lows, median(middles[0], middles[1], middles[2]), highs);
+  return median(lows, median(middles[0], middles[1], middles[2]), highs) / 255;
 }

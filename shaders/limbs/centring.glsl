@@ -4,22 +4,22 @@
 #include "rank_words.glsl"
 #include "shapes.glsl"
 
+float rankAt(usampler2DArray words, ivec2 p, int shape) { return float(fetchOne(words, p, shape) % kDark); }
+
 float rankBetween(usampler2DArray words, vec2 p, int shape) {
   ivec2 corner = ivec2(floor(p));
   vec2 part = p - corner;
-  int layer = shape >> 2, lane = shape & 3;
-  float top = mix(fetchRanks(words, corner, layer)[lane], fetchRanks(words, corner + ivec2(1, 0), layer)[lane], part.x);
-  float bottom = mix(fetchRanks(words, corner + ivec2(0, 1), layer)[lane], fetchRanks(words, corner + 1, layer)[lane], part.x);
+  float top = mix(rankAt(words, corner, shape), rankAt(words, corner + ivec2(1, 0), shape), part.x);
+  float bottom = mix(rankAt(words, corner + ivec2(0, 1), shape), rankAt(words, corner + 1, shape), part.x);
   return mix(top, bottom, part.y);
 }
 
 // The sum of the ranks across the limb, which does not depend on how the pixels fall; and their moment about p.
 vec2 crossSection(usampler2DArray words, vec2 p, int shape) {
   vec2 sums = vec2(0);
-  for (int i = -2; i <= 2; ++i) {
-    float across = i * widthOf(shape) / 6;
-    sums += rankBetween(words, p + across * acrossOf(shape), shape) * vec2(1, across);
-  }
+  EACH_SAMPLE(i,
+    float across = (i - 2) * widthOf(shape) / 6;
+    sums += rankBetween(words, p + across * acrossOf(shape), shape) * vec2(1, across))
   return sums;
 }
 

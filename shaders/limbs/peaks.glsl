@@ -1,14 +1,9 @@
 // Equation 5 along y, and the report: 1 where a pixel is the best of its neighbourhood for some shape, and then it is
 // listed too. Of equal pixels the first in reading order wins.
 
-#include "centring.glsl"
-#include "engine/append.glsl"
-#include "fft/patches.glsl"
+#include "report.glsl"
 
-uniform usampler2DArray ranks;
 uniform usampler2DArray rowMaxima;
-uniform int leastRank;
-uniform int firstShape;  // The number of this round's first shape in the whole search.
 
 // What each of four ranks must reach to be a peak.
 uvec4 toBeat(ivec2 p, int layer) {
@@ -18,18 +13,6 @@ uvec4 toBeat(ivec2 p, int layer) {
     later = max(later, fetchRanks(rowMaxima, p + ivec2(0, i), layer));
   }
   return max(earlier + 1u, later);
-}
-
-// The key is twice the index of the centre's pixel, plus 1 if the limb is dark.
-// The payload is rank and shape, 12 bits each, and sixteenths of a pixel.
-void report(ivec2 p, int owner, int shape) {
-  uint marked = fetchMarked(ranks, p, shape >> 2)[shape & 3];
-  Placement image = placementOf(owner);
-  ivec2 size = reducedSize(image);
-  ivec2 sixteenths = clamp(ivec2(round(16 * (centreNear(ranks, p, shape) - image.origin))), ivec2(0), 16 * (size - 1));
-  ivec2 pixel = sixteenths >> 4, part = sixteenths & 15;
-  append(uint(image.firstPixel + pixel.y * size.x + pixel.x) << 1 | marked / kDark,
-         marked % kDark << 20 | uint((firstShape + shape) << 8 | part.y << 4 | part.x));
 }
 
 vec4 pass(ivec2 p) {

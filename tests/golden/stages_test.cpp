@@ -178,7 +178,7 @@ TEST_CASE("golden limb search") {
     // A rank that lies within 0.01 of halfway may be rounded either way, and that may move a peak to a neighbour.
     const regression::Tolerance ranks{1, 0.02};
     const regression::Tolerance twoPeaksMoved{255, 4.5 * 255 / search.area.area()};
-    return Stages{{"canvas", search.read("canvas")(surrounded), twice(1e-6)},
+    Stages stages{{"canvas", search.read("canvas")(surrounded), twice(1e-6)},
                   {"kernels",
                    merged(2,
                           [&](int i) {
@@ -187,9 +187,10 @@ TEST_CASE("golden limb search") {
                    twice(2e-7)},
                   {"responses", merged(6, [&](int i) { return search.response(shapeOf(i / 3), i % 3); }),
                    kAfterTransforms, Units::OfLargest},
-                  {"ranks", words("ranks"), ranks},
-                  {"row_maxima", words("row_maxima"), ranks},
-                  {"peaks", search.read("peaks")(search.area), twoPeaksMoved}};
+                  {"ranks", words("ranks"), ranks}};
+    if (!schedule.kernels) stages.push_back({"row_maxima", words("row_maxima"), ranks});
+    stages.push_back({"peaks", search.read("peaks")(search.area), twoPeaksMoved});
+    return stages;
   });
 }
 

@@ -1,6 +1,7 @@
 #include "passes/fft/fft.hpp"
 
 #include "passes/fft/canvas_plan.hpp"
+#include "passes/fft/filter_bank.hpp"
 #include "passes/fft/lengths.hpp"
 #include "tests/reference/convolution.hpp"
 #include "tests/support/support.hpp"
@@ -110,4 +111,42 @@ TEST_CASE("a canvas reports each pixel once, with all that it needs around it an
     }
     for (const cv::Mat& count : counts) REQUIRE(cv::countNonZero(count != 1) == 0);
   }
+}
+
+TEST_CASE("a bank keeps the spectra of the latest planes that fit its bound, until the kernels change") {
+  const engine::Device::Scope scope(deviceOf(context()));
+  engine::Workspace workspace(context(), {});
+  int paintings = 0;
+  float gain = 2;
+  const auto paintImpulse = [&](int /*round*/, cv::Size plane, engine::Texture& target) {
+    cv::Mat_<cv::Vec4f> taps(plane, cv::Vec4f());
+    taps(0, 0)[0] = gain;
+    target.assign(Format::RGBA32F, taps);
+    ++paintings;
+  };
+  const cv::Size a(16, 24);
+  const cv::Size b(24, 16);
+  const cv::Size c(8, 48);
+  const cv::Size d(48, 8);
+  const std::size_t bytes = engine::byteSize({Format::RGBA32F, a});
+  FilterBank bank(workspace, 1, paintImpulse, 2 * bytes);
+  engine::Texture canvas(deviceOf(context()));
+  const auto paints = [&](cv::Size plane) {
+    const int before = paintings;
+    const cv::Mat values = noise(plane, 1);
+    canvas.assign(Format::RGBA32F, values);
+    bank.load(canvas);
+    checkSignalToNoise(context().read(bank.respond(0, 1).view()).rowRange(0, plane.height), channelOf(values, 0) * gain,
+                       120);
+    return paintings > before;
+  };
+  for (const cv::Size plane : {a, b, c}) CHECK(paints(plane));
+  for (const cv::Size plane : {b, a, c, c}) CHECK(!paints(plane));
+  CHECK(paints(d));
+  CHECK(!paints(a));
+  CHECK(paints(b));
+
+  gain = 3;
+  bank.forgetKernels();
+  for (const cv::Size plane : {b, a, d}) CHECK(paints(plane));
 }

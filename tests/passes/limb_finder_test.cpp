@@ -4,6 +4,7 @@
 
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
+#include "passes/limbs/feed.hpp"
 #include "tests/support/bars.hpp"
 
 using namespace fragsight;
@@ -221,6 +222,28 @@ TEST_CASE("the automatic sizes follow the image's") {
   const std::vector<Limb> found = finder.find(large);
   REQUIRE(found.size() == 100);
   for (int i = 0; i < 5; ++i) CHECK(cv::norm(found[i].from - expected[i].from) < 0.5);
+}
+
+TEST_CASE("an image that is reduced on the host gives the very same canvas and limbs") {
+  cv::Mat withAlpha;
+  cv::cvtColor(picture({181, 530}, 3), withAlpha, cv::COLOR_BGR2BGRA);
+  const cv::Mat white(960, 5120, CV_8U, cv::Scalar(255));
+  picture({900, 700}, 1).copyTo(white(cv::Rect(0, 0, 900, 700)));
+  for (const Executor executor : kExecutors) {
+    LimbFinder finder(context(), {.executor = executor, .angles = 1});
+    const LimbFeed feed(finder);
+    for (const cv::Mat& image : {picture({121, 303}, 3), withAlpha.rowRange(1, 530), white, picture({57, 41}, 3)}) {
+      INFO(image.cols, "x", image.rows);
+      const std::vector<Limb> expected = finder.find(image);
+      const cv::Mat canvas = context().read(finder.texture("canvas"));
+      const cv::Mat prepared = feed.prepare(image);
+      CHECK((prepared.total() < image.total()) == (image.cols > 57));
+      feed.submit(prepared);
+      checkClose(context().read(finder.texture("canvas")), canvas, 0);
+      CHECK((!expected.empty() && feed.collect().get() == expected));
+    }
+    checkError([&] { return feed.prepare(cv::Mat(9, 9, CV_16U)); }, ErrorKind::Argument, {"8-bit"});
+  }
 }
 
 TEST_CASE("sizes A, B, A, frames in flight and textures all give the same, and memory is given back") {

@@ -29,7 +29,7 @@ void checkRanksAndMaxima(const Search& search, int shape, cv::Mat_<uchar>& peaks
 
   cv::Mat rowMaxima;
   cv::dilate(cv::Mat_<float>(ranks), rowMaxima, cv::Mat::ones(1, 9, CV_8U));
-  checkClose(search.words("row_maxima", shape), rowMaxima, 0);
+  if (!search.workspace.usesKernels()) checkClose(search.words("row_maxima", shape), rowMaxima, 0);
 
   const std::vector<cv::Point> maxima = reference::maxima(ranks(search.area), Search::kLeastRank);
   CHECK(!maxima.empty());
