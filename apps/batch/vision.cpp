@@ -110,7 +110,6 @@ Pipeline pipelineOf(Detector& detector, const HogModel& model) {
 
 Pipeline pipelineOf(FaceDetector& detector) {
   Pipeline pipeline = detectingPipeline(detector, media::drawFaces);
-  pipeline.depth = kFaceFramesInFlight;
   pipeline.prepare = greyOf;
   pipeline.columns = columnsOf({kBox, {"score"}, {"yaw"}, {"pitch"}, {"roll"}});
   pipeline.objects = "face";

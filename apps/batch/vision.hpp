@@ -11,9 +11,8 @@
 // The library's pipelines as the runner takes them. Each must outlive the result.
 namespace fragsight::batch {
 
-/// What the pipelines must allow. The first is their default; faces share a crossing to CUDA among all that wait.
+/// What the pipelines must allow, which is their default.
 constexpr int kFramesInFlight = 3;
-constexpr int kFaceFramesInFlight = 12;
 
 Pipeline pipelineOf(Detector& detector, const HogModel& model);
 Pipeline pipelineOf(FaceDetector& detector);

@@ -74,7 +74,7 @@ void benchmarkBatch(const Settings& settings, const BatchCases& cases) {
   const Context context = Context::headless(settings.device);
   for (const std::string& name : cases.commands) {
     if (name == "faces") {
-      FaceDetector detector(context, FaceModel::standard(), {.framesInFlight = batch::kFaceFramesInFlight});
+      FaceDetector detector(context, FaceModel::standard());
       timeRun(settings.report, name, run, batch::pipelineOf(detector));
     } else if (name == "limbs") {
       LimbFinder finder(context);

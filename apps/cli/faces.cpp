@@ -15,7 +15,6 @@ struct FaceFlags {
 
 ExitStatus findFaces(FaceFlags flags) {
   flags.detector.executor = flags.run.engine.executor;
-  flags.detector.framesInFlight = batch::kFaceFramesInFlight;
   const FaceModel model = faceModelNamed(flags.model);
   const Context context = contextFor(flags.run, flags.detector.cuda);
   FaceDetector detector(context, model, flags.detector);

@@ -13,6 +13,12 @@ CudaUploader::CudaUploader(Device& device, const CudaStream& stream) : device_(&
 const std::byte* CudaUploader::upload(std::initializer_list<std::span<const std::byte>> parts) {
   std::size_t bytes = 0;
   for (const auto part : parts) bytes += part.size();
+  return upload(bytes, [parts](std::byte* end) {
+    for (const auto part : parts) end = std::ranges::copy(part, end).out;
+  });
+}
+
+const std::byte* CudaUploader::upload(std::size_t bytes, const std::function<void(std::byte*)>& fill) {
   Stage& stage = ring_[next_];
   next_ = (next_ + 1) % ring_.size();
   stage.copied.wait();
@@ -20,8 +26,7 @@ const std::byte* CudaUploader::upload(std::initializer_list<std::span<const std:
   stage.pinned.reserve(*device_, CudaMemory::Kind::Host, room);
   target_.reserve(*device_, CudaMemory::Kind::Device, room);  // Freeing waits for the kernels that read it.
 
-  auto* end = static_cast<std::byte*>(stage.pinned.data());
-  for (const auto part : parts) end = std::ranges::copy(part, end).out;
+  fill(static_cast<std::byte*>(stage.pinned.data()));
   checkCuda(cudaMemcpyAsync(target_.data(), stage.pinned.data(), bytes, cudaMemcpyHostToDevice, stream_->get()),
             "uploading");
   stage.copied.record(*stream_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <vector>
 
@@ -15,6 +16,8 @@ class CudaUploader {
 
   /// Puts the parts one after another in device memory, for the kernels that are launched before the next upload.
   const std::byte* upload(std::initializer_list<std::span<const std::byte>> parts);
+  /// The same, with `fill` writing the bytes. The host may read them there until the next upload.
+  const std::byte* upload(std::size_t bytes, const std::function<void(std::byte*)>& fill);
 
  private:
   struct Stage {

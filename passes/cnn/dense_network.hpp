@@ -21,6 +21,12 @@ class DenseNetwork {
 
     /// Lists the sites, in the frame that the pyramid has loaded, whose logit is at least `floor`.
     virtual void start(Pyramid& pyramid, const std::shared_ptr<const WindowPlan>& plan, float floor) = 0;
+    /// The same for an image, if the network can build its pyramid without GL. Then it returns the grey pixels, which
+    /// are valid until the next frame starts, and otherwise none.
+    virtual cv::Mat startWithoutGl(const cv::Mat& /*image*/, const std::shared_ptr<const WindowPlan>& /*plan*/,
+                                   float /*floor*/) {
+      return {};
+    }
     /// Waits for the entries that head.hpp describes. They come in no fixed order, and stay valid until `start`.
     virtual std::span<const engine::AppendList::Entry> finish() = 0;
     /// Of the work that the workspace's timer does not see. Requires `finish`.

@@ -59,6 +59,11 @@ class FaceDetector::Impl {
     grouping_.threshold = threshold;
   }
 
+  const engine::Workspace& textures() {
+    scanner_.renderTextures();
+    return workspace_;
+  }
+
   [[nodiscard]] const engine::Workspace& workspace() const { return workspace_; }
   [[nodiscard]] const NetworkScanner& scanner() const { return scanner_; }
 
@@ -89,7 +94,7 @@ void FaceDetector::setThreshold(float threshold) { impl_->setThreshold(threshold
 Executor FaceDetector::executor() const { return impl_->workspace().executor(); }
 bool FaceDetector::usesCuda() const { return impl_->scanner().usesCuda(); }
 const std::vector<PassTime>& FaceDetector::passTimes() const { return impl_->scanner().passTimes(); }
-std::vector<std::string> FaceDetector::textureNames() const { return impl_->workspace().textureNames(); }
-TextureView FaceDetector::texture(std::string_view name) const { return impl_->workspace().texture(name).view(); }
+std::vector<std::string> FaceDetector::textureNames() const { return impl_->textures().textureNames(); }
+TextureView FaceDetector::texture(std::string_view name) const { return impl_->textures().texture(name).view(); }
 
 }  // namespace fragsight

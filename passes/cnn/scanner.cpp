@@ -6,7 +6,8 @@ namespace fragsight {
 
 NetworkScanner::NetworkScanner(engine::Workspace& workspace, const FaceNetwork& network, const FaceOptions& options,
                                const WindowRange& range, float floor)
-    : range_(range),
+    : device_(&workspace.device()),
+      range_(range),
       floor_(floor),
       cudaDevice_(engine::resolveCuda(workspace.device(), options.cuda)),
       pyramid_(workspace, {.grain = {range_.grain, range_.grain}, .border = Border::Replicate, .antialias = true}),
@@ -21,34 +22,47 @@ NetworkScanner::NetworkScanner(engine::Workspace& workspace, const FaceNetwork& 
       uploader_(workspace, options.framesInFlight) {
 }
 
-void NetworkScanner::prepare(cv::Size frame) {
-  if (plan_ && plan_->frame() == frame) return;
-  plan_.reset();  // Should the rest throw, the tables match no size.
-  auto plan = std::make_shared<const WindowPlan>(frame, range_);
-  pyramid_.plan(frame, plan->sheets());
-  plan_ = std::move(plan);
+std::shared_ptr<const WindowPlan> NetworkScanner::prepare(cv::Size frame) {
+  unrendered_.release();
+  if (!plan_ || plan_->frame() != frame) plan_ = std::make_shared<const WindowPlan>(frame, range_);
+  return plan_;
 }
 
-void NetworkScanner::start(const Frame& frame, Queue::Slot& slot) {
-  slot.plan = plan_;
+void NetworkScanner::load(const Frame& frame) {
+  if (pyramidSize_ != frame.size) {
+    pyramidSize_ = {};  // Should planning throw, the tables match no size.
+    pyramid_.plan(frame.size, plan_->sheets());
+    pyramidSize_ = frame.size;
+  }
   if (!plan_->sheets().empty()) pyramid_.load(frame);
-  slot.list->start(pyramid_, plan_, floor_);
 }
 
 void NetworkScanner::submit(const cv::Mat& image) {
   checkImage(image);
   queue_.push([&](Queue::Slot& slot) {
-    prepare(image.size());
-    start(uploader_.upload(image, false), slot);
+    slot.plan = prepare(image.size());
+    unrendered_ = slot.list->startWithoutGl(image, plan_, floor_);
+    if (!unrendered_.empty()) return;
+    load(uploader_.upload(image, false));
+    slot.list->start(pyramid_, plan_, floor_);
   });
 }
 
 void NetworkScanner::submit(const TextureView& texture) {
   const Frame frame = frameOf(texture);
   queue_.push([&](Queue::Slot& slot) {
-    prepare(frame.size);
-    start(frame, slot);
+    slot.plan = prepare(frame.size);
+    load(frame);
+    slot.list->start(pyramid_, plan_, floor_);
   });
+}
+
+void NetworkScanner::renderTextures() {
+  if (unrendered_.empty()) return;
+  const engine::Device::Scope scope(*device_);
+  load(uploader_.upload(unrendered_, false));
+  if (!plan_->sheets().empty()) pyramid_.render(static_cast<int>(plan_->sheets().size()) - 1);
+  unrendered_.release();
 }
 
 NetworkScanner::Scan NetworkScanner::collect() {

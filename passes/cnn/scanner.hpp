@@ -24,6 +24,8 @@ class NetworkScanner {
   void submit(const cv::Mat& image);
   void submit(const TextureView& texture);
   Scan collect();
+  /// Fills the workspace's textures for the frame submitted last, if it went past GL. Opens its own scope.
+  void renderTextures();
 
   [[nodiscard]] const Queue& queue() const { return queue_; }
   [[nodiscard]] const WindowRange& range() const { return range_; }
@@ -32,9 +34,10 @@ class NetworkScanner {
   [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
 
  private:
-  void prepare(cv::Size frame);
-  void start(const Frame& frame, Queue::Slot& slot);
+  std::shared_ptr<const WindowPlan> prepare(cv::Size frame);
+  void load(const Frame& frame);
 
+  engine::Device* device_;
   WindowRange range_;
   float floor_;
   std::optional<int> cudaDevice_;
@@ -43,6 +46,8 @@ class NetworkScanner {
   Queue queue_;
   FrameUploader uploader_;
   std::shared_ptr<const WindowPlan> plan_;
+  cv::Size pyramidSize_;  ///< Of the frame that the pyramid has planned.
+  cv::Mat unrendered_;    ///< The last frame, if GL has not seen it.
   std::vector<PassTime> passTimes_;
 };
 

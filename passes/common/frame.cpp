@@ -82,6 +82,19 @@ void checkImage(const cv::Mat& image) {
   }
 }
 
+double checkPixelLimit(const engine::Device& device, std::span<const cv::Mat> images) {
+  double total = 0;
+  for (const cv::Mat& image : images) total += static_cast<double>(image.total());
+  if (const double most = device.maxPixels(); total > most) {
+    fail(ErrorKind::Argument, "{} {:.0f} megapixels{}; the limit is {:g} megapixels, so {}",
+         images.size() == 1 ? "the image has" : "the images have", total / 1e6, images.size() == 1 ? "" : " together",
+         most / 1e6, images.size() == 1 ? "reduce it" : "give fewer at a time");
+  }
+  return total;
+}
+
+void writeGrey(const cv::Mat& image, cv::Mat& grey) { convert(image, grey); }
+
 Frame frameOf(const TextureView& texture) {
   engine::checkView(texture);
   constexpr std::array kPictures{Format::R8, Format::RGB8, Format::RGBA8, Format::R32F, Format::RGBA32F};
@@ -130,13 +143,7 @@ void FrameUploader::unpack(const cv::Mat& image, engine::Texture& texture) {
 }
 
 engine::Texture& FrameUploader::textureFor(std::span<const cv::Mat> images, Format format) {
-  double total = 0;
-  for (const cv::Mat& image : images) total += static_cast<double>(image.total());
-  if (const double most = workspace_->device().maxPixels(); total > most) {
-    fail(ErrorKind::Argument, "{} {:.0f} megapixels{}; the limit is {:g} megapixels, so {}",
-         images.size() == 1 ? "the image has" : "the images have", total / 1e6, images.size() == 1 ? "" : " together",
-         most / 1e6, images.size() == 1 ? "reduce it" : "give fewer at a time");
-  }
+  const double total = checkPixelLimit(workspace_->device(), images);
   const int limit = workspace_->device().limits().textureSize;
   const bool asItStands = images.size() == 1 && std::max(images[0].cols, images[0].rows) <= limit;
   const cv::Size size = asItStands ? images[0].size() : cv::Size(limit, divideUp(static_cast<int>(total), limit));

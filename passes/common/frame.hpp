@@ -27,6 +27,12 @@ void checkShape(const cv::Mat& image);
 /// Throws unless a pipeline can take the image.
 void checkImage(const cv::Mat& image);
 
+/// The number of the images' pixels. Throws if it is past the context's limit.
+double checkPixelLimit(const engine::Device& device, std::span<const cv::Mat> images);
+
+/// Fills `grey`, which has the size of the image and one channel.
+void writeGrey(const cv::Mat& image, cv::Mat& grey);
+
 /// Throws unless a pipeline can take the texture.
 Frame frameOf(const TextureView& texture);
 

@@ -23,6 +23,20 @@ void checkAgreesWithShaders(const FaceOptions& path) {
   }
 }
 
+void checkTexturesOfAnImage(const FaceOptions& path) {
+  FaceDetector detector(context(), modelOf(smallNetwork()), path);
+  FaceDetector twin(context(), modelOf(smallNetwork()), {.cuda = Cuda::Off});
+  for (const cv::Size size : {cv::Size(64, 50), cv::Size(131, 77)}) {
+    cv::Mat image = picture(size, 3);
+    twin.detect(image);
+    detector.detect(image);
+    image = 0;
+    CHECK(detector.textureNames() == std::vector<std::string>{"frame", "octaves", "pyramid"});
+    for (const char* name : {"frame", "pyramid"})
+      checkClose(context().read(detector.texture(name)), context().read(twin.texture(name)), 0);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("CUDA: dense evaluation equals the network window by window") { withCuda(checkDenseEqualsWindowByWindow); }
@@ -30,4 +44,5 @@ TEST_CASE("CUDA: outputs match PyTorch's for a seeded network") { withCuda(check
 TEST_CASE("CUDA: just the windows that reach the floor are listed") { withCuda(checkFloorChoosesWindows); }
 TEST_CASE("CUDA: tiles and sheets leave no seam") { withCuda(checkSheetsLeaveNoSeam); }
 TEST_CASE("CUDA: sizes, frames in flight and textures give the same") { withCuda(checkSizesAndFramesInFlight); }
+TEST_CASE("CUDA: an image that went past GL has its textures all the same") { withCuda(checkTexturesOfAnImage); }
 TEST_CASE("CUDA: the shipped models find what their twins find") { withCuda(checkAgreesWithShaders); }

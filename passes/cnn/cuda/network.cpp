@@ -6,6 +6,7 @@
 #include "engine/fail.hpp"
 #include "passes/cnn/cuda/layers.hpp"
 #include "passes/cnn/dense_network.hpp"
+#include "passes/pyramid/cuda/pyramid.hpp"
 
 namespace fragsight {
 namespace {
@@ -28,6 +29,7 @@ class CudaNetwork : public DenseNetwork {
         head_(head),
         timed_(timed),
         stream_(device),
+        pyramid_(device, stream_),
         layers_(device, stream_, layers) {}
 
   std::unique_ptr<Job> makeJob() override {
@@ -57,6 +59,25 @@ class CudaNetwork : public DenseNetwork {
       ++network_->unfinished_;
     }
 
+    cv::Mat startWithoutGl(const cv::Mat& image, const std::shared_ptr<const WindowPlan>& plan, float floor) override {
+      const engine::CudaScope scope(network_->index_);
+      plan_ = plan;
+      floor_ = floor;
+      CudaPyramid& pyramid = network_->pyramid_;
+      timer_.start();
+      cv::Mat grey = pyramid.upload(image);
+      timer_.mark("upload");
+      pyramid.halve();
+      timer_.mark("octaves");
+      launchSheets([&](std::size_t sheet) {
+        const std::byte* pixels = pyramid.render(plan->sheets()[sheet]);
+        timer_.mark("pyramid");
+        return pixels;
+      });
+      ++network_->unfinished_;
+      return grey;
+    }
+
     std::span<const engine::AppendList::Entry> finish() override {
       --network_->unfinished_;
       const engine::CudaScope scope(network_->index_);
@@ -69,21 +90,26 @@ class CudaNetwork : public DenseNetwork {
     [[nodiscard]] const engine::CudaRegistration& registration() const { return registration_; }
 
     void launch(const std::byte* pixels) {
-      const std::vector<Sheet>& sheets = plan_->sheets();
       const std::vector<std::size_t> offsets = offsetsOf(*plan_);
-      list_.open(std::size_t{kOutputPairs} * plan_->firstSite(sheets.size()));
       timer_.start();
+      launchSheets([&](std::size_t sheet) { return pixels + offsets[sheet]; });
+    }
+
+   private:
+    void launchSheets(const std::function<const std::byte*(std::size_t)>& pixelsOf) {
+      const std::vector<Sheet>& sheets = plan_->sheets();
+      list_.open(std::size_t{kOutputPairs} * plan_->firstSite(sheets.size()));
+      timer_.mark({});
       for (std::size_t i = 0; i < sheets.size(); ++i) {
         const cuda::Listing listing{nullptr,        nullptr,         network_->head_, floor_, plan_->firstSite(i),
                                     list_.length(), list_.entries(), list_.capacity()};
-        network_->layers_.run(pixels + offsets[i], sheets[i].size, listing,
+        network_->layers_.run(pixelsOf(i), sheets[i].size, listing,
                               [this](const std::string& name) { timer_.mark(name); });
       }
       list_.close();
       launched_ = true;
     }
 
-   private:
     void reserve(std::size_t bytes) {
       if (pixels_.size() >= bytes) return;
       registration_ = {};
@@ -118,6 +144,7 @@ class CudaNetwork : public DenseNetwork {
   Head head_;
   bool timed_;
   engine::CudaStream stream_;
+  CudaPyramid pyramid_;
   cuda::Layers layers_;
   std::vector<CudaJob*> waiting_;
   int unfinished_ = 0;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+
+#include "engine/cuda/uploader.hpp"
+#include "passes/common/sheet.hpp"
+#include "passes/pyramid/cuda/kernels.hpp"
+
+namespace fragsight {
+
+/// The pixels of a grey, anti-aliased `Pyramid` with a replicated border, for images that need not pass through GL.
+class CudaPyramid {
+ public:
+  /// The stream must outlive it.
+  CudaPyramid(engine::Device& device, const engine::CudaStream& stream)
+      : device_(&device), stream_(&stream), uploader_(device, stream) {}
+
+  /// Requires an image that passes `checkImage`. Returns its grey pixels, which are valid until the next upload.
+  cv::Mat upload(const cv::Mat& image);
+  /// Makes the octaves of the image uploaded last.
+  void halve();
+  /// One sheet of those octaves in device memory, for the kernels that are launched before the next is rendered.
+  /// Requires patches whose widths are multiples of 4. The gaps between them stay as they were.
+  const std::byte* render(const Sheet& sheet);
+
+ private:
+  [[nodiscard]] cuda::PatchSource sourceOf(const Patch& patch, int sheetWidth) const;
+
+  engine::Device* device_;
+  const engine::CudaStream* stream_;
+  engine::CudaUploader uploader_;
+  std::array<cuda::Octave, cuda::kOctaveCount> octaves_{};
+  engine::CudaMemory halvings_;
+  engine::CudaMemory sheet_;
+};
+
+}  // namespace fragsight
