@@ -60,7 +60,8 @@ else()
 endif()
 target_compile_definitions(fragsight_private INTERFACE FRAGSIGHT_CUDA=$<BOOL:${with_cuda}>)
 # Lets the compiler clamp in vectors. No value changes.
-set_source_files_properties(passes/tracker/host_booster.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(passes/tracker/host_booster.cpp passes/tracker/rectifier.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 add_library(fragsight STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
 compile_by_folder(fragsight)
 set_target_properties(fragsight PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -36,7 +36,9 @@ class Booster {
   virtual ~Booster() = default;
   virtual std::unique_ptr<Bank> makeBank() = 0;
 
-  /// GL must not touch the integral image until `close`.
+  /// Does the part of `open` that needs no keypoints, which is the crossing to CUDA. It may be left out.
+  virtual void borrow(const engine::Texture& /*integral*/) {}
+  /// From either on, GL must not touch the integral image until `close`.
   virtual void open(const engine::Texture& integral, std::span<const Sample> keypoints) = 0;
   virtual void close() = 0;
   /// Call this before the integral image changes its shape.

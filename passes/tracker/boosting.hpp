@@ -59,13 +59,7 @@ FRAGSIGHT_HOST_AND_DEVICE inline float clamped(float value, float low, float hig
 }
 
 /// Of a set that is not empty.
-FRAGSIGHT_HOST_AND_DEVICE inline int firstOf(SampleSet set) {
-#ifdef __CUDA_ARCH__
-  return __ffsll(static_cast<long long>(set)) - 1;
-#else
-  return __builtin_ctzll(set);
-#endif
-}
+inline int firstOf(SampleSet set) { return __builtin_ctzll(set); }
 
 FRAGSIGHT_HOST_AND_DEVICE inline bool holds(SampleSet set, int sample) { return (set >> sample & 1) != 0; }
 
@@ -77,9 +71,16 @@ FRAGSIGHT_HOST_AND_DEVICE inline float countOf(SampleSet set) {
 #endif
 }
 
-FRAGSIGHT_HOST_AND_DEVICE inline float sumOver(SampleSet set, const float* values) {
+/// Calls `work` with each sample of the set and its value, in order. The kernels have their own, for their `Values`.
+template <typename Work>
+void forEachIn(SampleSet set, const float* values, Work work) {
+  for (; set != 0; set &= set - 1) work(firstOf(set), values[firstOf(set)]);
+}
+
+template <typename Values>
+FRAGSIGHT_HOST_AND_DEVICE float sumOver(SampleSet set, Values values) {
   float sum = 0;
-  for (; set != 0; set &= set - 1) sum += values[firstOf(set)];
+  forEachIn(set, values, [&](int /*sample*/, float value) { sum += value; });
   return sum;
 }
 
@@ -100,15 +101,13 @@ FRAGSIGHT_HOST_AND_DEVICE inline float logOf(float value) {
 constexpr float kLeastVariance = 0.06F;
 
 /// Moves a class's model towards those samples' responses.
-FRAGSIGHT_HOST_AND_DEVICE inline Gaussian absorb(Gaussian model, SampleSet samples, const float* responses,
-                                                 float gain) {
+template <typename Values>
+FRAGSIGHT_HOST_AND_DEVICE Gaussian absorb(Gaussian model, SampleSet samples, Values responses, float gain) {
   const float mean = sumOver(samples, responses) / countOf(samples);
   if (gain == 1) model = {mean, 0};
   float squares = 0;
-  for (SampleSet rest = samples; rest != 0; rest &= rest - 1) {
-    const float miss = responses[firstOf(rest)] - model.mean;
-    squares += miss * miss;
-  }
+  forEachIn(samples, responses,
+            [&](int /*sample*/, float response) { squares += (response - model.mean) * (response - model.mean); });
   const float variance = squares / countOf(samples) + kLeastVariance;
   return {model.mean + gain * (mean - model.mean), model.variance + gain * (variance - model.variance)};
 }
@@ -127,16 +126,15 @@ FRAGSIGHT_HOST_AND_DEVICE inline float logOdds(const Parabola& odds, float respo
 }
 
 /// The paper's second stage, for one feature. Gives the samples that it then gets wrong.
-FRAGSIGHT_HOST_AND_DEVICE inline SampleSet updateWeak(WeakClassifier& weak, const Lesson& lesson,
-                                                      const float* responses) {
+template <typename Values>
+FRAGSIGHT_HOST_AND_DEVICE SampleSet updateWeak(WeakClassifier& weak, const Lesson& lesson, Values responses) {
   weak = {absorb(weak.positive, lesson.positives, responses, lesson.gain),
           absorb(weak.negative, lesson.negatives, responses, lesson.gain)};
   const Parabola odds = oddsOf(weak);
   SampleSet accepted = 0;
-  for (SampleSet rest = lesson.positives | lesson.negatives; rest != 0; rest &= rest - 1) {
-    const int sample = firstOf(rest);
-    accepted |= static_cast<SampleSet>(logOdds(odds, responses[sample]) > 0) << sample;
-  }
+  forEachIn(lesson.positives | lesson.negatives, responses, [&](int sample, float response) {
+    accepted |= static_cast<SampleSet>(logOdds(odds, response) > 0) << sample;
+  });
   return accepted ^ lesson.positives;
 }
 
@@ -146,8 +144,8 @@ FRAGSIGHT_HOST_AND_DEVICE inline float firstImportance(const Lesson& lesson, int
 }
 
 /// A weak classifier's running error in one selector. It never decays to a denormal, which would be slow.
-FRAGSIGHT_HOST_AND_DEVICE inline float updatedError(float error, float gain, SampleSet mistakes,
-                                                    const float* importances) {
+template <typename Values>
+FRAGSIGHT_HOST_AND_DEVICE float updatedError(float error, float gain, SampleSet mistakes, Values importances) {
   const float latest = sumOver(mistakes, importances) + 1e-6F;
   return gain == 1 ? latest : error + gain * (latest - error);
 }
@@ -160,8 +158,9 @@ FRAGSIGHT_HOST_AND_DEVICE inline Selection selectionOf(int feature, const WeakCl
 }
 
 /// A sample's importance for the next selector: raised if this one's choice got it wrong, and each class kept at half.
-FRAGSIGHT_HOST_AND_DEVICE inline float nextImportance(const Lesson& lesson, int sample, SampleSet mistakes, float error,
-                                                      const float* importances) {
+template <typename Values>
+FRAGSIGHT_HOST_AND_DEVICE float nextImportance(const Lesson& lesson, int sample, SampleSet mistakes, float error,
+                                               Values importances) {
   const SampleSet kind = holds(lesson.positives, sample) ? lesson.positives : lesson.negatives;
   const float boost = reliability(error);
   const float total = 1 + 2 * (boost - 1) * sumOver(mistakes & kind, importances);

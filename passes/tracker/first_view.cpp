@@ -70,11 +70,15 @@ cv::Size straightSizeOf(const Quad& outline) {
 /// From 0 for an edge, which any edge resembles, to 1 for a patch that is firm both ways.
 float distinctnessOf(const cv::Matx22f& firmness) { return 4 * static_cast<float>(cv::determinant(firmness)); }
 
-bool isInFrame(const Pose& toFrame, cv::Point2f centre, cv::Size frame) {
+/// The part of it that must be in the frame.
+cv::Rect2f coreOf(const ViewPatch& patch) {
   constexpr float kHalf = kViewSide / 2.F - 1;
+  return {patch.centre().x - kHalf, patch.centre().y - kHalf, 2 * kHalf, 2 * kHalf};
+}
+
+bool isInFrame(const Pose& toFrame, const cv::Rect2f& box, cv::Size frame) {
   const cv::Rect2f whole(cv::Point2f(-1, -1), cv::Size2f(frame + cv::Size(1, 1)));
-  return std::ranges::all_of(quadOf({centre.x - kHalf, centre.y - kHalf, 2 * kHalf, 2 * kHalf}),
-                             [&](cv::Point2f corner) { return whole.contains(carry(toFrame, corner)); });
+  return std::ranges::all_of(quadOf(box), [&](cv::Point2f corner) { return whole.contains(carry(toFrame, corner)); });
 }
 
 }  // namespace
@@ -100,14 +104,14 @@ FirstView::Level FirstView::cutLevel(Rectifier& frame, int reduction, int reach,
               enlargement(reduction) * translation(cv::Point(-margin, -margin)),
               {}};
   const Pose toFrame = fromStraight_ * level.toStraight;
-  const cv::Mat_<float>& view = frame.view(toFrame, level.size);
+  const cv::Mat_<float> view = frame.view(toFrame, level.size);
   const cv::Size room = inner - cv::Size(kViewSide, kViewSide);
   const cv::Size gaps((room.width + spacing - 1) / spacing, (room.height + spacing - 1) / spacing);
   for (int row = 0; row <= gaps.height; ++row) {
     for (int column = 0; column <= gaps.width; ++column) {
       const auto patch =
           ViewPatch::cut(view, {margin + room.width * column / gaps.width, margin + room.height * row / gaps.height});
-      if (patch && isInFrame(toFrame, patch->centre(), frame.frame())) level.patches.push_back(*patch);
+      if (patch && isInFrame(toFrame, coreOf(*patch), frame.frame())) level.patches.push_back(*patch);
     }
   }
   return level;
@@ -116,7 +120,7 @@ FirstView::Level FirstView::cutLevel(Rectifier& frame, int reduction, int reach,
 Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& guess) const {
   constexpr float kTolerance = 0.5F;  // In the level's pixels.
   const Pose toFrame = guess * fromStraight_ * level.toStraight;
-  const cv::Mat_<float>& view = frame.view(toFrame, level.size);
+  const cv::Mat_<float> view = frame.view(toFrame, level.size);
   const auto radius =
       static_cast<float>(std::max(straightSize_.width, straightSize_.height) / (2 * level.toStraight(0, 0)));
   const Pose fromUnit = translation(cv::Point2d(level.size.width - 1, level.size.height - 1) / 2) *
@@ -125,8 +129,9 @@ Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& gu
 
   std::vector<Displacement> displacements;
   displacements.reserve(level.patches.size());
+  const bool allInFrame = isInFrame(toFrame, cv::Rect2f({}, cv::Size2f(level.size)), frame.frame());
   for (const ViewPatch& patch : level.patches) {
-    if (!isInFrame(toFrame, patch.centre(), frame.frame())) continue;
+    if (!allInFrame && !isInFrame(toFrame, coreOf(patch), frame.frame())) continue;
     const auto [shift, correlation] = patch.find(view, level.reach);
     if (correlation <= kDoubtful) continue;
     displacements.push_back(
@@ -164,7 +169,7 @@ Alignment FirstView::align(Rectifier& frame, const Pose& guess) const {
     const Pose last = alignment.pose;
     alignment = refine(frame, fine_, last);
     const float pixel = zoomAt(last * fromStraight_, cv::Point2f(cv::Size2f(straightSize_)) / 2);
-    if (gapBetween(last, alignment.pose, outline_) < 0.5F * pixel) break;
+    if (gapBetween(carry(last, outline_), carry(alignment.pose, outline_)) < 0.5F * pixel) break;
   }
   if (alignment.confirmed.size() < kLeastPatches) alignment = {roughlySeen ? rough.pose : guess};
   // Blur spares the coarse patches. Chance favours them too, as they are few and are searched for widely.

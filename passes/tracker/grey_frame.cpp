@@ -13,7 +13,7 @@ GreyFrame::GreyFrame(engine::Workspace& workspace)
       readback_(workspace.device()) {}
 
 void GreyFrame::requireFit(cv::Size size) const {
-  // The integral image is one larger, and cv::warpPerspective counts pixels in 16 bits.
+  // The integral image is one larger, and a peak's place has 15 bits each way.
   const int longest = std::min(workspace_->device().limits().textureSize - 1, 32766);
   if (std::min(size.width, size.height) < 2 || std::max(size.width, size.height) > longest) {
     fail(ErrorKind::Argument, "the image is {}x{}; on this device the tracker takes sides from 2 to {}", size.width,

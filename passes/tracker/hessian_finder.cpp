@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <numeric>
 
 #include "engine/arithmetic.hpp"
 #include "engine/pass.hpp"
@@ -16,8 +18,27 @@ constexpr float kLeastResponse = 3;
 constexpr int kWindows = 24;
 constexpr int kListWidth = 128;
 
-/// The strongest is least. Positive floats order as their bits do.
-std::uint64_t rankOf(Entry peak) { return std::uint64_t{~peak.payload} << 32 | peak.key; }
+/// The peaks' places in their list, strongest first and then by key. Positive floats order as their bits do.
+std::vector<int> orderOf(std::span<const Entry> peaks) {
+  // A radix sort, as a processor cannot foretell the comparisons of any other.
+  std::vector<int> order(peaks.size());
+  std::vector<int> sorted(peaks.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (int shift = 0; shift < 32; shift += 8) {
+    const auto digitOf = [shift](Entry peak) { return ~peak.payload >> shift & 255; };
+    std::array<int, 256> starts{};
+    for (const Entry peak : peaks) ++starts[digitOf(peak)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
+    for (const int i : order) sorted[starts[digitOf(peaks[i])]++] = i;
+    std::swap(order, sorted);
+  }
+  for (auto first = order.begin(); first != order.end();) {
+    const auto end = std::find_if(first, order.end(), [&](int i) { return peaks[i].payload != peaks[*first].payload; });
+    if (end - first > 1) std::ranges::sort(first, end, {}, [&](int i) { return peaks[i].key; });
+    first = end;
+  }
+  return order;
+}
 
 /// As shaders/tracker/atlas.glsl reads it.
 struct Atlas {
@@ -45,29 +66,29 @@ class HessianFinder : public KeypointFinder {
         keypoints_(workspace, "keypoints", "tracker/keypoints.glsl",
                    engine::Defines().set("WINDOWS", kWindows).unroll("EACH_WINDOW", kWindows)),
         list_(workspace.device()),
-        uploader_(workspace.device(), 1),
         readback_(workspace.device()) {}
 
-  std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& integral) override {
-    const Atlas atlas(grey.size());
-    const std::span<const Entry> listed = listPeaks(atlas, integral);
-    if (listed.empty()) return {};
-    std::vector<Entry> peaks(listed.begin(), listed.end());
-    if (peaks.size() > kMost) {
-      std::ranges::nth_element(peaks, peaks.begin() + kMost, {}, rankOf);
-      peaks.resize(kMost);
-    }
-    startKeypoints(atlas, integral, peaks);
+  void start(const cv::Mat& grey, const engine::Texture& integral) override {
+    atlas_ = Atlas(grey.size());
+    integral_ = &integral;
+    listPeaks(atlas_, integral);
+    // Their number is not known yet, but is seldom much more than the last frame's.
+    startKeypoints(lastCount_ + lastCount_ / 4 + kListWidth);
+    list_.close();
+  }
 
-    // While the GPU works.
-    std::vector<std::pair<std::uint64_t, int>> order(peaks.size());
-    for (int i = 0; i < std::ssize(peaks); ++i) order[i] = {rankOf(peaks[i]), i};
-    std::ranges::sort(order, {}, &std::pair<std::uint64_t, int>::first);
+  bool needsIntegralAgain() override { return list_.read().size() > room_; }
 
+  std::vector<cv::KeyPoint> finish() override {
+    const std::span<const Entry> peaks = list_.read();
+    lastCount_ = peaks.size();
+    if (peaks.size() > room_) startKeypoints(peaks.size());
+    std::vector<int> order = orderOf(peaks);
     const cv::Mat texels = readback_.finish();
+    order.resize(std::min(order.size(), kMost));
     std::vector<cv::KeyPoint> keypoints;
-    keypoints.reserve(peaks.size());
-    for (const auto& [rank, i] : order) {
+    keypoints.reserve(order.size());
+    for (const int i : order) {
       const cv::Vec4f texel = texels.ptr<cv::Vec4f>()[i];
       const auto degrees = static_cast<float>(texel[3] * (180 / CV_PI) + (texel[3] < 0 ? 360 : 0));
       keypoints.emplace_back(texel[0], texel[1], 2 * texel[2], degrees, std::bit_cast<float>(peaks[i].payload));
@@ -76,7 +97,7 @@ class HessianFinder : public KeypointFinder {
   }
 
  private:
-  std::span<const Entry> listPeaks(const Atlas& atlas, const engine::Texture& integral) {
+  void listPeaks(const Atlas& atlas, const engine::Texture& integral) {
     engine::Texture& hessians = workspace_->texture("hessians", {Format::RG32F, atlas.size});
     hessians_.run(hessians, {{"integral", integral},
                              {"frameSize", atlas.frame},
@@ -91,29 +112,25 @@ class HessianFinder : public KeypointFinder {
                                                                            {"threshold", kLeastResponse},
                                                                            {"ListCounter", list_.counter()},
                                                                            {"ListEntries", list_.entries()}});
-    list_.close();
-    return list_.read();
   }
 
-  void startKeypoints(const Atlas& atlas, const engine::Texture& integral, std::span<const Entry> peaks) {
-    const int count = static_cast<int>(peaks.size());
-    // At their largest first, so that a busier frame allocates no texture.
-    const auto listTexture = [&](const char* name, Format format) -> engine::Texture& {
-      return workspace_->texture(name, {format, {kListWidth, kMost / kListWidth}})
-          .reshape({format, {kListWidth, divideUp(count, kListWidth)}});
-    };
-    engine::Texture& peakList = listTexture("peak_list", Format::R32UI);
-    uploader_.upload(peakList,
-                     [&](cv::Mat& keys) { std::ranges::transform(peaks, keys.ptr<std::uint32_t>(), &Entry::key); });
-    engine::Texture& found = listTexture("keypoints", Format::RGBA32F);
-    keypoints_.run(found, {{"peakList", peakList},
-                           {"count", count},
+  /// For at least that many of the listed peaks.
+  void startKeypoints(std::size_t room) {
+    room_ = room;
+    constexpr int kMostRows = 8192;
+    const int count = static_cast<int>(room);
+    const int width = kListWidth * divideUp(count, kListWidth * kMostRows);
+    // Large at first, so that a busier frame allocates no texture.
+    engine::Texture& found = workspace_->texture("keypoints", {Format::RGBA32F, {kListWidth, kMost / kListWidth}})
+                                 .reshape({Format::RGBA32F, {width, divideUp(count, width)}});
+    keypoints_.run(found, {{"ListCounter", list_.counter()},
+                           {"ListEntries", list_.entries()},
                            {"hessians", workspace_->texture("hessians")},
                            {"peaks", workspace_->texture("peaks")},
-                           {"integral", integral},
-                           {"frameSize", atlas.frame},
-                           {"octaveTops", atlas.tops},
-                           {"firstOctaveWidth", atlas.firstWidth}});
+                           {"integral", *integral_},
+                           {"frameSize", atlas_.frame},
+                           {"octaveTops", atlas_.tops},
+                           {"firstOctaveWidth", atlas_.firstWidth}});
     readback_.start(found.view());
   }
 
@@ -122,8 +139,11 @@ class HessianFinder : public KeypointFinder {
   engine::Pass peaks_;
   engine::Pass keypoints_;
   engine::AppendList list_;
-  engine::Uploader uploader_;
   engine::Readback readback_;
+  Atlas atlas_{cv::Size()};
+  const engine::Texture* integral_ = nullptr;
+  std::size_t lastCount_ = 0;
+  std::size_t room_ = 0;
 };
 
 }  // namespace

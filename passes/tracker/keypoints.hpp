@@ -14,8 +14,17 @@ class KeypointFinder {
   static constexpr std::size_t kMost = 16384;
 
   virtual ~KeypointFinder() = default;
+  /// The GPU may go on with it while the host does other work. Both images must stay as they are until `finish`.
+  virtual void start(const cv::Mat& grey, const engine::Texture& integral) = 0;
+  /// Whether `finish` will run more passes on the integral image. This may wait for the GPU.
+  virtual bool needsIntegralAgain() { return false; }
   /// The strongest `kMost`, strongest first, as a `KeypointSource` describes them.
-  virtual std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& integral) = 0;
+  virtual std::vector<cv::KeyPoint> finish() = 0;
+
+  std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& integral) {
+    start(grey, integral);
+    return finish();
+  }
 };
 
 /// Maxima of the Hessian's determinant with their dominant orientation, after SURF's detector, as GL passes.

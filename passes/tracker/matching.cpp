@@ -1,7 +1,10 @@
 #include "passes/tracker/matching.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <complex>
+#include <cstring>
+#include <numeric>
 #include <opencv2/calib3d.hpp>
 
 namespace fragsight {
@@ -48,38 +51,54 @@ std::vector<Match> largestGroup(std::span<const Match> matches) {
   return largest;
 }
 
-}  // namespace
+/// How far from where it is expected a detector may find a keypoint again.
+float reachOf(const Sample& expected) { return 1.5F + 0.5F * expected.scale; }
 
-Votes votesOf(const cv::Mat& scores, std::span<const Sample> landmarks, std::span<const Sample> keypoints) {
-  Votes votes{std::vector<std::vector<Votes::Vote>>(scores.rows), landmarks, keypoints};
-  for (int classifier = 0; classifier < scores.rows; ++classifier) {
-    const std::uint8_t* row = scores.ptr(classifier);
-    votes.ofClassifier[classifier].reserve(64);
-    // Few are accepted, so a run at a time, which the compiler does in one vector.
-    constexpr int kRun = 16;
-    for (int first = 0; first < scores.cols; first += kRun) {
-      const int end = std::min(first + kRun, scores.cols);
-      std::uint8_t most = 0;
-      if (end == first + kRun) {
-        for (int i = 0; i < kRun; ++i) most = std::max(most, row[first + i]);
-        if (most < kAccepted) continue;
-      }
-      for (int i = first; i < end; ++i) {
-        if (row[i] >= kAccepted) votes.ofClassifier[classifier].push_back({i, row[i]});
-      }
-    }
-  }
-  return votes;
+/// Whether they are the same keypoint, as nearly as a detector finds one again.
+bool coincide(const Sample& expected, const Sample& found) {
+  const cv::Point2f miss = placeOf(found) - placeOf(expected);
+  const float reach = reachOf(expected);
+  return miss.dot(miss) < reach * reach &&
+         std::max(found.scale / expected.scale, expected.scale / found.scale) < 1.4F &&
+         found.cos * expected.cos + found.sin * expected.sin > 0.9F;
 }
+
+/// The first place from `first` on with a score over `floor`, or else the end.
+int nextOver(std::span<const std::uint8_t> scores, int first, std::uint8_t floor) {
+  // Few are, so a run at a time.
+  using Run = std::uint8_t __attribute__((vector_size(16)));
+  for (; first + sizeof(Run) <= scores.size(); first += sizeof(Run)) {
+    Run run;
+    std::memcpy(&run, &scores[first], sizeof run);
+    const auto over = std::bit_cast<std::array<std::uint64_t, 2>>(run > floor);
+    if ((over[0] | over[1]) == 0) continue;
+    static_assert(std::endian::native == std::endian::little);
+    return first + (std::countr_zero(over[0]) + (over[0] == 0 ? std::countr_zero(over[1]) : 0)) / 8;
+  }
+  while (first < std::ssize(scores) && scores[first] <= floor) ++first;
+  return first;
+}
+
+}  // namespace
 
 std::vector<Match> bestMatches(const Votes& votes) {
   std::vector<Match> matches;
-  for (int classifier = 0; classifier < std::ssize(votes.ofClassifier); ++classifier) {
-    std::array<Votes::Vote, kMatchesEach> best{};
-    const auto rank = [](Votes::Vote vote) { return std::pair(-vote.score, vote.keypoint); };
-    auto* const end = std::ranges::partial_sort_copy(votes.ofClassifier[classifier], best, {}, rank, rank).out;
-    for (const Votes::Vote vote : std::span(best.begin(), end))
-      matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[vote.keypoint]});
+  matches.reserve(kMatchesEach * votes.scores.rows);
+  for (int classifier = 0; classifier < votes.scores.rows; ++classifier) {
+    const std::span row(votes.scores.ptr(classifier), votes.scores.cols);
+    struct Vote {
+      int keypoint = 0;
+      std::uint8_t score = kAccepted - 1;
+    };
+    std::array<Vote, kMatchesEach> best{};
+    for (int i = 0; (i = nextOver(row, i, best.back().score)) < std::ssize(row); ++i) {
+      std::size_t rank = kMatchesEach - 1;
+      for (; rank > 0 && best[rank - 1].score < row[i]; --rank) best[rank] = best[rank - 1];
+      best[rank] = {i, row[i]};
+    }
+    for (const auto [keypoint, score] : best) {
+      if (score >= kAccepted) matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[keypoint]});
+    }
   }
   return matches;
 }
@@ -108,24 +127,30 @@ std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& 
   return isPlausible(similarity, outline) ? std::optional<Pose>(similarity) : std::nullopt;
 }
 
-bool coincide(const Sample& expected, const Sample& found) {
-  const cv::Point2f miss = placeOf(found) - placeOf(expected);
-  const float reach = 1.5F + 0.5F * expected.scale;
-  return miss.dot(miss) < reach * reach &&
-         std::max(found.scale / expected.scale, expected.scale / found.scale) < 1.4F &&
-         found.cos * expected.cos + found.sin * expected.sin > 0.9F;
-}
-
 std::vector<Match> verifiedMatches(const Votes& votes, const Pose& pose) {
+  // Sorted into bands across the frame, so that each classifier looks at few keypoints.
+  constexpr int kBands = 256;
+  const auto bandOf = [](float y) { return y > 0 ? static_cast<int>(std::min(y / 8, kBands - 1.F)) : 0; };
+  std::array<int, kBands + 1> starts{};
+  for (const Sample& keypoint : votes.keypoints) ++starts[bandOf(keypoint.y)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<int> banded(votes.keypoints.size());
+  for (int i = 0; i < std::ssize(banded); ++i) banded[--starts[bandOf(votes.keypoints[i].y)]] = i;
+
   std::vector<Match> matches;
-  for (int classifier = 0; classifier < std::ssize(votes.ofClassifier); ++classifier) {
-    if (votes.ofClassifier[classifier].empty()) continue;
+  for (int classifier = 0; classifier < votes.scores.rows; ++classifier) {
+    if (votes.landmarks[classifier].scale == 0) continue;
     const Sample expected = carry(pose, votes.landmarks[classifier]);
-    Votes::Vote best{};
-    for (const Votes::Vote vote : votes.ofClassifier[classifier]) {
-      if (coincide(expected, votes.keypoints[vote.keypoint]) && vote.score > best.score) best = vote;
+    const std::uint8_t* row = votes.scores.ptr(classifier);
+    const auto rankOf = [row](int keypoint) { return std::pair(-row[keypoint], keypoint); };
+    const float reach = reachOf(expected);
+    int best = -1;
+    for (int at = starts[bandOf(expected.y - reach)]; at < starts[bandOf(expected.y + reach) + 1]; ++at) {
+      const int i = banded[at];
+      if (coincide(expected, votes.keypoints[i]) && row[i] >= kAccepted && (best < 0 || rankOf(i) < rankOf(best)))
+        best = i;
     }
-    if (best.score > 0) matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[best.keypoint]});
+    if (best >= 0) matches.push_back({classifier, votes.landmarks[classifier], votes.keypoints[best]});
   }
   return matches;
 }

@@ -15,19 +15,12 @@ struct Match {
   Sample found;
 };
 
-/// The keypoints that each classifier accepts.
+/// What the classifiers make of a frame's keypoints.
 struct Votes {
-  struct Vote {
-    int keypoint;
-    int score;
-  };
-  std::vector<std::vector<Vote>> ofClassifier;
+  cv::Mat scores;  ///< A row of bytes for each classifier, with a column for each keypoint. It is empty with none.
   std::span<const Sample> landmarks;  ///< Each classifier's own keypoint.
   std::span<const Sample> keypoints;
 };
-
-/// `scores` has a row for each classifier and a column for each keypoint, or is empty.
-Votes votesOf(const cv::Mat& scores, std::span<const Sample> landmarks, std::span<const Sample> keypoints);
 
 /// Each classifier's few best, classifier by classifier.
 std::vector<Match> bestMatches(const Votes& votes);
@@ -38,8 +31,5 @@ std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& 
 /// For each classifier, the best keypoint that it accepts with the place, scale and orientation that the pose
 /// foretells.
 std::vector<Match> verifiedMatches(const Votes& votes, const Pose& pose);
-
-/// Whether they are the same keypoint, as nearly as a detector finds one again.
-bool coincide(const Sample& expected, const Sample& found);
 
 }  // namespace fragsight

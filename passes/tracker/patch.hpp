@@ -4,12 +4,14 @@
 #include <opencv2/core.hpp>
 #include <optional>
 
+#include "passes/tracker/correlation.hpp"
+
 namespace fragsight {
 
 /// A small square of an object's first view, which can be looked for whatever the brightness and contrast.
 class ViewPatch {
  public:
-  static constexpr int kSide = 12;
+  static constexpr int kSide = kPatchSide;
 
   struct Sighting {
     cv::Point2f shift;

@@ -28,9 +28,9 @@ float zoomAt(const Pose& pose, cv::Point2f point) {
   return static_cast<float>(std::sqrt(std::abs(cv::determinant(jacobianAt(pose, point)))));
 }
 
-float gapBetween(const Pose& first, const Pose& second, const Quad& quad) {
+float gapBetween(const Quad& first, const Quad& second, cv::Point2f shift) {
   double gap = 0;
-  for (const cv::Point2f corner : quad) gap = std::max(gap, cv::norm(carry(first, corner) - carry(second, corner)));
+  for (int i = 0; i < 4; ++i) gap = std::max(gap, cv::norm(first[i] + shift - second[i]));
   return static_cast<float>(gap);
 }
 

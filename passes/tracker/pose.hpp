@@ -23,8 +23,8 @@ Sample carry(const Pose& pose, const Sample& keypoint);
 /// How many times larger things are about that point.
 float zoomAt(const Pose& pose, cv::Point2f point);
 
-/// The distance of the corner that the two poses disagree on most.
-float gapBetween(const Pose& first, const Pose& second, const Quad& quad);
+/// The greatest distance between like corners, once the first's are shifted.
+float gapBetween(const Quad& first, const Quad& second, cv::Point2f shift = {});
 
 /// Whether a camera could see the quad so: from the front, not edge-on, and neither tiny nor huge.
 bool isPlausible(const Pose& pose, const Quad& quad);

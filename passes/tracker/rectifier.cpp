@@ -1,8 +1,72 @@
 #include "passes/tracker/rectifier.hpp"
 
+#include <array>
+#include <bit>
+#include <cstring>
 #include <opencv2/imgproc.hpp>
+#include <span>
+
+#include "engine/arithmetic.hpp"
+#include "passes/tracker/wide.hpp"
 
 namespace fragsight {
+namespace {
+
+/// Pixels that are warped together, a step at a time, so that the compiler does all but the fetches in vectors.
+constexpr int kWarpRun = 256;
+
+/// Along one axis: the pixel before each place, and how far the place is towards the next.
+struct Neighbours {
+  /// A place beyond the image takes its edge, and one that is not a number its start.
+  void set(int i, float place, int length) {
+    const float inside = std::min(std::max(0.F, place), static_cast<float>(length - 1));
+    before[i] = std::min(static_cast<int>(inside), length - 2);
+    part[i] = inside - static_cast<float>(before[i]);
+  }
+  std::array<int, kWarpRun> before;
+  std::array<float, kWarpRun> part;
+};
+
+/// Bilinear. cv::warpPerspective takes several times as long, and rounds places to 1/32 of a pixel.
+FRAGSIGHT_WIDE void warpRun(const cv::Mat& image, cv::Vec3f start, cv::Vec3f step, std::span<float> levels) {
+  const int count = static_cast<int>(levels.size());
+  const cv::Size size(image.cols, image.rows);
+  // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): clearing would take as long as filling.
+  Neighbours across;
+  Neighbours down;
+  std::array<std::uint16_t, kWarpRun> upper;
+  std::array<std::uint16_t, kWarpRun> lower;
+  // NOLINTEND(cppcoreguidelines-pro-type-member-init)
+  for (int i = 0; i < count; ++i) {
+    const auto x = static_cast<float>(i);
+    const float shrink = 1 / (start[2] + step[2] * x);
+    across.set(i, (start[0] + step[0] * x) * shrink, size.width);
+    down.set(i, (start[1] + step[1] * x) * shrink, size.height);
+  }
+  const std::uint8_t* pixels = image.data;
+  const std::size_t pitch = image.step;
+#pragma GCC unroll 4
+  for (int i = 0; i < count; ++i) {
+    const std::uint8_t* pair = pixels + down.before[i] * pitch + across.before[i];
+    std::memcpy(&upper[i], pair, 2);
+    std::memcpy(&lower[i], pair + pitch, 2);
+  }
+  static_assert(std::endian::native == std::endian::little);
+  for (int i = 0; i < count; ++i) {
+    const auto between = [&](int pair) {
+      return static_cast<float>(pair & 255) + across.part[i] * static_cast<float>((pair >> 8) - (pair & 255));
+    };
+    levels[i] = between(upper[i]) + down.part[i] * (between(lower[i]) - between(upper[i]));
+  }
+}
+
+/// A binomial filter of 3x3. `rows` are three of `width`, of which the first is spoilt.
+FRAGSIGHT_WIDE void smoothRow(float* rows, std::size_t width, std::span<float> smoothed) {
+  for (std::size_t x = 0; x < width; ++x) rows[x] += 2 * rows[x + width] + rows[x + 2 * width];
+  for (std::size_t x = 0; x < smoothed.size(); ++x) smoothed[x] = (rows[x] + 2 * rows[x + 1] + rows[x + 2]) / 16;
+}
+
+}  // namespace
 
 void Rectifier::load(const cv::Mat& grey) {
   halvings_.front() = grey;
@@ -19,17 +83,28 @@ const cv::Mat& Rectifier::halving(std::size_t times) {
   return halvings_[times];
 }
 
-const cv::Mat_<float>& Rectifier::view(const cv::Matx33d& toFrame, cv::Size size) {
+cv::Mat_<float> Rectifier::view(const cv::Matx33d& toFrame, cv::Size size) {
   constexpr float kWidestStep = 1.5F;
   const float step = zoomAt(toFrame, cv::Point2f(cv::Size2f(size)) / 2);
   int times = 0;
-  while (step > kWidestStep * static_cast<float>(1 << times) && std::min(frame().width, frame().height) >> times > 1)
+  while (step > kWidestStep * static_cast<float>(1 << times) && std::min(frame().width, frame().height) >> times > 3)
     ++times;
-  cv::warpPerspective(halving(times), warped_, enlargement(1.0 / (1 << times)) * toFrame, size,
-                      cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
-  const cv::Matx13f binomial(0.25F, 0.5F, 0.25F);
-  cv::sepFilter2D(warped_, smoothed_, CV_32F, binomial, binomial);
-  return smoothed_;
+  const cv::Mat& image = halving(times);
+  // With a pixel to spare all round, for the binomial filter.
+  const cv::Matx33d toImage = enlargement(1.0 / (1 << times)) * toFrame * translation({-1, -1});
+  const cv::Matx33f scaled = toImage * (1 / cv::norm(toImage));
+  const std::size_t width = roundUp(size.width + 2, 16);
+  warped_.resize(width * (size.height + 2));
+  smoothed_.resize(size.area());
+  for (int y = 0; y < size.height + 2; ++y) {
+    for (std::size_t x = 0; x < width; x += kWarpRun) {
+      warpRun(image, scaled * cv::Vec3f(static_cast<float>(x), static_cast<float>(y), 1), scaled * cv::Vec3f(1, 0, 0),
+              std::span(warped_).subspan(y * width + x, std::min<std::size_t>(width - x, kWarpRun)));
+    }
+  }
+  for (std::size_t y = 0; y < static_cast<std::size_t>(size.height); ++y)
+    smoothRow(&warped_[y * width], width, std::span(smoothed_).subspan(y * size.width, size.width));
+  return {size.height, size.width, smoothed_.data()};
 }
 
 }  // namespace fragsight

@@ -14,15 +14,15 @@ class Rectifier {
   [[nodiscard]] cv::Size frame() const { return halvings_.front().size(); }
 
   /// Smoothed and without aliasing. It is valid until the next call.
-  const cv::Mat_<float>& view(const cv::Matx33d& toFrame, cv::Size size);
+  cv::Mat_<float> view(const cv::Matx33d& toFrame, cv::Size size);
 
  private:
   const cv::Mat& halving(std::size_t times);
 
   std::vector<cv::Mat> halvings_{1};
   std::size_t made_ = 0;
-  cv::Mat warped_;
-  cv::Mat_<float> smoothed_;
+  std::vector<float> warped_;
+  std::vector<float> smoothed_;
 };
 
 /// From the pixels of an image reduced by that factor to the original's.

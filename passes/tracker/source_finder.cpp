@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <opencv2/features2d.hpp>
 #include <tuple>
+#include <utility>
 
 #include "engine/fail.hpp"
 #include "passes/tracker/keypoints.hpp"
@@ -12,7 +13,10 @@ class SourceFinder : public KeypointFinder {
  public:
   explicit SourceFinder(KeypointSource source) : source_(std::move(source)) {}
 
-  std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& /*integral*/) override {
+  void start(const cv::Mat& grey, const engine::Texture& /*integral*/) override { grey_ = grey; }
+
+  std::vector<cv::KeyPoint> finish() override {
+    const cv::Mat grey = std::exchange(grey_, {});
     std::vector<cv::KeyPoint> keypoints = source_(grey);
     for (const cv::KeyPoint& keypoint : keypoints) {
       requireRange("a keypoint's x", keypoint.pt.x, -1, grey.cols);
@@ -31,6 +35,7 @@ class SourceFinder : public KeypointFinder {
 
  private:
   KeypointSource source_;
+  cv::Mat grey_;
 };
 
 }  // namespace

@@ -7,6 +7,8 @@ namespace {
 
 /// In distinct patches and verified matches. Chance gives an edge or two, and up to four matches.
 constexpr float kFullProof = 12;
+/// A share of the patches that no wrong place is likely to show.
+constexpr float kSure = 0.5F;
 
 /// Up to four matches may agree by chance. Ten give the default threshold.
 float confidenceOf(std::size_t verified) {
@@ -16,12 +18,6 @@ float confidenceOf(std::size_t verified) {
 
 /// About its side, in the frame.
 float sizeOf(const Quad& quad) { return std::sqrt(boundsOf(quad).area()); }
-
-float gapBetween(const Quad& first, const Quad& second, cv::Point2f shift) {
-  double gap = 0;
-  for (int i = 0; i < 4; ++i) gap = std::max(gap, cv::norm(first[i] + shift - second[i]));
-  return static_cast<float>(gap);
-}
 
 }  // namespace
 
@@ -43,7 +39,6 @@ Target::Target(int id, const Quad& quad, FirstView view, Booster& booster, std::
 }
 
 void Target::follow(Rectifier& frame) {
-  constexpr float kSure = 0.5F;
   followed_ = view_.align(frame, translation(velocity_) * lead_);
   if (followed_.share < kSure && cv::norm(velocity_) > 2) {
     Alignment stopped = view_.align(frame, lead_);
@@ -76,19 +71,25 @@ Target::Candidate Target::weigh(Alignment alignment, const Votes& votes) const {
   return candidate;
 }
 
-Target::Candidate Target::choose(Rectifier& frame, const Votes& votes, const std::optional<Pose>& consensus,
+bool Target::isBeyondDoubt(const Candidate& followed, std::span<const Match> best, float threshold) {
+  std::ptrdiff_t voters = 0;
+  for (std::size_t i = 0; i < best.size(); ++i)
+    voters += static_cast<int>(i == 0 || best[i].classifier != best[i - 1].classifier);
+  return std::min(followed.confidence, followed.alignment.share) >= std::max(threshold, kSure) &&
+         2 * std::ssize(followed.verified) >= voters;
+}
+
+Target::Candidate Target::choose(Rectifier& frame, const Votes& votes, const Candidate& followed, const Pose& consensus,
                                  float threshold) const {
   constexpr float kLeapMargin = 0.1F;
-  Candidate followed = weigh(followed_, votes);
-  if (!consensus) return followed;
   // If the followed pose explains the keypoints about as well, it is the same place.
   const bool holds = followed.confidence >= threshold;
   if (holds && followed_.share >= threshold &&
-      4 * followed.verified.size() >= 3 * verifiedMatches(votes, *consensus).size())
+      4 * followed.verified.size() >= 3 * verifiedMatches(votes, consensus).size())
     return followed;
-  Alignment refined = view_.align(frame, *consensus);
+  Alignment refined = view_.align(frame, consensus);
   // Keypoints alone, as in the paper, carry an object that no longer looks like its first view.
-  if (refined.share < threshold) refined = {*consensus};
+  if (refined.share < threshold) refined = {consensus};
   Candidate matched = weigh(std::move(refined), votes);
 
   // While the object is seen, whatever matches better elsewhere is a look-alike.
@@ -102,8 +103,8 @@ std::optional<Pose> Target::consensusBeside(std::vector<Match> matches, std::spa
   for (const Track& other : tracks) {
     if (!consensus || other.id == track_.id || other.state == TrackState::Lost) continue;
     const float near = 0.25F * sizeOf(other.quad);
-    const bool takesItsPlace = gapBetween(carry(*consensus, quad_), other.quad, {}) < near;
-    if (!takesItsPlace || gapBetween(track_.quad, other.quad, {}) < near) continue;
+    const bool takesItsPlace = gapBetween(carry(*consensus, quad_), other.quad) < near;
+    if (!takesItsPlace || gapBetween(track_.quad, other.quad) < near) continue;
     std::erase_if(matches, [&](const Match& match) { return other.box.contains(placeOf(match.found)); });
     consensus = poseByConsensus(matches, view_.outline());
   }
@@ -112,11 +113,14 @@ std::optional<Pose> Target::consensusBeside(std::vector<Match> matches, std::spa
 
 void Target::settle(const Sight& sight, float threshold, HostTimer& timer) {
   const std::span<const Sample> keypoints = sight.keypoints;
-  const cv::Mat scores = keypoints.empty() ? cv::Mat() : bank_->scores();
-  const Votes votes = timer.time("ransac", [&] { return votesOf(scores, teacher_.landmarks(), keypoints); });
+  const Votes votes{keypoints.empty() ? cv::Mat() : bank_->scores(), teacher_.landmarks(), keypoints};
   const std::vector<Match> best = timer.time("ransac", [&] { return bestMatches(votes); });
-  const auto consensus = timer.time("ransac", [&] { return consensusBeside(best, sight.lastTracks); });
-  const Candidate chosen = timer.time("align", [&] { return choose(*sight.frame, votes, consensus, threshold); });
+  Candidate chosen = timer.time("ransac", [&] { return weigh(followed_, votes); });
+  if (!isBeyondDoubt(chosen, best, threshold)) {
+    const auto consensus = timer.time("ransac", [&] { return consensusBeside(best, sight.lastTracks); });
+    if (consensus)
+      chosen = timer.time("align", [&] { return choose(*sight.frame, votes, chosen, *consensus, threshold); });
+  }
   const Alignment& alignment = chosen.alignment;
   const std::vector<Match>& verified = chosen.verified;
 

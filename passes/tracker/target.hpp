@@ -8,7 +8,7 @@
 
 namespace fragsight {
 
-/// One tracked object. In each frame, with the booster open: `vote`, `follow` and `settle`.
+/// One tracked object. In each frame: `follow`, and with the booster open, `vote` and `settle`.
 class Target {
  public:
   struct Sight {
@@ -22,7 +22,7 @@ class Target {
          const TrackerOptions& options);
 
   void vote(std::span<const Sample> keypoints);
-  /// Looks where the object is expected. This needs no votes, so it overlaps with the GPU's work on them.
+  /// Looks where the object is expected. This needs no keypoints, so it overlaps with the GPU's work on them.
   void follow(Rectifier& frame);
   /// Decides where the object is, and if it is found, learns from it.
   void settle(const Sight& sight, float threshold, HostTimer& timer);
@@ -40,8 +40,10 @@ class Target {
   [[nodiscard]] Candidate weigh(Alignment alignment, const Votes& votes) const;
   /// Never on another tracked object, which must be a look-alike.
   [[nodiscard]] std::optional<Pose> consensusBeside(std::vector<Match> matches, std::span<const Track> tracks) const;
+  /// Whether both the patches and the classifiers mostly agree with it, so that RANSAC has nothing to add.
+  [[nodiscard]] static bool isBeyondDoubt(const Candidate& followed, std::span<const Match> best, float threshold);
   /// Between the followed pose and the keypoints' own.
-  [[nodiscard]] Candidate choose(Rectifier& frame, const Votes& votes, const std::optional<Pose>& consensus,
+  [[nodiscard]] Candidate choose(Rectifier& frame, const Votes& votes, const Candidate& followed, const Pose& consensus,
                                  float threshold) const;
   void report(const Pose& pose, std::span<const Match> verified);
 

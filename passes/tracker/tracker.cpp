@@ -33,9 +33,10 @@ class Tracker::Impl {
     const Scope scope(workspace_.device());
     load(input);
     FirstView view(rectifier_, quad);
-    withKeypoints([&](std::span<const Sample> keypoints) {
-      targets_.emplace_back(nextId_, quad, std::move(view), *booster_, keypoints, options_);
-    });
+    withKeypoints([] {},
+                  [&](std::span<const Sample> keypoints) {
+                    targets_.emplace_back(nextId_, quad, std::move(view), *booster_, keypoints, options_);
+                  });
     ++nextId_;
     return targets_.back().track();
   }
@@ -50,9 +51,11 @@ class Tracker::Impl {
   std::vector<Track> track(const Input& input) {
     const Scope scope(workspace_.device());
     load(input);
-    withKeypoints([&](std::span<const Sample> keypoints) {
-      for (Target& target : targets_) target.vote(keypoints);
+    const auto follow = [&] {
       for (Target& target : targets_) timer_.time("follow", [&] { target.follow(rectifier_); });
+    };
+    withKeypoints(follow, [&](std::span<const Sample> keypoints) {
+      for (Target& target : targets_) target.vote(keypoints);
       const std::vector<Track> last = tracks();
       for (Target& target : targets_) target.settle({&rectifier_, keypoints, last}, options_.threshold, timer_);
     });
@@ -85,16 +88,21 @@ class Tracker::Impl {
     rectifier_.load(frame_.pixels());
   }
 
-  /// All objects share the frame's keypoints, their features, and its one crossing to CUDA.
-  template <typename Work>
-  void withKeypoints(Work work) {
+  /// All objects share the frame's keypoints, their features, and its one crossing to CUDA. The host does `meanwhile`
+  /// as the GPU finds the keypoints and crosses.
+  template <typename Meanwhile, typename Work>
+  void withKeypoints(Meanwhile meanwhile, Work work) {
     const bool byHost = options_.executor == Executor::Auto && workspace_.device().info().software &&
                         frame_.pixels().total() <= IntegralImage::kMostHostPixels;
     const engine::Texture& integral = byHost ? integral_.upload(frame_.pixels()) : integral_.run(frame_.texture());
-    const std::vector<cv::KeyPoint> found = finder_->find(frame_.pixels(), integral);
-    std::vector<Sample> keypoints(found.size());
-    std::ranges::transform(found, keypoints.begin(), sampleOf);
+    finder_->start(frame_.pixels(), integral);
     try {
+      booster_->borrow(integral);
+      meanwhile();
+      if (finder_->needsIntegralAgain()) booster_->close();
+      const std::vector<cv::KeyPoint> found = finder_->finish();
+      std::vector<Sample> keypoints(found.size());
+      std::ranges::transform(found, keypoints.begin(), sampleOf);
       booster_->open(integral, keypoints);
       work(keypoints);
     } catch (...) {

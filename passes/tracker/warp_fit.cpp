@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <vector>
+
+#include "passes/tracker/wide.hpp"
 
 namespace fragsight {
 namespace {
@@ -30,6 +33,29 @@ struct Equations {
   float weight;
 };
 
+/// Adds to the normal equations, each with less weight the more that `fit` misses it.
+FRAGSIGHT_WIDE void addUp(std::span<const Equations> all, const Parameters& fit, float tolerance,
+                          cv::Matx<float, 8, 8>& normal, Parameters& pull) {
+  using Row = float __attribute__((vector_size(sizeof(Parameters))));
+  Row sums[9]{};  // NOLINT(modernize-avoid-c-arrays): a template would drop the type's attribute.
+  for (const auto& [rows, values, weight] : all) {
+    const cv::Vec2f miss = (values - cv::Vec2f(rows[0].dot(fit), rows[1].dot(fit))) / tolerance;
+    const float doubt = 1 + miss.dot(miss);
+    Row first;
+    Row second;
+    std::memcpy(&first, rows[0].val, sizeof first);
+    std::memcpy(&second, rows[1].val, sizeof second);
+    first *= weight / (doubt * doubt);
+    second *= weight / (doubt * doubt);
+    for (int i = 0; i < 8; ++i) sums[i] += first * rows[0][i] + second * rows[1][i];
+    sums[8] += first * values[0] + second * values[1];
+  }
+  for (int j = 0; j < 8; ++j) {
+    for (int i = 0; i < 8; ++i) normal(i, j) += sums[i][j];
+    pull[j] += sums[8][j];
+  }
+}
+
 float medianShift(std::span<const Displacement> displacements, int axis) {
   std::vector<float> shifts(displacements.size());
   std::ranges::transform(displacements, shifts.begin(), [axis](const Displacement& one) { return one.shift[axis]; });
@@ -52,15 +78,7 @@ cv::Matx33d fitWarp(std::span<const Displacement> displacements, float tolerance
   for (const float slack : {4.F, 2.F, 1.F, 1.F}) {
     auto normal = cv::Matx<float, 8, 8>::diag(stiffness + Parameters(0, 0, 0, 0, 0, 0, kFlatness, kFlatness));
     Parameters pull(0, 0, 0, 0, 0, 0, -kFlatness * perspective[0], -kFlatness * perspective[1]);
-    for (const auto& [rows, values, weight] : all) {
-      const cv::Vec2f miss = (values - cv::Vec2f(rows[0].dot(fit), rows[1].dot(fit))) / (slack * tolerance);
-      const float doubt = 1 + miss.dot(miss);
-      const std::array weighted{rows[0] * (weight / (doubt * doubt)), rows[1] * (weight / (doubt * doubt))};
-      for (int i = 0; i < 8; ++i) {
-        for (int j = 0; j < 8; ++j) normal(i, j) += weighted[0][i] * rows[0][j] + weighted[1][i] * rows[1][j];
-      }
-      pull += weighted[0] * values[0] + weighted[1] * values[1];
-    }
+    addUp(all, fit, slack * tolerance, normal, pull);
     if (!cv::Cholesky(normal.val, sizeof(Parameters), 8, pull.val, sizeof(float), 1)) break;
     fit = pull;
   }

@@ -5,8 +5,8 @@
 
 uniform sampler2D hessians;
 uniform sampler2D peaks;
-uniform usampler2D peakList;
-uniform int count;
+layout(std430) restrict readonly buffer ListCounter { uint listLength; };
+layout(std430) restrict readonly buffer ListEntries { uvec2 listEntries[]; };
 
 float responseAt(ivec2 texel, int x, int y, bool upper) {
   vec2 responses = texelFetch(hessians, texel + ivec2(x, y), 0).rg;
@@ -60,8 +60,9 @@ float orientation(vec2 place, float scale) {
 
 vec4 pass(ivec2 p) {
   vec4 keypoint = vec4(0);
-  if (p.y * targetSize.x + p.x < count) {
-    int key = int(texelFetch(peakList, p, 0).r);
+  int slot = p.y * targetSize.x + p.x, count = min(int(listLength), listEntries.length());
+  if (slot < count) {
+    int key = int(listEntries[slot].x);
     ivec2 texel = ivec2(key & 65535, key >> 16);
     int octave = octaveAt(texel), spacing = 2 << octave;
     vec2 middle = texelFetch(hessians, texel, 0).rg;

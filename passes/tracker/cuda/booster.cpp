@@ -29,32 +29,42 @@ class CudaBooster : public Booster {
         timer_(device, stream_, timed),
         uploader_(device, stream_),
         features_(device, stream_, std::as_bytes(std::span(features))),
-        ofBatch_(device, Kind::Device, sizeof(float) * kMostSamples * shape.features),
-        mistakes_(device, Kind::Device, sizeof(SampleSet) * shape.classifiers * shape.features) {}
+        ofBatch_(zeros(sizeof(float) * kMostSamples * shape.features)) {}
 
   std::unique_ptr<Bank> makeBank() override {
     const CudaScope scope(index_);
     return std::make_unique<CudaBank>(*this);
   }
 
-  void open(const engine::Texture& integral, std::span<const Sample> keypoints) override {
+  void borrow(const engine::Texture& integral) override {
+    if (loan_) return;
     const CudaScope scope(index_);
     const cv::Size size = integral.size();
     const std::size_t pitch = sizeof(std::uint32_t) * size.width;
     sums_.reserve(*device_, Kind::Device, pitch * size.height);
-    // Growing by doubling, since the number of keypoints changes with every frame.
-    room_ = std::max(room_, std::bit_ceil(keypoints.size()));
-    ofKeypoints_.reserve(*device_, Kind::Device, sizeof(float) * room_ * shape_.features);
-    keypoints_ = {static_cast<float*>(ofKeypoints_.data()), static_cast<int>(keypoints.size())};
     image_ = {static_cast<const std::uint32_t*>(sums_.data()), size.width - 1, size.height - 1};
     if (registration_.get() == nullptr) registration_ = engine::CudaRegistration(*device_, integral);
-
     loan_.emplace(stream_, std::array{&std::as_const(registration_)});
     timer_.start();
     checkCuda(cudaMemcpy2DFromArrayAsync(sums_.data(), pitch, loan_->texture(0), 0, 0, pitch, size.height,
                                          cudaMemcpyDeviceToDevice, stream_.get()),
               "copying the integral image");
-    if (!keypoints.empty()) describe(uploader_.upload({std::as_bytes(keypoints)}), keypoints_);
+    timer_.mark("describe");
+  }
+
+  void open(const engine::Texture& integral, std::span<const Sample> keypoints) override {
+    borrow(integral);
+    const CudaScope scope(index_);
+    // Growing by doubling, since the number of keypoints changes with every frame.
+    room_ = std::max(room_, std::bit_ceil(keypoints.size()));
+    ofKeypoints_.reserve(*device_, Kind::Device, sizeof(float) * room_ * shape_.features);
+    keypoints_ = {static_cast<float*>(ofKeypoints_.data()), static_cast<int>(keypoints.size())};
+    timer_.mark({});
+    if (!keypoints.empty()) {
+      const auto* samples = reinterpret_cast<const Sample*>(uploader_.upload({std::as_bytes(keypoints)}));
+      checkCuda(cuda::describe(shape_, image_, features(), samples, keypoints_, stream_.get()),
+                "placing the Haar features");
+    }
     timer_.mark("describe");
   }
 
@@ -104,16 +114,11 @@ class CudaBooster : public Booster {
       if (batch.lessons.empty()) return;
       const CudaScope scope(booster_->index_);
       booster_->timer_.mark({});
-      const auto lessonBytes = std::as_bytes(std::span(batch.lessons));
-      const std::byte* uploaded = booster_->uploader_.upload({lessonBytes, std::as_bytes(std::span(batch.samples))});
-      const cuda::Lessons lessons{reinterpret_cast<const Lesson*>(uploaded), static_cast<int>(batch.lessons.size()),
-                                  static_cast<SampleSet*>(booster_->mistakes_.data())};
-      const cuda::Responses responses{static_cast<float*>(booster_->ofBatch_.data()),
-                                      static_cast<int>(batch.samples.size())};
-      cudaStream_t stream = booster_->stream_.get();
-      booster_->describe(uploaded + lessonBytes.size(), responses);
-      checkCuda(cuda::updateWeakClassifiers(shape_, view(), lessons, responses, stream), "updating weak classifiers");
-      checkCuda(cuda::selectStrongClassifiers(shape_, view(), lessons, stream), "selecting strong classifiers");
+      const cuda::BatchView whole{batch.samples.data(), static_cast<int>(batch.samples.size()), batch.lessons.data(),
+                                  static_cast<int>(batch.lessons.size())};
+      checkCuda(cuda::learn(shape_, booster_->image_, booster_->features(), view(), whole,
+                            static_cast<float*>(booster_->ofBatch_.data()), booster_->stream_.get()),
+                "updating the classifiers");
       booster_->timer_.mark("learn");
     }
 
@@ -138,11 +143,7 @@ class CudaBooster : public Booster {
     return memory;
   }
 
-  void describe(const std::byte* samples, cuda::Responses responses) {
-    checkCuda(cuda::describe(shape_, image_, static_cast<const HaarFeature*>(features_.data()),
-                             reinterpret_cast<const Sample*>(samples), responses, stream_.get()),
-              "placing the Haar features");
-  }
+  [[nodiscard]] const HaarFeature* features() const { return static_cast<const HaarFeature*>(features_.data()); }
 
   engine::Device* device_;
   int index_;
@@ -152,7 +153,6 @@ class CudaBooster : public Booster {
   engine::CudaUploader uploader_;
   CudaMemory features_;
   CudaMemory ofBatch_;
-  CudaMemory mistakes_;
   CudaMemory sums_;
   CudaMemory ofKeypoints_;
   std::size_t room_ = 2048;

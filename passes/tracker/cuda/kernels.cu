@@ -1,5 +1,7 @@
 // Compiled without fused multiply-adds, so that it rounds as host_booster.cpp does.
 
+#include <algorithm>
+
 #include "engine/arithmetic.hpp"
 #include "passes/tracker/cuda/kernels.hpp"
 
@@ -12,10 +14,47 @@ constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 /// Whole warps, and enough for a thread to each sample too.
 int threadsFor(BoostingShape shape) { return max(roundUp(shape.features, kWarp), kMostSamples); }
 
-/// A block for each sample, a thread for each feature.
+/// A kernel's argument, of which there may be 4 KB.
+template <typename Item>
+struct Parcel {
+  static constexpr int kMost = kMostSamples;
+  Item items[kMost];
+  Parcel(const Item* first, int count) : items{} { std::copy_n(first, count, items); }
+  __device__ Item operator[](int index) const { return items[index]; }
+};
+
+/// A value for each of `kCount` samples, in runs of four that lie `stride` runs apart.
+template <int kCount>
+struct Runs {
+  const float4* first;
+  int stride;
+  __device__ float operator[](int sample) const {
+    return reinterpret_cast<const float*>(first + sample / 4 * stride)[sample % 4];
+  }
+};
+
+/// The paper's batch and features, for which a thread has registers enough to unroll every loop.
+constexpr int kFewSamples = 40;
+constexpr int kFewThreads = 256;
+
+/// Reads every value, since walking the set's bits would wait for each in turn.
+template <int kCount, typename Work>
+__device__ void forEachIn(SampleSet set, Runs<kCount> values, Work work) {
+#pragma unroll(kCount == kFewSamples ? kCount / 4 : 2)
+  for (int first = 0; first < kCount; first += 4) {
+    const float4 run = values.first[first / 4 * values.stride];
+    if (holds(set, first)) work(first, run.x);
+    if (holds(set, first + 1)) work(first + 1, run.y);
+    if (holds(set, first + 2)) work(first + 2, run.z);
+    if (holds(set, first + 3)) work(first + 3, run.w);
+  }
+}
+
+/// A block for each sample, a thread for each feature. Each `run` of samples gets a row for each feature.
+template <typename Samples>
 __global__ void __launch_bounds__(kMostFeatures)
-    describeKernel(int count, IntegralView image, const HaarFeature* features, const Sample* samples,
-                   Responses responses) {
+    describeKernel(int count, IntegralView image, const HaarFeature* features, const __grid_constant__ Samples samples,
+                   float* responses, int run) {
   __shared__ int magnitudes;
   const int feature = threadIdx.x;
   if (feature == 0) magnitudes = 0;
@@ -26,72 +65,81 @@ __global__ void __launch_bounds__(kMostFeatures)
   if (feature % kWarp == 0) atomicAdd(&magnitudes, sum);
   __syncthreads();
   if (feature < count)
-    responses.values[feature * responses.samples + blockIdx.x] = raw * contrastGain(magnitudes, count);
+    responses[(blockIdx.x / run * count + feature) * run + blockIdx.x % run] = raw * contrastGain(magnitudes, count);
 }
 
-/// A thread for each lesson and feature.
-__global__ void weakKernel(int features, BankView bank, Lessons lessons, Responses responses) {
-  const int feature = blockIdx.x * blockDim.x + threadIdx.x;
-  if (feature >= features) return;
-  const Lesson lesson = lessons.list[blockIdx.y];
-  WeakClassifier& stored = bank.weak[lesson.classifier * features + feature];
-  WeakClassifier weak = stored;
-  lessons.mistakes[blockIdx.y * features + feature] =
-      updateWeak(weak, lesson, responses.values + feature * responses.samples);
-  stored = weak;
+struct Least {
+  unsigned value;
+  int lane;  ///< The first that has it.
+};
+
+__device__ Least leastInWarp(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  const unsigned least = __reduce_min_sync(kWholeWarp, value);
+#else
+  unsigned least = value;
+  for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) least = min(least, __shfl_xor_sync(kWholeWarp, least, lanes));
+#endif
+  return {least, __ffs(__ballot_sync(kWholeWarp, value == least)) - 1};
 }
 
-__device__ unsigned long long warpMinimum(unsigned long long key) {
-  for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) key = min(key, __shfl_xor_sync(kWholeWarp, key, lanes));
-  return key;
-}
-
-/// A block for each lesson, a thread for each feature. The selectors go in turn, as each reweights the samples.
-__global__ void __launch_bounds__(kMostFeatures) selectKernel(BoostingShape shape, BankView bank, Lessons lessons) {
-  constexpr unsigned long long kNoCandidate = ~0ULL;
-  __shared__ SampleSet mistakes[kMostFeatures];
-  __shared__ float importances[2][kMostSamples];
-  __shared__ unsigned long long warpBest[kWarp];
+/// The second and third stages: a block for each lesson, a thread for each feature. The selectors go in turn, as each
+/// reweights the samples.
+template <int kSamples, int kMostThreads>
+__global__ void __launch_bounds__(kMostThreads)
+    learnKernel(BoostingShape shape, BankView bank, const __grid_constant__ Parcel<Lesson> lessons,
+                const float4* __restrict__ responses) {
+  constexpr unsigned kNoCandidate = ~0U;
+  __shared__ alignas(float4) float importances[2][kMostSamples];
+  __shared__ unsigned warpErrors[kWarp];
+  __shared__ SampleSet warpMistakes[kWarp];
 
   const int thread = threadIdx.x;
+  const int lane = thread % kWarp;
+  const int warp = thread / kWarp;
   const bool hasFeature = thread < shape.features;
-  const Lesson lesson = lessons.list[blockIdx.x];
-  if (hasFeature) mistakes[thread] = lessons.mistakes[blockIdx.x * shape.features + thread];
-  if (thread < kMostSamples) importances[0][thread] = firstImportance(lesson, thread);
+  const Lesson lesson = lessons[blockIdx.x];
   float* errors = bank.errors + lesson.classifier * shape.selectors * shape.features;
-  float stored = hasFeature ? errors[thread] : 0;
+  float stored = 0;
+  WeakClassifier weak{};
+  SampleSet mistakes = 0;
+  if (hasFeature) {
+    stored = errors[thread];
+    weak = bank.weak[lesson.classifier * shape.features + thread];
+    mistakes = updateWeak(weak, lesson, Runs<kSamples>{responses + thread, shape.features});
+    bank.weak[lesson.classifier * shape.features + thread] = weak;
+  }
+  if (thread < kSamples) importances[0][thread] = firstImportance(lesson, thread);
   int chosenBy = -1;
   float chosenError = 0;
   __syncthreads();
 
   for (int selector = 0; selector < shape.selectors; ++selector, errors += shape.features) {
-    const float* current = importances[selector % 2];
-    unsigned long long key = kNoCandidate;
-    if (hasFeature) {
-      const float next = selector + 1 < shape.selectors ? errors[shape.features + thread] : 0;  // Fetched ahead.
-      const float error = errors[thread] = updatedError(stored, lesson.gain, mistakes[thread], current);
-      stored = next;
-      // Positive floats order as their bits do, and of equals the first feature wins.
-      if (chosenBy < 0) key = static_cast<unsigned long long>(__float_as_uint(error)) << 32 | thread;
+    const Runs<kSamples> current{reinterpret_cast<const float4*>(importances[selector % 2]), 1};
+    const float next = hasFeature && selector + 1 < shape.selectors ? errors[shape.features + thread] : 0;
+    const float error = updatedError(stored, lesson.gain, mistakes, current);
+    if (hasFeature) errors[thread] = error;
+    // Positive floats order as their bits do.
+    const Least own = leastInWarp(hasFeature && chosenBy < 0 ? __float_as_uint(error) : kNoCandidate);
+    if (lane == own.lane) {
+      warpErrors[warp] = own.value;
+      warpMistakes[warp] = mistakes;
     }
-    key = warpMinimum(key);
-    if (thread % kWarp == 0) warpBest[thread / kWarp] = key;
     __syncthreads();
-    key = warpMinimum(thread % kWarp < blockDim.x / kWarp ? warpBest[thread % kWarp] : kNoCandidate);
-    const int best = static_cast<int>(key & 0xFFFFFFFF);
-    const float error = __uint_as_float(key >> 32);
-    if (thread == best) {
+    const Least best = leastInWarp(lane < blockDim.x / kWarp ? warpErrors[lane] : kNoCandidate);
+    if (warp == best.lane && lane == own.lane) {
       chosenBy = selector;
       chosenError = error;
     }
-    if (thread < kMostSamples)
-      importances[1 - selector % 2][thread] = nextImportance(lesson, thread, mistakes[best], error, current);
+    if (thread < kSamples) {
+      importances[1 - selector % 2][thread] =
+          nextImportance(lesson, thread, warpMistakes[best.lane], __uint_as_float(best.value), current);
+    }
     __syncthreads();
+    stored = next;
   }
-  if (chosenBy >= 0) {
-    bank.selections[lesson.classifier * shape.selectors + chosenBy] =
-        selectionOf(thread, bank.weak[lesson.classifier * shape.features + thread], chosenError);
-  }
+  if (chosenBy >= 0)
+    bank.selections[lesson.classifier * shape.selectors + chosenBy] = selectionOf(thread, weak, chosenError);
 }
 
 /// A thread for each classifier and keypoint.
@@ -100,7 +148,7 @@ __global__ void voteKernel(int selectors, BankView bank, Responses responses, st
   if (keypoint >= responses.samples) return;
   float votes = 0;
   float alphas = 0;
-#pragma unroll 4
+#pragma unroll 10
   for (int selector = 0; selector < selectors; ++selector) {
     const Selection selection = bank.selections[blockIdx.y * selectors + selector];
     votes += selection.alpha * verdict(selection, responses.values[selection.feature * responses.samples + keypoint]);
@@ -114,20 +162,23 @@ __global__ void voteKernel(int selectors, BankView bank, Responses responses, st
 cudaError_t describe(BoostingShape shape, IntegralView image, const HaarFeature* features, const Sample* samples,
                      Responses responses, cudaStream_t stream) {
   describeKernel<<<responses.samples, threadsFor(shape), 0, stream>>>(shape.features, image, features, samples,
-                                                                      responses);
+                                                                      responses.values, responses.samples);
   return cudaGetLastError();
 }
 
-cudaError_t updateWeakClassifiers(BoostingShape shape, BankView bank, Lessons lessons, Responses responses,
-                                  cudaStream_t stream) {
-  constexpr int kThreads = 64;
-  const dim3 blocks(divideUp(shape.features, kThreads), lessons.count);
-  weakKernel<<<blocks, kThreads, 0, stream>>>(shape.features, bank, lessons, responses);
-  return cudaGetLastError();
-}
-
-cudaError_t selectStrongClassifiers(BoostingShape shape, BankView bank, Lessons lessons, cudaStream_t stream) {
-  selectKernel<<<lessons.count, threadsFor(shape), 0, stream>>>(shape, bank, lessons);
+cudaError_t learn(BoostingShape shape, IntegralView image, const HaarFeature* features, BankView bank, BatchView batch,
+                  float* scratch, cudaStream_t stream) {
+  const int threads = threadsFor(shape);
+  describeKernel<<<batch.sampleCount, threads, 0, stream>>>(shape.features, image, features,
+                                                            Parcel(batch.samples, batch.sampleCount), scratch, 4);
+  const auto kernel = batch.sampleCount <= kFewSamples && threads <= kFewThreads
+                          ? learnKernel<kFewSamples, kFewThreads>
+                          : learnKernel<kMostSamples, kMostFeatures>;
+  for (int first = 0; first < batch.lessonCount; first += Parcel<Lesson>::kMost) {
+    const int count = min(batch.lessonCount - first, Parcel<Lesson>::kMost);
+    kernel<<<count, threads, 0, stream>>>(shape, bank, Parcel(batch.lessons + first, count),
+                                          reinterpret_cast<const float4*>(scratch));
+  }
   return cudaGetLastError();
 }
 

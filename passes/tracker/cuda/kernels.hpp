@@ -5,7 +5,7 @@
 #include "passes/tracker/boosting.hpp"
 #include "passes/tracker/haar.hpp"
 
-// Every pointer is one that the device can reach.
+// Unless it says otherwise, every pointer is one that the device can reach.
 namespace fragsight::cuda {
 
 /// A row for each feature, with a value for each sample.
@@ -14,22 +14,21 @@ struct Responses {
   int samples;
 };
 
-struct Lessons {
-  const Lesson* list;
-  int count;
-  SampleSet* mistakes;  ///< By lesson, then feature. The second stage leaves them for the third.
+/// In host memory. It travels with the launches, which is quicker than a copy.
+struct BatchView {
+  const Sample* samples;
+  int sampleCount;
+  const Lesson* lessons;
+  int lessonCount;
 };
 
 /// The paper's first stage: places every feature about every sample, and evaluates it.
 cudaError_t describe(BoostingShape shape, IntegralView image, const HaarFeature* features, const Sample* samples,
                      Responses responses, cudaStream_t stream);
 
-/// The second.
-cudaError_t updateWeakClassifiers(BoostingShape shape, BankView bank, Lessons lessons, Responses responses,
-                                  cudaStream_t stream);
-
-/// The third.
-cudaError_t selectStrongClassifiers(BoostingShape shape, BankView bank, Lessons lessons, cudaStream_t stream);
+/// All three stages. `scratch` has room for `kMostSamples` responses to each feature.
+cudaError_t learn(BoostingShape shape, IntegralView image, const HaarFeature* features, BankView bank, BatchView batch,
+                  float* scratch, cudaStream_t stream);
 
 /// A row of `scores` for each classifier.
 cudaError_t vote(BoostingShape shape, BankView bank, Responses responses, std::uint8_t* scores, cudaStream_t stream);
