@@ -37,12 +37,8 @@ std::vector<cv::Mat> viewsOf(const cv::Mat& picture, cv::RNG& random) {
 void runImages(const Settings& settings, const Context& context, const std::string& label, SceneOptions options,
                const std::vector<cv::Mat>& views) {
   engine::Workspace workspace(context, {.executor = options.executor});
-  SceneDescriber describer(workspace, {}, engine::resolveCuda(deviceOf(context), options.cuda));
-  const cv::Mat descriptors(kBatch, kDescriptorBytes, CV_8U);
-  const double features = median(timeCalls(settings.seconds, [&] {
-    describer.start(views);
-    describer.finish(descriptors);
-  }));
+  const auto describer = makeSceneDescriber(workspace, {}, engine::resolveCuda(deviceOf(context), options.cuda));
+  const double features = median(timeCalls(settings.seconds, [&] { describer->describe(views); }));
   SceneClassifier classifier(context, SceneModel::standard(), options);
   const auto classify = [&] { classifier.classifyAll(views); };
   const double labels = median(timeCalls(settings.seconds, classify));
@@ -61,12 +57,10 @@ cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int coun
     return cv::repeat(realDescriptors(context, picture, kDistinctVectors, random), copies, 1).rowRange(0, count);
   }
   engine::Workspace workspace(context, {});
-  SceneDescriber describer(workspace, {}, engine::resolveCuda(deviceOf(context), Cuda::Auto));
-  const cv::Mat batch(kBatch, kDescriptorBytes, CV_8U);
+  const auto describer = makeSceneDescriber(workspace, {}, engine::resolveCuda(deviceOf(context), Cuda::Auto));
   cv::Mat vectors(count, kDescriptorLength, CV_32F);
   for (int first = 0; first < count; first += kBatch * kPatches) {
-    describer.start(viewsOf(picture, random));
-    describer.finish(batch);
+    const cv::Mat batch = describer->describe(viewsOf(picture, random));
     const int rows = std::min(count - first, kBatch * kPatches);
     batch.reshape(1, kBatch * kPatches).rowRange(0, rows).convertTo(vectors.rowRange(first, first + rows), CV_32F);
   }

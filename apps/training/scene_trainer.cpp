@@ -62,8 +62,8 @@ SceneTrainer::SceneTrainer(const Context& context, LabelledScenes scenes, SceneT
 
 void SceneTrainer::describeAll() {
   engine::Workspace workspace(context_, {.executor = options_.executor});
-  SceneDescriber describer(workspace, options_.features.descriptor,
-                           engine::resolveCuda(deviceOf(context_), options_.cuda));
+  const auto describer = makeSceneDescriber(workspace, options_.features.descriptor,
+                                            engine::resolveCuda(deviceOf(context_), options_.cuda));
   descriptors_.create(static_cast<int>(scenes_.labels.size()), kDescriptorBytes, CV_8U);
   for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
     const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
@@ -79,8 +79,8 @@ void SceneTrainer::describeAll() {
     for (const std::exception_ptr& failure : failures) {
       if (failure) std::rethrow_exception(failure);
     }
-    describer.start(squares);
-    describer.finish(descriptors_.rowRange(first, end));
+    const cv::Mat batch = describer->describe(squares);
+    inParallel(squares.size(), [&](int i) { batch.row(i).copyTo(descriptors_.row(first + i)); });
     options_.checkpoint();
     reportProgress(options_, "described", first, end, descriptors_.rows);
   }
@@ -124,7 +124,7 @@ SceneTrainer::Fit SceneTrainer::fit(const std::vector<int>& images, const std::s
   for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
     const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
     options_.checkpoint();
-    std::ranges::move(counter.count(descriptors_.rowRange(first, end)), std::back_inserter(fit.vectors));
+    std::ranges::move(counter.count({end - first, descriptors_.rowRange(first, end)}), std::back_inserter(fit.vectors));
     if (stage.empty()) reportProgress(options_, "counted", first, end, descriptors_.rows);
   }
 

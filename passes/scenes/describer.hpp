@@ -7,21 +7,28 @@
 #include "engine/pass.hpp"
 #include "engine/transfer.hpp"
 #include "passes/scenes/descriptor.hpp"
+#include "passes/scenes/square.hpp"
 
 namespace fragsight {
 
-/// From the texture of gradients to descriptors.
-class PatchDescriber {
- public:
-  virtual ~PatchDescriber() = default;
-  /// Fills a row of `descriptors` for each image. The texture is the same one on every call.
-  virtual void describe(const engine::Texture& gradients, cv::Mat descriptors) = 0;
+/// A batch's descriptors, where they were made: one of the two is set.
+struct BatchDescriptors {
+  int images = 0;
+  cv::Mat bytes{};                  ///< A row of `kDescriptorBytes` for each image.
+  const float* onDevice = nullptr;  ///< In CUDA's memory: by scale, then image, then patch.
 };
 
-/// As threaded C++.
-std::unique_ptr<PatchDescriber> makeHostDescriber(engine::Device& device, DescriptorKind kind);
-/// As kernels on that CUDA device. Only a build with CUDA has it.
-std::unique_ptr<PatchDescriber> makeCudaDescriber(engine::Device& device, DescriptorKind kind, int cudaDevice);
+/// Makes the textures `frame` and `gradients`.
+class SceneGradients {
+ public:
+  explicit SceneGradients(engine::Workspace& workspace);
+  const engine::Texture& run(std::span<const cv::Mat> images);
+
+ private:
+  engine::Workspace* workspace_;
+  engine::Uploader uploader_;
+  engine::Pass pass_;
+};
 
 /// From images to the descriptors of all their patches.
 class SceneDescriber {
@@ -29,21 +36,28 @@ class SceneDescriber {
   /// As many as fill the tallest texture that every device has.
   static constexpr int kBatch = 64;
 
-  SceneDescriber(engine::Workspace& workspace, DescriptorKind kind, std::optional<int> cudaDevice);
+  virtual ~SceneDescriber() = default;
 
-  /// For at most `kBatch` images, which pass `checkImage`.
-  void start(std::span<const cv::Mat> images);
-  /// Fills a row of `kDescriptorBytes` for each of them.
-  void finish(const cv::Mat& descriptors) { patches_->describe(workspace_->texture("gradients"), descriptors); }
-
- private:
-  engine::Workspace* workspace_;
-  engine::Uploader uploader_;
-  engine::Pass gradients_;
-  std::unique_ptr<PatchDescriber> patches_;
+  /// A row of `kDescriptorBytes` for each of at most `kBatch` images, which pass `checkImage`. Valid until the next
+  /// call.
+  virtual cv::Mat describe(std::span<const cv::Mat> images) = 0;
+  /// The same, left where they were made.
+  virtual BatchDescriptors describeInPlace(std::span<const cv::Mat> images) {
+    return {static_cast<int>(images.size()), describe(images)};
+  }
+  /// Gives the workspace the last batch's textures, if describing it did not.
+  virtual void makeTextures() {}
 };
 
-/// The grey square that stands for an image.
-cv::Mat sceneSquareOf(const cv::Mat& image);
+/// Puts the images' squares one below the other.
+void stackSquares(std::span<const cv::Mat> images, const cv::Mat& squares);
+
+/// As a GL pass and threaded C++.
+std::unique_ptr<SceneDescriber> makeHostDescriber(engine::Workspace& workspace, DescriptorKind kind);
+/// As kernels on that CUDA device. Only a build with CUDA has it.
+std::unique_ptr<SceneDescriber> makeCudaDescriber(engine::Workspace& workspace, DescriptorKind kind, int cudaDevice);
+/// The one or the other.
+std::unique_ptr<SceneDescriber> makeSceneDescriber(engine::Workspace& workspace, DescriptorKind kind,
+                                                   std::optional<int> cudaDevice);
 
 }  // namespace fragsight

@@ -48,33 +48,38 @@ void describePatch(const int* cells, int scale, int patch, DescriptorKind kind, 
   for (int i = 0; i < kDescriptorLength; ++i) descriptor[i] = byteOf(values[i], total, scale, kind);
 }
 
-class HostDescriber : public PatchDescriber {
+class HostDescriber : public SceneDescriber {
  public:
-  HostDescriber(engine::Device& device, DescriptorKind kind) : readback_(device), kind_(kind) {}
+  HostDescriber(engine::Workspace& workspace, DescriptorKind kind)
+      : gradients_(workspace), readback_(workspace.device()), kind_(kind) {}
 
-  void describe(const engine::Texture& gradients, cv::Mat descriptors) override {
-    readback_.start(gradients.view());
+  cv::Mat describe(std::span<const cv::Mat> images) override {
+    bytes_.create(static_cast<int>(images.size()), kDescriptorBytes, CV_8U);
+    readback_.start(gradients_.run(images).view());
     const cv::Mat all = readback_.finish();
-    inParallel(descriptors.rows, [&](int image) {
+    inParallel(images.size(), [&](int image) {
       const std::vector<int> cells = cellsOf(all.rowRange(image * kSceneSide, (image + 1) * kSceneSide));
-      std::uint8_t* descriptor = descriptors.ptr(image);
+      std::uint8_t* descriptor = bytes_.ptr(image);
       for (int scale = 0; scale < kScales; ++scale) {
         for (int patch = 0; patch < patchesAcross(scale) * patchesAcross(scale);
              ++patch, descriptor += kDescriptorLength)
           describePatch(cells.data(), scale, patch, kind_, descriptor);
       }
     });
+    return bytes_;
   }
 
  private:
+  SceneGradients gradients_;
   engine::Readback readback_;
   DescriptorKind kind_;
+  cv::Mat bytes_;
 };
 
 }  // namespace
 
-std::unique_ptr<PatchDescriber> makeHostDescriber(engine::Device& device, DescriptorKind kind) {
-  return std::make_unique<HostDescriber>(device, kind);
+std::unique_ptr<SceneDescriber> makeHostDescriber(engine::Workspace& workspace, DescriptorKind kind) {
+  return std::make_unique<HostDescriber>(workspace, kind);
 }
 
 }  // namespace fragsight

@@ -6,6 +6,7 @@
 #include "engine/cuda_status.hpp"
 #include "passes/common/frame.hpp"
 #include "passes/common/host_timer.hpp"
+#include "passes/common/parallel.hpp"
 #include "passes/scenes/describer.hpp"
 #include "passes/scenes/word_vectors.hpp"
 
@@ -18,8 +19,8 @@ class SceneClassifier::Impl {
   Impl(const Context& context, SceneModel model, const SceneOptions& options)
       : workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
         model_(std::move(model)),
-        describer_(workspace_, parametersOf(model_).features.descriptor,
-                   engine::resolveCuda(deviceOf(context), options.cuda)),
+        describer_(makeSceneDescriber(workspace_, parametersOf(model_).features.descriptor,
+                                      engine::resolveCuda(deviceOf(context), options.cuda))),
         search_(makeWordSearch(deviceOf(context), {options.cuda})),
         counter_(*search_, parametersOf(model_).features, parametersOf(model_).words),
         timer_(options.timePasses) {}
@@ -27,15 +28,15 @@ class SceneClassifier::Impl {
   std::vector<Scene> classify(std::span<const cv::Mat> images) {
     std::ranges::for_each(images, checkImage);
     const Scope scope(workspace_.device());
-    std::vector<Scene> scenes;
-    while (scenes.size() < images.size()) {
-      const auto rest = images.subspan(scenes.size());
-      for (const WordVector& vector :
-           vectorsOf(rest.first(std::min<std::size_t>(rest.size(), SceneDescriber::kBatch)))) {
-        std::vector<float> scores = scoresOf(vector, parametersOf(model_));
-        const auto best = std::ranges::max_element(scores) - scores.begin();
-        scenes.push_back({model_.categories()[best], std::move(scores)});
-      }
+    std::vector<Scene> scenes(images.size());
+    for (std::size_t first = 0; first < images.size(); first += SceneDescriber::kBatch) {
+      const std::vector<WordVector> vectors =
+          vectorsOf(images.subspan(first, std::min<std::size_t>(images.size() - first, SceneDescriber::kBatch)));
+      inParallel(vectors.size(), [&](int i) {
+        auto& [label, scores] = scenes[first + i];
+        scores = scoresOf(vectors[i], parametersOf(model_));
+        label = model_.categories()[std::ranges::max_element(scores) - scores.begin()];
+      });
     }
     return scenes;
   }
@@ -52,17 +53,21 @@ class SceneClassifier::Impl {
     return image;
   }
 
-  [[nodiscard]] const engine::Workspace& workspace() const { return workspace_; }
+  const engine::Workspace& withTextures() {
+    const Scope scope(workspace_.device());
+    describer_->makeTextures();
+    return workspace_;
+  }
+
+  [[nodiscard]] Executor executor() const { return workspace_.executor(); }
   [[nodiscard]] bool usesCuda() const { return search_->usesCuda(); }
   [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
 
  private:
   std::vector<WordVector> vectorsOf(std::span<const cv::Mat> batch) {
     workspace_.timer().beginFrame();
-    descriptors_.create(static_cast<int>(batch.size()), kDescriptorBytes, CV_8U);
-    describer_.start(batch);
-    timer_.time("descriptors", [&] { describer_.finish(descriptors_); });
-    std::vector<WordVector> vectors = timer_.time("words", [&] { return counter_.count(descriptors_); });
+    const BatchDescriptors descriptors = timer_.time("descriptors", [&] { return describer_->describeInPlace(batch); });
+    std::vector<WordVector> vectors = timer_.time("words", [&] { return counter_.count(descriptors); });
     workspace_.timer().endFrame();
     passTimes_ = workspace_.timer().collect();
     for (PassTime& time : timer_.collect()) passTimes_.push_back(std::move(time));
@@ -71,11 +76,10 @@ class SceneClassifier::Impl {
 
   engine::Workspace workspace_;
   SceneModel model_;
-  SceneDescriber describer_;
+  std::unique_ptr<SceneDescriber> describer_;
   std::unique_ptr<WordSearch> search_;
   WordCounter counter_;
   HostTimer timer_;
-  cv::Mat descriptors_;
   std::vector<PassTime> passTimes_;
 };
 
@@ -91,10 +95,10 @@ SceneClassifier::~SceneClassifier() = default;
 Scene SceneClassifier::classify(const cv::Mat& image) { return impl_->classify({&image, 1}).front(); }
 Scene SceneClassifier::classify(const TextureView& texture) { return classify(impl_->imageOf(texture)); }
 std::vector<Scene> SceneClassifier::classifyAll(std::span<const cv::Mat> images) { return impl_->classify(images); }
-Executor SceneClassifier::executor() const { return impl_->workspace().executor(); }
+Executor SceneClassifier::executor() const { return impl_->executor(); }
 bool SceneClassifier::usesCuda() const { return impl_->usesCuda(); }
 const std::vector<PassTime>& SceneClassifier::passTimes() const { return impl_->passTimes(); }
-std::vector<std::string> SceneClassifier::textureNames() const { return impl_->workspace().textureNames(); }
-TextureView SceneClassifier::texture(std::string_view name) const { return impl_->workspace().texture(name).view(); }
+std::vector<std::string> SceneClassifier::textureNames() const { return impl_->withTextures().textureNames(); }
+TextureView SceneClassifier::texture(std::string_view name) const { return impl_->withTextures().texture(name).view(); }
 
 }  // namespace fragsight

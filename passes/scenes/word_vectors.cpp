@@ -15,36 +15,49 @@ WordCounter::WordCounter(WordSearch& search, const SceneFeatures& features, cons
   }
 }
 
-std::vector<WordVector> WordCounter::count(const cv::Mat& descriptors) {
-  std::vector<WordVector> vectors(descriptors.rows);
-  for (int scale = 0, start = 0; scale < kScales; start += sizes_[scale++] * (1 + features_.bands)) {
-    const int patches = patchesAcross(scale) * patchesAcross(scale);
-    bytes_.resize(std::max(bytes_.size(), vectors.size() * patches * kDescriptorLength));
-    const cv::Mat gathered(descriptors.rows * patches, kDescriptorLength, CV_8U, bytes_.data());
-    for (int image = 0; image < descriptors.rows; ++image)
-      descriptorsAt(descriptors.row(image), scale).copyTo(gathered.rowRange(image * patches, (image + 1) * patches));
-    search_->load(gathered);
-    const std::vector<int> words = words_[scale]->nearest().words;
-    inParallel(vectors.size(), [&](int image) {
-      append(vectors[image], scale, start,
-             std::span(words).subspan(static_cast<std::size_t>(image) * patches, patches));
-    });
+std::vector<WordVector> WordCounter::count(const BatchDescriptors& descriptors) {
+  std::array<std::vector<int>, kScales> words;
+  for (int scale = 0; scale < kScales; ++scale) {
+    load(descriptors, scale);
+    words[scale] = words_[scale]->nearest().words;
   }
-  for (WordVector& vector : vectors) {
+  std::vector<WordVector> vectors(descriptors.images);
+  inParallel(vectors.size(), [&](int image) {
+    WordVector& vector = vectors[image];
+    for (int scale = 0, start = 0; scale < kScales; start += sizes_[scale++] * (1 + features_.bands)) {
+      const std::size_t patches = words[scale].size() / vectors.size();
+      append(vector, scale, start, std::span(words[scale]).subspan(image * patches, patches));
+    }
     double squares = 0;
     for (const auto& [index, value] : vector) squares += value * value;
-    for (auto& [index, value] : vector) value *= static_cast<float>(1 / std::sqrt(squares));
-  }
+    const auto factor = static_cast<float>(1 / std::sqrt(squares));
+    for (auto& [index, value] : vector) value *= factor;
+  });
   return vectors;
+}
+
+void WordCounter::load(const BatchDescriptors& descriptors, int scale) {
+  const int patches = patchesAcross(scale) * patchesAcross(scale);
+  const std::size_t patchValues = static_cast<std::size_t>(descriptors.images) * kDescriptorLength;
+  if (descriptors.onDevice != nullptr)
+    return search_->loadOnDevice(descriptors.onDevice + firstPatch(scale) * patchValues, descriptors.images * patches);
+  bytes_.resize(std::max(bytes_.size(), patches * patchValues));
+  const cv::Mat gathered(descriptors.images * patches, kDescriptorLength, CV_8U, bytes_.data());
+  for (int image = 0; image < descriptors.images; ++image)
+    descriptorsAt(descriptors.bytes.row(image), scale)
+        .copyTo(gathered.rowRange(image * patches, (image + 1) * patches));
+  search_->load(gathered);
 }
 
 void WordCounter::append(WordVector& vector, int scale, int start, std::span<const int> words) const {
   const int across = patchesAcross(scale);
   std::vector<int> counts(static_cast<std::size_t>(sizes_[scale]) * (1 + features_.bands));
-  for (int patch = 0; patch < across * across; ++patch) {
-    ++counts[words[patch]];
-    const int band = (patch / across + 1) * features_.bands / (across + 1);  // Where its centre lies.
-    if (features_.bands > 0) ++counts[(1 + band) * sizes_[scale] + words[patch]];
+  for (int y = 0; y < across; ++y) {
+    const int band = (y + 1) * features_.bands / (across + 1);  // Where the patches' centres lie.
+    for (const int word : words.subspan(static_cast<std::size_t>(y) * across, across)) {
+      ++counts[word];
+      if (features_.bands > 0) ++counts[(1 + band) * sizes_[scale] + word];
+    }
   }
   for (int i = 0; i < std::ssize(counts); ++i) {
     if (counts[i] == 0) continue;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "passes/scenes/describer.hpp"
 #include "passes/scenes/parameters.hpp"
 #include "passes/words/word_search.hpp"
 
@@ -16,10 +17,11 @@ class WordCounter {
   /// The search must outlive it.
   WordCounter(WordSearch& search, const SceneFeatures& features, const SceneWords& words);
 
-  /// One for each row of a `SceneDescriber`'s bytes.
-  std::vector<WordVector> count(const cv::Mat& descriptors);
+  /// One for each image.
+  std::vector<WordVector> count(const BatchDescriptors& descriptors);
 
  private:
+  void load(const BatchDescriptors& descriptors, int scale);
   void append(WordVector& vector, int scale, int start, std::span<const int> words) const;
 
   WordSearch* search_;

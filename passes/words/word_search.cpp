@@ -6,11 +6,20 @@
 #include "engine/fail.hpp"
 
 namespace fragsight {
+namespace {
+
+[[noreturn]] void failWithoutCuda() {
+  fail(ErrorKind::Device, "vectors on the device need CUDA, which this codebook does not use; give it a matrix");
+}
+
+}  // namespace
 
 void WordSearch::Words::nearestOnDevice(const float* /*vectors*/, std::size_t /*count*/, int* /*words*/,
                                         float* /*squaredDistances*/) {
-  fail(ErrorKind::Device, "vectors on the device need CUDA, which this codebook does not use; give it a matrix");
+  failWithoutCuda();
 }
+
+void WordSearch::loadOnDevice(const float* /*vectors*/, int /*count*/) { failWithoutCuda(); }
 
 void checkVectors(const cv::Mat& vectors, const char* name) {
   if (vectors.dims != 2 || vectors.type() != CV_32FC1) {

@@ -26,6 +26,8 @@ class WordSearch {
   virtual std::unique_ptr<Words> makeWords() = 0;
   /// Vectors that pass `checkVectors`, or would but for being bytes. They must stay as they are until the next call.
   virtual void load(const cv::Mat& vectors) = 0;
+  /// The same for rows of floats in the CUDA device's memory, which are written already.
+  virtual void loadOnDevice(const float* vectors, int count);
   [[nodiscard]] virtual bool usesCuda() const { return false; }
 };
 

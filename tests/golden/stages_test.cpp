@@ -230,7 +230,7 @@ TEST_CASE("golden scene gradients") {
     const engine::Device::Scope scope(deviceOf(context()));
     engine::Workspace workspace(context(), {.executor = schedule.executor});
     const std::vector images(2, picture({kSceneSide, kSceneSide}, 1, 2));
-    SceneDescriber(workspace, {}, std::nullopt).start(images);
+    SceneGradients(workspace).run(images);
     // At the left edge, where the two images meet.
     const cv::Mat_<ushort> words = read(workspace, "gradients")(cv::Rect(0, kSceneSide - 24, 48, 48));
     const cv::Mat orientations = words & 31;

@@ -11,7 +11,7 @@ void withCuda(void (*check)(Cuda)) {
 }
 
 void checkAgreesWithTwin(Cuda cuda) {
-  const cv::Mat vectors = blobs(20'000, 128, 50, 0.3);
+  const cv::Mat vectors = blobs(60'000, 128, 50, 0.3);  // Several rounds for each of Hopper's blocks.
   const cv::Mat words = blobs(1000, 128, 50, 0.3, 2);
   const Assignments twin = Codebook(context(), words, {Cuda::Off}).nearest(vectors);
   const Assignments found = Codebook(context(), words, {cuda}).nearest(vectors);
@@ -22,11 +22,15 @@ void checkAgreesWithTwin(Cuda cuda) {
   const std::size_t before = context().allocatedBytes();
   Codebook streaming(context(), words, {cuda, 500'000});
   CHECK(streaming.nearest(vectors).words == found.words);
-  CHECK(context().allocatedBytes() - before < 2'500'000);  // The vectors are 10 MB.
+  CHECK(context().allocatedBytes() - before < 2'500'000);  // The vectors are 30 MB.
 }
 
 void checkDescriptorsEqualTwins(Cuda cuda) {
   std::vector<cv::Mat> images{cv::Mat(9, 9, CV_8U, cv::Scalar(7)), stripes(), footballer()};
+  while (images.size() < 20) {  // Noise has gradients of every size and direction.
+    cv::RNG random(images.size());
+    random.fill(images.emplace_back(kSceneSide, kSceneSide, CV_8U), cv::RNG::UNIFORM, -40, 296, true);
+  }
   while (images.size() < SceneDescriber::kBatch)
     images.push_back(picture({300, 200}, 1, static_cast<int>(images.size())));
   for (const DescriptorKind kind : {DescriptorKind{true, true}, {false, false}}) {

@@ -33,6 +33,25 @@ cv::Mat plainScores(const cv::Mat& descriptors, const SceneParameters& model) {
 
 }  // namespace
 
+TEST_CASE("an image's square is what OpenCV makes of it in floats, but for a rounding on each axis") {
+  for (const cv::Size size : {cv::Size(256, 256), {257, 511}, {1024, 768}, {999, 3001}, {700, 90}, {90, 700}, {9, 5}}) {
+    for (const int channels : {1, 3, 4}) {
+      INFO(size.width, "x", size.height, "x", channels);
+      cv::Mat wider(size.height, size.width + 3, CV_8UC(channels));
+      cv::RNG(1).fill(wider, cv::RNG::UNIFORM, 0, 256);
+      const cv::Mat image = wider.colRange(3, wider.cols);
+      cv::Mat expected = image;
+      if (channels > 1) cv::cvtColor(image, expected, cv::COLOR_BGR2GRAY);
+      expected.convertTo(expected, CV_32F);
+      for (const cv::Size next : {cv::Size(kSceneSide, size.height), cv::Size(kSceneSide, kSceneSide)})
+        cv::resize(expected, expected, next, 0, 0,
+                   next.area() < expected.size().area() ? cv::INTER_AREA : cv::INTER_LINEAR);
+      // OpenCV's linear weights for bytes have 8 bits, which adds up to half a level.
+      checkClose(sceneSquareOf(image), expected, std::min(size.width, size.height) < kSceneSide ? 1.5 : 1.01);
+    }
+  }
+}
+
 TEST_CASE("gradients are exact, and do not reach into the next image") {
   cv::Mat noise(kSceneSide, kSceneSide, CV_8U);
   cv::RNG(1).fill(noise, cv::RNG::UNIFORM, -40, 296, true);
@@ -45,6 +64,8 @@ TEST_CASE("gradients are exact, and do not reach into the next image") {
   });
   for (const Executor executor : kExecutors) {
     SceneClassifier classifier(context(), SceneModel::standard(), {executor});
+    classifier.classify(images[1]);
+    CHECK(classifier.texture("frame").size == noise.size());
     classifier.classifyAll(images);
     checkClose(context().read(classifier.texture("gradients")), expected, 0);
   }
@@ -92,7 +113,7 @@ TEST_CASE("any size and shape is labelled, a blank too, and in a batch as alone"
     CHECK(classifier.classify(images[i]) == scenes[i]);
   }
   CHECK(scenes[0] == scenes[1]);
-  CHECK(classifier.passTimes().size() == 4);
+  CHECK(classifier.passTimes().size() == (classifier.usesCuda() ? 2 : 4));
   CHECK(classifier.classifyAll({}).empty());
   checkError([&] { classifier.classify(cv::Mat(9, 9, CV_32F)); }, ErrorKind::Argument, {"8-bit"});
 

@@ -11,11 +11,8 @@ namespace fragsight::test {
 inline cv::Mat descriptorsOf(std::span<const cv::Mat> images, DescriptorKind kind, Executor executor, Cuda cuda) {
   const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = executor});
-  SceneDescriber describer(workspace, kind, engine::resolveCuda(deviceOf(context()), cuda));
-  cv::Mat descriptors(static_cast<int>(images.size()), kDescriptorBytes, CV_8U);
-  describer.start(images);
-  describer.finish(descriptors);
-  return descriptors;
+  const auto describer = makeSceneDescriber(workspace, kind, engine::resolveCuda(deviceOf(context()), cuda));
+  return describer->describe(images).clone();
 }
 
 /// The strongest gradients that there can be, all one way, which give the largest sums.

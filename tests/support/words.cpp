@@ -47,10 +47,11 @@ cv::Mat blobs(int points, int length, int centres, double spread, int seed) {
 }
 
 void checkNearestAgainstReference(Cuda cuda) {
-  for (const int length : {1, 3, 32, 33, 100, 128, 200, 512, 513}) {
+  for (const int length : {1, 3, 32, 33, 65, 100, 128, 200, 512, 513}) {
     for (const int words : {1, 7, 17, 150}) checkNearest(blobs(263, length, 5, 1), blobs(words, length, 5, 1, 2), cuda);
   }
   checkNearest(blobs(300, 20, 5, 1), blobs(9001, 20, 5, 1, 2), cuda);
+  checkNearest(blobs(200, 128, 5, 1), blobs(1700, 128, 5, 1, 2), cuda);
   checkNearest(blobs(1, 20, 5, 1), blobs(4096, 20, 5, 1, 2), cuda);
   checkNearest(blobs(50, 40, 5, 1).colRange(3, 23), blobs(30, 40, 5, 1, 2).colRange(10, 30), cuda);
 }
@@ -58,23 +59,25 @@ void checkNearestAgainstReference(Cuda cuda) {
 void checkNearestWhereRoundingHurts(Cuda cuda) {
   for (const double spread : {1e-1, 1e-2, 1e-3, 1e-5}) {
     CAPTURE(spread);
-    checkNearest(blobs(500, 64, 3, spread), blobs(200, 64, 3, spread, 2), cuda);
-    checkNearest(blobs(500, 2, 3, spread), blobs(200, 2, 3, spread, 2), cuda);
+    for (const int length : {2, 64, 99})
+      checkNearest(blobs(600, length, 3, spread), blobs(200, length, 3, spread, 2), cuda);
   }
-  const cv::Mat vectors = blobs(200, 48, 4, 1);
-  const cv::Mat words = blobs(90, 48, 4, 1, 2);
-  for (const double scale : {1e-12, 1e12}) checkNearest(vectors * scale, words * scale, cuda);
-  checkNearest(vectors + 1e5, words + 1e5, cuda);
-  checkNearest(vectors * 1e6, words, cuda);
-  checkNearest(words, cv::repeat(words, 2, 1), cuda);
-  checkNearest(vectors, cv::repeat(words.row(0), 20, 1), cuda);
-  cv::Mat withOutlier = words.clone();
-  withOutlier.row(5) *= 1e9;
-  checkNearest(vectors, withOutlier, cuda);
+  for (const int length : {48, 128}) {
+    const cv::Mat vectors = blobs(200, length, 4, 1);
+    const cv::Mat words = blobs(90, length, 4, 1, 2);
+    for (const double scale : {1e-12, 1e12}) checkNearest(vectors * scale, words * scale, cuda);
+    checkNearest(vectors + 1e5, words + 1e5, cuda);
+    checkNearest(vectors * 1e6, words, cuda);
+    checkNearest(words, cv::repeat(words, 2, 1), cuda);
+    checkNearest(vectors, cv::repeat(words.row(0), 20, 1), cuda);
+    cv::Mat withOutlier = words.clone();
+    withOutlier.row(5) *= 1e9;
+    checkNearest(vectors, withOutlier, cuda);
+  }
 }
 
 void checkBadVectorsAreNamed(Cuda cuda) {
-  const cv::Mat good = blobs(100, 16, 2, 1);
+  const cv::Mat good = blobs(100, 72, 2, 1);
   Codebook codebook(context(), good.rowRange(0, 9), {cuda, 2000});
   for (const float bad : {NAN, INFINITY, -3e30F}) {
     cv::Mat vectors = good.clone();
@@ -84,7 +87,7 @@ void checkBadVectorsAreNamed(Cuda cuda) {
     checkError([&] { kMeans(context(), vectors.rowRange(0, 80), 1, {{cuda}}); }, ErrorKind::Argument, {"vector 71"});
   }
   checkError([&] { Codebook(context(), cv::Mat_<float>(2, 128, 5e18F), {cuda}); }, ErrorKind::Argument, {"word 0"});
-  checkError([&] { codebook.nearest(good.colRange(0, 8)); }, ErrorKind::Argument, {"8", "16"});
+  checkError([&] { codebook.nearest(good.colRange(0, 8)); }, ErrorKind::Argument, {"8", "72"});
   checkError([&] { codebook.nearest(cv::Mat_<double>(good)); }, ErrorKind::Argument, {"CV_64FC1"});
   checkError([&] { kMeans(context(), good, 101, {{cuda}}); }, ErrorKind::Argument, {"100 points", "101 clusters"});
   checkError([&] { kMeans(context(), {}, 1, {{cuda}}); }, ErrorKind::Argument, {"0 points"});

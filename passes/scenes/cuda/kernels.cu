@@ -1,5 +1,7 @@
 #include "passes/scenes/cuda/kernels.hpp"
 
+#include <type_traits>
+
 namespace fragsight::cuda {
 namespace {
 
@@ -8,21 +10,42 @@ constexpr int kTileSide = kSceneSide / cellsAcross(0);
 constexpr int kFinestInTile = cellsAcross(kScales - 1) / cellsAcross(0);
 constexpr int kTileThreads = 256;
 
-__global__ void cellsKernel(const std::uint16_t* gradients, int* cells) {
+// These two give exactly what shaders/scenes/gradients.glsl does.
+__device__ int magnitudeOf(int2 d) { return __float2int_rn(sqrtf(static_cast<float>(16 * (d.x * d.x + d.y * d.y)))); }
+
+__device__ int orientationOf(int2 d) {
+  const int major = max(abs(d.x), abs(d.y));
+  const int minor = min(abs(d.x), abs(d.y)) << 20;
+  int bin = (minor > major * 103276) + (minor > major * 318082) + (minor > major * 560476) + (minor > major * 860544);
+  if (abs(d.y) > abs(d.x)) bin = 8 - bin;
+  if (d.x < 0) bin = 16 - bin;
+  return (d.y < 0 ? 32 - bin : bin) & 31;
+}
+
+__device__ int2 gradientAt(const std::uint8_t* square, int x, int y) {
+  const auto at = [square](int column, int row) { return __ldg(square + row * kSceneSide + column); };
+  return {at(min(x + 1, kSceneSide - 1), y) - at(max(x - 1, 0), y),
+          at(x, min(y + 1, kSceneSide - 1)) - at(x, max(y - 1, 0))};
+}
+
+__global__ void cellsKernel(const std::uint8_t* squares, int* cells) {
   __shared__ int histograms[kFinestInTile][kFinestInTile][kOrientations];
-  gradients += (blockIdx.z * kSceneSide + blockIdx.y * kTileSide) * kSceneSide + blockIdx.x * kTileSide;
+  const std::uint8_t* square = squares + blockIdx.z * kSceneSide * kSceneSide;
   cells += blockIdx.z * kCells * kOrientations;
-  for (int i = threadIdx.x; i < sizeof histograms / sizeof(int); i += kTileThreads) (&histograms[0][0][0])[i] = 0;
+  for (int cell = threadIdx.x / kOrientations; cell < kFinestInTile * kFinestInTile;
+       cell += kTileThreads / kOrientations)
+    histograms[cell / kFinestInTile][cell % kFinestInTile][threadIdx.x % kOrientations] = 0;
   __syncthreads();
   for (int i = threadIdx.x; i < kTileSide * kTileSide; i += kTileThreads) {
     constexpr int kFinestSide = kTileSide / kFinestInTile;
     const int x = i % kTileSide;
     const int y = i / kTileSide;
-    const int gradient = gradients[y * kSceneSide + x];
-    atomicAdd(&histograms[y / kFinestSide][x / kFinestSide][gradient % kOrientations], gradient / kOrientations);
+    const int2 gradient = gradientAt(square, blockIdx.x * kTileSide + x, blockIdx.y * kTileSide + y);
+    atomicAdd(&histograms[y / kFinestSide][x / kFinestSide][orientationOf(gradient)], magnitudeOf(gradient));
   }
 
   // Each coarser cell is summed into the place of its first quarter.
+#pragma unroll
   for (int scale = kScales - 1; scale >= 0; --scale) {
     __syncthreads();
     const int across = 1 << scale;
@@ -40,40 +63,68 @@ __global__ void cellsKernel(const std::uint16_t* gradients, int* cells) {
   }
 }
 
-/// A block for each patch, a thread for each value.
-__global__ void descriptorsKernel(const int* cells, DescriptorKind kind, std::uint8_t* descriptors) {
-  __shared__ int whole[kOrientations];
-  __shared__ unsigned long long total;
-  const int thread = threadIdx.x;
-  int scale = kScales - 1;
-  while (blockIdx.x < firstPatch(scale)) --scale;
-  const int* histogram =
-      cellOf(cells + blockIdx.y * kCells * kOrientations, scale, blockIdx.x - firstPatch(scale), thread / 8);
-  if (thread < kOrientations) whole[thread] = 0;
-  if (thread == 0) total = 0;
-  __syncthreads();
+constexpr int kWarp = 32;
+constexpr int kPatchesInBlock = 5;
+static_assert(kPatches % kPatchesInBlock == 0 && kOrientations == kWarp);
+
+/// A warp for each patch, a lane for half a cell. `Four` is `uchar4` or `float4`.
+template <typename Four>
+__global__ void descriptorsKernel(const int* cells, DescriptorKind kind, Four* descriptors) {
+  __shared__ int wholes[kPatchesInBlock][kOrientations];
+  const int lane = threadIdx.x;
+  const int inImage = blockIdx.x * kPatchesInBlock + threadIdx.y;
+  int scale = 0;
+  int first = 0;
+#pragma unroll
+  for (int finer = 1; finer < kScales; ++finer) {
+    if (inImage < firstPatch(finer)) continue;
+    scale = finer;
+    first = firstPatch(finer);
+  }
+  const int patch = inImage - first;
+  cells += blockIdx.y * kCells * kOrientations;
 
   int main = 0;
   if (!kind.upright) {
-    for (int i = thread % 8; i < kOrientations; i += 8) atomicAdd(&whole[i], histogram[i]);
-    __syncthreads();
-    main = mainOrientation(whole);
+    int sum = 0;
+    for (int cell = 0; cell < 16; ++cell) sum += cellOf(cells, scale, patch, cell)[lane];
+    wholes[threadIdx.y][lane] = sum;
+    __syncwarp();
+    main = mainOrientation(wholes[threadIdx.y]);
   }
-  const int value = binOf(histogram, thread % 8, main, kind);
-  unsigned long long mass = massOf(value, kind);
-  for (int apart = 16; apart > 0; apart /= 2) mass += __shfl_xor_sync(0xFFFFFFFF, mass, apart);
-  if (thread % 32 == 0) atomicAdd(&total, mass);
-  __syncthreads();
-  descriptors[(blockIdx.y * kPatches + blockIdx.x) * kDescriptorLength + thread] = byteOf(value, total, scale, kind);
+  const int* histogram = cellOf(cells, scale, patch, lane / 2);
+  int values[4];
+  unsigned long long total = 0;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) total += massOf(values[i] = binOf(histogram, lane % 2 * 4 + i, main, kind), kind);
+  for (int apart = kWarp / 2; apart > 0; apart /= 2) total += __shfl_xor_sync(0xFFFFFFFF, total, apart);
+
+  const int row = std::is_same_v<Four, float4>
+                      ? first * gridDim.y + blockIdx.y * patchesAcross(scale) * patchesAcross(scale) + patch
+                      : blockIdx.y * kPatches + inImage;
+  const auto at = [&](int i) -> decltype(Four::x) { return byteOf(values[i], total, scale, kind); };
+  descriptors[row * kWarp + lane] = {at(0), at(1), at(2), at(3)};
+}
+
+template <typename Four>
+cudaError_t launch(const std::uint8_t* squares, int images, DescriptorKind kind, int* cells, Four* descriptors,
+                   cudaStream_t stream) {
+  cellsKernel<<<dim3(cellsAcross(0), cellsAcross(0), images), kTileThreads, 0, stream>>>(squares, cells);
+  descriptorsKernel<<<dim3(kPatches / kPatchesInBlock, images), dim3(kWarp, kPatchesInBlock), 0, stream>>>(cells, kind,
+                                                                                                           descriptors);
+  return cudaGetLastError();
 }
 
 }  // namespace
 
-cudaError_t describePatches(const std::uint16_t* gradients, int images, DescriptorKind kind, int* cells,
+cudaError_t describePatches(const std::uint8_t* squares, int images, DescriptorKind kind, int* cells,
                             std::uint8_t* descriptors, cudaStream_t stream) {
-  cellsKernel<<<dim3(cellsAcross(0), cellsAcross(0), images), kTileThreads, 0, stream>>>(gradients, cells);
-  descriptorsKernel<<<dim3(kPatches, images), kDescriptorLength, 0, stream>>>(cells, kind, descriptors);
-  return cudaGetLastError();
+  return launch(squares, images, kind, cells, reinterpret_cast<uchar4*>(descriptors), stream);
+}
+
+cudaError_t describePatches(const std::uint8_t* squares, int images, DescriptorKind kind, int* cells,
+                            float* descriptors, cudaStream_t stream) {
+  return launch(squares, images, kind, cells, reinterpret_cast<float4*>(descriptors), stream);
 }
 
 }  // namespace fragsight::cuda

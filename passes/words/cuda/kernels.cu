@@ -1,41 +1,17 @@
-#include <cuda_fp16.h>
-
 #include "engine/arithmetic.hpp"
 #include "passes/common/cuda/instructions.cuh"
-#include "passes/words/cuda/kernels.hpp"
+#include "passes/words/cuda/hopper.hpp"
+#include "passes/words/cuda/rows.cuh"
 
 namespace fragsight::cuda {
 namespace {
 
-constexpr int kWarp = 32;
-constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 constexpr int kThreads = 128;
-constexpr float kFar = 3e38F;
 
 /// A half squared distance carries its word in its lowest bits, so that one minimum keeps both. Those bits number a
 /// lane's two words in each tile of a segment.
 constexpr unsigned kWordBits = 1023;
 constexpr int kTilesInSegment = (kWordBits + 1) / 2;
-
-/// Four values from `at` on, centred and scaled, and zero past the end. There is no branch, so that loads overlap.
-template <bool Aligned>
-__device__ float4 centred(const WordTables& words, const float* vector, int at) {
-  const auto fetch = [&](const float* values) {
-    if (Aligned) return __ldg(reinterpret_cast<const float4*>(values + min(at, words.length - 4)));
-    const auto one = [&](int i) { return __ldg(values + min(at + i, words.length - 1)); };
-    return float4{one(0), one(1), one(2), one(3)};
-  };
-  const float4 own = fetch(vector);
-  const float4 mean = fetch(words.mean);
-  const auto scale = [&](int i) { return at + i < words.length ? words.scale : 0; };
-  return {(own.x - mean.x) * scale(0), (own.y - mean.y) * scale(1), (own.z - mean.z) * scale(2),
-          (own.w - mean.w) * scale(3)};
-}
-
-__device__ float sumOverLanes(float value, int lanes) {
-  for (int apart = lanes / 2; apart > 0; apart /= 2) value += __shfl_xor_sync(kWholeWarp, value, apart);
-  return value;
-}
 
 struct BestTwo {
   float best = kFar;
@@ -47,47 +23,25 @@ struct BestTwo {
   }
 };
 
-/// A warp's rounded vectors, `Blocks` times 16 of them, kept in registers while all the words go by.
 template <int Slices, int Blocks>
 struct Contest {
-  unsigned vectors[Blocks][2 * Slices][4];
-  float halfNorms[Blocks][2];
+  RoundedRows<Slices, Blocks> rows;
   BestTwo leaders[Blocks][2];
 
-  /// A lane takes eight values in a row from each slice, as it does of a word. Their order within a product is free.
-  template <bool Aligned>
-  __device__ void load(const WordTables& words, const SearchJob& job, int firstRow, int lane) {
-#pragma unroll
-    for (int i = 0; i < 2 * Blocks; ++i) {
-      const float* vector = job.vectors + static_cast<size_t>(min(firstRow + 8 * i, job.count - 1)) * words.length;
-      float squares = 0;
-#pragma unroll
-      for (int step = 0; step < 2 * Slices; ++step) {
-        const float4 exact = centred<Aligned>(words, vector, step / 2 * kValuesInSlice + lane % 4 * 8 + step % 2 * 4);
-        const __half2 rounded[2]{__floats2half2_rn(exact.x, exact.y), __floats2half2_rn(exact.z, exact.w)};
-#pragma unroll
-        for (int pair = 0; pair < 2; ++pair) {
-          const float2 values = __half22float2(rounded[pair]);
-          squares += values.x * values.x + values.y * values.y;
-          vectors[i / 2][step][2 * pair + i % 2] = *reinterpret_cast<const unsigned*>(&rounded[pair]);
-        }
-      }
-      halfNorms[i / 2][i % 2] = sumOverLanes(squares, 4) / 2;
-    }
-  }
-
-  /// The paper's decomposition: both norms, less the product.
-  __device__ void meet(const uint4 (&tile)[Slices], float2 wordNorms, unsigned tag) {
+  /// The paper's decomposition: both norms, less the product. Each slice, once used, gives way to that of `next`.
+  __device__ void meet(uint4 (&tile)[Slices], const uint4* next, float2 wordNorms, unsigned tag) {
     float sums[Blocks][4];
 #pragma unroll
     for (int i = 0; i < 4 * Blocks; ++i)
-      sums[i / 4][i % 4] = halfNorms[i / 4][i / 2 % 2] + (i % 2 ? wordNorms.y : wordNorms.x);
+      sums[i / 4][i % 4] = rows.halfNorms[i / 4][i / 2 % 2] + (i % 2 ? wordNorms.y : wordNorms.x);
 #pragma unroll
     for (int step = 0; step < 2 * Slices; ++step) {
       const uint4 slice = tile[step / 2];
 #pragma unroll
       for (int block = 0; block < Blocks; ++block)
-        multiplyAdd(sums[block], vectors[block][step], step % 2 ? uint2{slice.z, slice.w} : uint2{slice.x, slice.y});
+        multiplyAdd(sums[block], rows.values[block][step],
+                    step % 2 ? uint2{slice.z, slice.w} : uint2{slice.x, slice.y});
+      if (step % 2) tile[step / 2] = __ldg(next + step / 2 * kWarp);
     }
 #pragma unroll
     for (int i = 0; i < 2 * Blocks; ++i) {
@@ -98,7 +52,7 @@ struct Contest {
   }
 
   /// Joins a row's four lanes, and then the earlier segments.
-  __device__ void endSegment(const SearchJob& job, int wordCount, int firstTile, int firstRow, int lane) {
+  __device__ void endSegment(const SearchJob& job, int firstTile, int firstRow, int lane) {
 #pragma unroll
     for (int i = 0; i < 2 * Blocks; ++i) {
       BestTwo all = leaders[i / 2][i % 2];
@@ -117,122 +71,108 @@ struct Contest {
       if (lane % 4 != 0 || row >= job.count) continue;
       if (firstTile > 0) join(job.bestTwo[row].x, job.bestTwo[row].y, job.words[row]);
       job.bestTwo[row] = {all.best, all.second};
-      job.words[row] = min(word, wordCount - 1);  // Any, if the vector overflowed 16 bits.
+      job.words[row] = word;
     }
   }
 };
 
-/// No distance is ever stored. The words come through the cache, a tile ahead of their use.
+/// No distance is ever stored. The words come through the cache, ahead of their use.
 template <int Slices, int Blocks>
 __global__ void __launch_bounds__(kThreads, 2) roundedKernel(WordTables words, SearchJob job) {
   const int lane = threadIdx.x % kWarp;
   const int firstRow = (blockIdx.x * kThreads + threadIdx.x) / kWarp * 16 * Blocks + lane / 4;
   if (firstRow - lane / 4 >= job.count) return;
   Contest<Slices, Blocks> contest;
-  if (words.length % 4 == 0 && reinterpret_cast<size_t>(job.vectors) % sizeof(float4) == 0) {
-    contest.template load<true>(words, job, firstRow, lane);
-  } else {
-    contest.template load<false>(words, job, firstRow, lane);
-  }
+  contest.rows.load(words, job, firstRow);
 
-  uint4 tiles[2][Slices];
-  float2 norms[2];
-  const auto fetch = [&](int tile, int slot) {
-#pragma unroll
-    for (int slice = 0; slice < Slices; ++slice)
-      tiles[slot][slice] = __ldg(words.tiles + (static_cast<size_t>(tile) * Slices + slice) * kWarp + lane);
-    norms[slot] = __ldg(reinterpret_cast<const float2*>(words.halfNorms) + tile * 4 + lane % 4);
+  constexpr int kAhead = Slices <= 4 ? 2 : 1;  // As many as the registers hold.
+  const auto tileAt = [&](int tile) { return words.tiles + static_cast<size_t>(tile) * Slices * kWarp + lane; };
+  const auto normsAt = [&](int tile) {
+    return __ldg(reinterpret_cast<const float2*>(words.halfNorms) + tile * 4 + lane % 4);
   };
+  uint4 tiles[kAhead][Slices];
+  float2 norms[kAhead];
+#pragma unroll
+  for (int i = 0; i < kAhead; ++i) {
+#pragma unroll
+    for (int slice = 0; slice < Slices; ++slice) tiles[i][slice] = __ldg(tileAt(i) + slice * kWarp);
+    norms[i] = normsAt(i);
+  }
   const int tileCount = (words.count + kWordsInTile - 1) / kWordsInTile;
-  fetch(0, 0);
   for (int first = 0; first < tileCount; first += kTilesInSegment) {
-    for (int tile = first; tile < min(first + kTilesInSegment, tileCount); tile += 2) {
-      fetch(tile + 1, 1);
-      contest.meet(tiles[0], norms[0], 2 * (tile - first));
-      fetch(tile + 2, 0);
-      contest.meet(tiles[1], norms[1], 2 * (tile - first) + 2);
+#pragma unroll 1
+    for (int tile = first; tile < min(first + kTilesInSegment, tileCount); tile += kAhead) {
+#pragma unroll
+      for (int i = 0; i < kAhead; ++i) {
+        contest.meet(tiles[i], tileAt(tile + i + kAhead), norms[i], 2 * (tile + i - first));
+        norms[i] = normsAt(tile + i + kAhead);
+      }
     }
-    contest.endSegment(job, words.count, first, firstRow, lane);
+    contest.endSegment(job, first, firstRow, lane);
   }
 }
 
-constexpr int kVerifyLanes = 8;
-
-/// Finds each winner's true distance, and lists the vector unless no other word can be 0.1% nearer.
 __global__ void verifyKernel(WordTables words, SearchJob job) {
-  const int lane = threadIdx.x % kVerifyLanes;
-  const int wanted = blockIdx.x * (kThreads / kVerifyLanes) + threadIdx.x / kVerifyLanes;
-  const int row = min(wanted, job.count - 1);
-  const float* vector = job.vectors + static_cast<size_t>(row) * words.length;
-  const float* word = words.rows + static_cast<size_t>(job.words[row]) * words.length;
-  float3 squares{0, 0, 0};
-#pragma unroll 8
-  for (int i = lane; i < words.length; i += kVerifyLanes) {
-    const float value = (vector[i] - words.mean[i]) * words.scale;
-    const float moved = __half2float(__float2half_rn(value)) - value;
-    const float gap = vector[i] - word[i];
-    squares = {squares.x + gap * gap, squares.y + value * value, squares.z + moved * moved};
-  }
-  squares = {sumOverLanes(squares.x, kVerifyLanes), sumOverLanes(squares.y, kVerifyLanes),
-             sumOverLanes(squares.z, kVerifyLanes)};
-  if (lane != 0 || wanted != row) return;
-  job.distances[row] = squares.x;
-
-  const float distance = sqrtf(squares.x) * words.scale;
-  const float rivalNorm = fminf(words.longest, 1.001F * (sqrtf(squares.y) + distance));  // Of any word that is nearer.
-  const float summingError = (words.length / 16 + 8) * 0x1p-22F * (squares.y + rivalNorm * rivalNorm);
-  const float second = sqrtf(fmaxf(2 * job.bestTwo[row].y * (1 - 0x1p-12F) - summingError, 0));
-  const float nearestRival = second - sqrtf(squares.z) - words.roundingPart * rivalNorm;
-  if (!(distance <= 1.0009F * nearestRival && squares.x < kFar) && squares.x != 0)
-    job.doubtful[atomicAdd(&job.counters->doubtful, 1)] = row;
+  const int row = (blockIdx.x * kThreads + threadIdx.x) / 4;
+  const bool real = row < job.count;
+  verify(words, job, row, real ? job.words[row] : 0, real ? job.bestTwo[row].y : 0);
 }
 
 constexpr int kExactThreads = 256;
 
-/// A block takes several vectors at once, of the doubtful or of all, and a thread several words.
-__global__ void __launch_bounds__(kExactThreads) exactKernel(WordTables words, SearchJob job, bool all) {
-  constexpr int kRows = 8;
+/// A block takes `Rows` vectors at once, of the doubtful or of all. A thread takes several words, and loads `Run`
+/// values of each before it uses any.
+template <int Rows, int Run>
+__device__ void searchExactly(const WordTables& words, const SearchJob& job, int count, bool all) {
   constexpr int kWords = 4;
-  __shared__ unsigned long long nearest[kRows];
-  const int count = all ? job.count : job.counters->doubtful;
-  for (int first = blockIdx.x * kRows; first < count; first += gridDim.x * kRows) {
+  __shared__ unsigned long long nearest[Rows];
+  for (int first = blockIdx.x * Rows; first < count; first += gridDim.x * Rows) {
     const auto rowOf = [&](int i) { return all ? min(first + i, count - 1) : job.doubtful[min(first + i, count - 1)]; };
-    const float* vectors[kRows];
-    unsigned long long keys[kRows];
+    const float* vectors[Rows];
+    unsigned long long keys[Rows];
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) {
+    for (int i = 0; i < Rows; ++i) {
       vectors[i] = job.vectors + static_cast<size_t>(rowOf(i)) * words.length;
       keys[i] = ~0ULL;
     }
-    if (threadIdx.x < kRows) nearest[threadIdx.x] = ~0ULL;
+    if (threadIdx.x < Rows) nearest[threadIdx.x] = ~0ULL;
     __syncthreads();
     for (int word = threadIdx.x; word < words.count; word += kWords * kExactThreads) {
       const auto wordOf = [&](int j) { return min(word + j * kExactThreads, words.count - 1); };
-      float sums[kRows][kWords]{};
-#pragma unroll 4
-      for (int at = 0; at < words.length; ++at) {
+      float sums[Rows][kWords]{};
+      for (int start = 0; start < words.length; start += Run) {
+        float own[Run][Rows];
+        float others[Run][kWords];
 #pragma unroll
-        for (int i = 0; i < kRows * kWords; ++i) {
-          const float gap = __ldg(words.columns + static_cast<size_t>(at) * words.count + wordOf(i % kWords)) -
-                            __ldg(vectors[i / kWords] + at);
-          sums[i / kWords][i % kWords] += gap * gap;
+        for (int step = 0; step < Run; ++step) {
+          const int at = start + step;
+          const float* column = words.columns + static_cast<size_t>(at) * words.count;
+#pragma unroll
+          for (int i = 0; i < Rows; ++i) own[step][i] = at < words.length ? __ldg(vectors[i] + at) : 0;
+#pragma unroll
+          for (int j = 0; j < kWords; ++j) others[step][j] = at < words.length ? __ldg(column + wordOf(j)) : 0;
+        }
+#pragma unroll
+        for (int i = 0; i < Run * Rows * kWords; ++i) {
+          const float gap = others[i / kWords / Rows][i % kWords] - own[i / kWords / Rows][i / kWords % Rows];
+          sums[i / kWords % Rows][i % kWords] += gap * gap;
         }
       }
       // Floats from zero up order as their bits do, and NaN comes last.
 #pragma unroll
-      for (int i = 0; i < kRows * kWords; ++i) {
+      for (int i = 0; i < Rows * kWords; ++i) {
         const unsigned long long bits = __float_as_uint(sums[i / kWords][i % kWords]);
         keys[i / kWords] = min(keys[i / kWords], bits << 32 | wordOf(i % kWords));
       }
     }
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) {
+    for (int i = 0; i < Rows; ++i) {
       for (int apart = kWarp / 2; apart > 0; apart /= 2)
         keys[i] = min(keys[i], __shfl_xor_sync(kWholeWarp, keys[i], apart));
       if (threadIdx.x % kWarp == 0) atomicMin(&nearest[i], keys[i]);
     }
     __syncthreads();
-    if (threadIdx.x < min(kRows, count - first)) {
+    if (threadIdx.x < min(Rows, count - first)) {
       const int row = rowOf(threadIdx.x);
       const float distance = __uint_as_float(nearest[threadIdx.x] >> 32);
       job.words[row] = static_cast<int>(nearest[threadIdx.x] & 0xFFFFFFFF);
@@ -240,6 +180,13 @@ __global__ void __launch_bounds__(kExactThreads) exactKernel(WordTables words, S
       if (!isfinite(distance)) atomicMin(&job.counters->firstBad, static_cast<unsigned>(row));
     }
   }
+}
+
+/// A few vectors are done soonest by a block each, and many by sharing each word's load. The results are the same.
+__global__ void __launch_bounds__(kExactThreads, 2) exactKernel(WordTables words, SearchJob job, bool all) {
+  constexpr int kFew = 512;
+  const int count = all ? job.count : job.counters->doubtful;
+  count <= kFew ? searchExactly<1, 16>(words, job, count, all) : searchExactly<8, 2>(words, job, count, all);
 }
 
 __global__ void widenKernel(const unsigned char* bytes, float* floats, size_t count) {
@@ -258,16 +205,18 @@ void launchRounded(const WordTables& words, const SearchJob& job, cudaStream_t s
 cudaError_t findNearest(const WordTables& words, const SearchJob& job, cudaStream_t stream) {
   constexpr int kMostExactBlocks = 2048;
   const bool allExact = words.length > kLongestOnTensorCores;
-  if (!allExact) {
+  if (words.hopperBlocks > 0) {
+    searchOnHopper(words, job, stream);
+  } else if (!allExact) {
     const int slices = slicesOf(words.length);
     if (slices == 1) launchRounded<1, 4>(words, job, stream);
     if (slices == 2) launchRounded<2, 4>(words, job, stream);
     if (slices == 4) launchRounded<4, 4>(words, job, stream);
     if (slices == 8) launchRounded<8, 2>(words, job, stream);
     if (slices == 16) launchRounded<16, 1>(words, job, stream);
-    verifyKernel<<<divideUp(job.count, kThreads / kVerifyLanes), kThreads, 0, stream>>>(words, job);
+    verifyKernel<<<divideUp(job.count, kThreads / 4), kThreads, 0, stream>>>(words, job);
   }
-  exactKernel<<<min(divideUp(job.count, 8), kMostExactBlocks), kExactThreads, 0, stream>>>(words, job, allExact);
+  exactKernel<<<min(job.count, kMostExactBlocks), kExactThreads, 0, stream>>>(words, job, allExact);
   return cudaGetLastError();
 }
 

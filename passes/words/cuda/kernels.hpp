@@ -32,6 +32,8 @@ struct WordTables {
   const float* halfNorms;  ///< Half of each rounded word's squared norm, and a huge value for padding.
   float longest;           ///< The greatest norm of a rounded word.
   float roundingPart;      ///< The most that rounding moved a word, as a part of its norm.
+  /// If it is not 0, Hopper's search is used, and `tiles` points at `WordSheet`s, which hold the norms too.
+  int hopperBlocks;
 };
 
 struct SearchCounters {

@@ -28,6 +28,8 @@ class CudaSearch : public WordSearch {
 
   void load(const cv::Mat& vectors) override {
     vectors_ = vectors;
+    rows_ = vectors.rows;
+    onDevice_ = nullptr;
     held_ = -1;
     if (vectors.empty()) return;
     const CudaScope scope(index_);
@@ -42,6 +44,14 @@ class CudaSearch : public WordSearch {
     }
     partRows_ = static_cast<int>(std::clamp<std::size_t>(room / rowBytes, 1, vectors.rows));
     part_.reserve(*device_, Kind::Device, rowBytes * partRows_);
+    results_.reserve(*device_, Kind::Device, (sizeof(int) + sizeof(float)) * partRows_);
+  }
+
+  void loadOnDevice(const float* vectors, int count) override {
+    const CudaScope scope(index_);
+    onDevice_ = vectors;
+    rows_ = partRows_ = count;
+    held_ = 0;
     results_.reserve(*device_, Kind::Device, (sizeof(int) + sizeof(float)) * partRows_);
   }
 
@@ -87,14 +97,15 @@ class CudaSearch : public WordSearch {
 
   /// If all the vectors make one part, it stays on the device.
   Assignments searchLoaded(const cuda::WordTables& tables) {
-    Assignments found{std::vector<int>(vectors_.rows), std::vector<float>(vectors_.rows)};
+    Assignments found{std::vector<int>(rows_), std::vector<float>(rows_)};
     auto* words = static_cast<int*>(results_.data());
     auto* distances = reinterpret_cast<float*>(words + partRows_);
-    for (int first = 0, count = 0; first < vectors_.rows; first += count) {
-      count = std::min(partRows_, vectors_.rows - first);
+    for (int first = 0, count = 0; first < rows_; first += count) {
+      count = std::min(partRows_, rows_ - first);
       if (held_ != first) upload(vectors_.rowRange(first, first + count));
       held_ = first;
-      search(tables, static_cast<const float*>(part_.data()), count, words, distances, first);
+      search(tables, onDevice_ != nullptr ? onDevice_ : static_cast<const float*>(part_.data()), count, words,
+             distances, first);
       copy(&found.words[first], words, sizeof(int) * count);
       copy(&found.squaredDistances[first], distances, sizeof(float) * count);
     }
@@ -135,6 +146,8 @@ class CudaSearch : public WordSearch {
   CudaMemory results_;
   CudaMemory scratch_;
   cv::Mat vectors_;
+  const float* onDevice_ = nullptr;  ///< Stands for `vectors_`, if it is set.
+  int rows_ = 0;
   int partRows_ = 0;
   int held_ = -1;  ///< The first row of the part that is on the device.
 };

@@ -1,9 +1,11 @@
 #include "passes/words/cuda/word_tables.hpp"
 
 #include <array>
+#include <cstring>
 #include <opencv2/core.hpp>
 
 #include "engine/arithmetic.hpp"
+#include "passes/words/cuda/hopper.hpp"
 
 namespace fragsight::cuda {
 namespace {
@@ -29,7 +31,8 @@ Rounded roundWords(const cv::Mat& words, cv::Mat_<float>& mean, WordTables& tabl
   halves.convertTo(rounded, CV_32F);
 
   const int slices = slicesOf(words.cols);
-  const int padded = roundUp(words.rows, 2 * kWordsInTile) + 2 * kWordsInTile;
+  const int padded = tables.hopperBlocks > 0 ? roundUp(words.rows, kWordsInSheet)
+                                             : roundUp(words.rows, 2 * kWordsInTile) + 2 * kWordsInTile;
   Rounded result{cv::Mat::zeros(padded * slices, kValuesInSlice, CV_16U), cv::Mat_<float>(1, padded, 1e30F)};
   for (int word = 0; word < words.rows; ++word) {
     for (int first = 0; first < words.cols; first += kValuesInSlice) {
@@ -47,6 +50,23 @@ Rounded roundWords(const cv::Mat& words, cv::Mat_<float>& mean, WordTables& tabl
   return result;
 }
 
+/// A `WordSheet` in each row.
+cv::Mat sheetsOf(const Rounded& rounded) {
+  constexpr int kPairs = sizeof(WordSheet::pairs) / sizeof(unsigned);
+  constexpr int kPairsInSlice = kWordsInTile * kValuesInSlice / 2;
+  cv::Mat sheets(rounded.halfNorms.cols / kWordsInSheet, sizeof(WordSheet), CV_8U);
+  const uchar* pairs = rounded.tiles.data;
+  for (int i = 0; i < sheets.rows; ++i, pairs += sizeof(WordSheet::pairs)) {
+    WordSheet& sheet = *sheets.ptr<WordSheet>(i);
+    for (int to = 0; to < kPairs; ++to) {
+      const int from = to / kPairsInSlice * kPairsInSlice + to % 32 * 4 + to / 32 % 4;
+      std::memcpy(&sheet.pairs[to], pairs + from * sizeof(unsigned), sizeof(unsigned));
+    }
+    std::memcpy(sheet.halfNorms, &rounded.halfNorms(i * kWordsInSheet), sizeof sheet.halfNorms);
+  }
+  return sheets;
+}
+
 }  // namespace
 
 WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream, const cv::Mat& words,
@@ -56,7 +76,9 @@ WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream,
   tables.length = words.cols;
   cv::Mat_<float> mean;
   cv::reduce(words, mean, 0, cv::REDUCE_AVG);
-  const Rounded rounded = words.cols <= kLongestOnTensorCores ? roundWords(words, mean, tables) : Rounded();
+  if (slicesOf(words.cols) == kHopperSlices) tables.hopperBlocks = hopperBlocks();
+  Rounded rounded = words.cols <= kLongestOnTensorCores ? roundWords(words, mean, tables) : Rounded();
+  if (tables.hopperBlocks > 0) rounded = {sheetsOf(rounded), {}};
 
   const std::array<cv::Mat, 5> parts{rounded.tiles, rounded.halfNorms, mean, words.clone(),
                                      words.t()};  // The first three stay aligned.
