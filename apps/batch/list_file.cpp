@@ -8,6 +8,7 @@
 
 #include "apps/media/sources.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 
 namespace fragsight::batch {
 namespace {
@@ -39,13 +40,14 @@ std::string bare(const std::string& line) {
 }  // namespace
 
 void forEachListed(const std::string& list, const std::function<void(const std::string&)>& visit) {
-  const std::string text = contentsOf(list);
+  const std::string bytes = contentsOf(list);
+  const std::string_view text = withoutByteOrderMark(bytes);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     fail(ErrorKind::File, "the list {} is UTF-16; save it as UTF-8", list);
   const std::string_view ends = text.find('\0') == std::string::npos ? "\r\n" : std::string_view("\0", 1);
-  for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size();) {
+  for (std::size_t at = 0; at < text.size();) {
     const std::size_t end = std::min(text.find_first_of(ends, at), text.size());
-    if (const std::string name = bare(text.substr(at, end - at)); !name.empty()) visit(name);
+    if (const std::string name = bare(std::string(text.substr(at, end - at))); !name.empty()) visit(name);
     at = end + 1;
   }
 }

@@ -34,7 +34,7 @@ std::vector<Result> readResults(std::istream& lines, const std::string& name) {
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    if (labels::trimmed(line).empty()) continue;
+    if (trimmed(line).empty()) continue;
     if (line.find('\0') != std::string::npos) fail(ErrorKind::File, "{} is UTF-16 or not text; save it as UTF-8", name);
     try {
       results.push_back(resultFrom(json::parse(line)));

@@ -10,30 +10,7 @@ namespace fragsight::labels {
 
 std::string readTextFile(const std::filesystem::path& path) {
   constexpr int kMostMegabytes = 1000;
-  const std::string whole = readWholeFile(path, kMostMegabytes);
-  std::string_view bytes = whole;
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  std::string text;
-  text.reserve(bytes.size());
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    if (bytes.substr(at, 2) != "\r\n") text += bytes[at] == '\r' ? '\n' : bytes[at];
-  }
-  return text;
-}
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t length = text.size();
-  for (const std::string_view space : {" ", "\t", "\n", "\r", "\xC2\xA0"}) {
-    while (text.starts_with(space)) text.remove_prefix(space.size());
-    while (text.ends_with(space)) text.remove_suffix(space.size());
-  }
-  return text.size() == length ? text : trimmed(text);
-}
-
-std::string lowerCased(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
+  return withPlainLines(readWholeFile(path, kMostMegabytes));
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

@@ -6,14 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "passes/common/text.hpp"
+
 namespace fragsight::labels {
 
 /// Without a byte-order mark, and with every kind of line end as '\n'.
 std::string readTextFile(const std::filesystem::path& path);
 
-/// Without spaces, of the no-break kind too, at either end.
-std::string_view trimmed(std::string_view text);
-std::string lowerCased(std::string_view text);
 /// Keeps the empty parts.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 

@@ -5,11 +5,13 @@
 #include <functional>
 #include <opencv2/core/mat.hpp>
 
+#include "engine/device.hpp"
+
 // What depends on the library is in codecs_{opencv,ffmpeg,video}.cpp, or for the lean build
 // codecs_stb.cpp. Every failure is an `Error`.
 namespace fragsight::media {
 
-constexpr double kDefaultMegapixels = 200;
+constexpr double kDefaultMegapixels = engine::kMaxPixels / 1e6;
 
 /// One line for `fragsight info`.
 const char* codecSummary();

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <set>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 
 namespace fragsight::media {
 namespace {
@@ -25,8 +25,6 @@ constexpr std::array<std::string_view, 20> kVideoTypes{".avi",  ".mp4",  ".m4v",
                                                        ".mpeg", ".ts",   ".mts", ".m2ts",  ".wmv",  ".flv",  ".ogv",
                                                        ".3gp",  ".h264", ".y4m", ".mjpeg", ".mjpg", ".mxf"};
 constexpr std::string_view kCameraPrefix = "camera:";
-
-char lowerCase(char letter) { return static_cast<char>(std::tolower(static_cast<unsigned char>(letter))); }
 
 template <std::size_t N>
 bool hasType(const fs::path& path, const std::array<std::string_view, N>& types) {
@@ -53,7 +51,7 @@ std::string sortKey(std::string_view name) {
   for (std::size_t at = 0; at < name.size();) {
     const std::size_t end = std::min(name.find_first_not_of(kDigits, at), name.size());
     if (end == at) {
-      key += lowerCase(name[at++]);
+      key += lowerCased(name[at++]);
       continue;
     }
     const std::size_t start = std::min(name.find_first_not_of('0', at), end);
@@ -123,11 +121,7 @@ bool naturallyBefore(std::string_view left, std::string_view right) {
 
 bool namesImageOrVideo(const fs::path& path) { return hasType(path, kImageTypes) || hasType(path, kVideoTypes); }
 
-std::string lowerCaseExtension(const fs::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), lowerCase);
-  return extension;
-}
+std::string lowerCaseExtension(const fs::path& path) { return lowerCased(path.extension().native()); }
 
 void requireReadable(const fs::path& path) {
   struct stat status {};

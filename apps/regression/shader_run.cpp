@@ -97,7 +97,7 @@ std::map<std::string, double> parseAssignments(const std::vector<std::string>& a
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos)
       fail(ErrorKind::Argument, "--set {} is not NAME=VALUE; write it as --set sigma=1.5", assignment);
-    values[std::string(user::trimmed(assignment.substr(0, equals)))] = user::parseValue(assignment.substr(equals + 1));
+    values[std::string(trimmed(assignment.substr(0, equals)))] = user::parseValue(assignment.substr(equals + 1));
   }
   return values;
 }

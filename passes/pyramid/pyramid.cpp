@@ -5,24 +5,18 @@
 #include <bit>
 #include <opencv2/core.hpp>
 
-#include "engine/arithmetic.hpp"
+#include "passes/pyramid/octaves.hpp"
 
 namespace fragsight {
 namespace {
 
-constexpr int kOctaves = 4;
 constexpr int kWeightBits = 9;
 /// The side of the part of the frame that one group of octaves_kernel.glsl takes.
 constexpr int kSquare = 32;
 
-cv::Size octaveSize(cv::Size frame, int octave) {
-  return {divideUp(frame.width, 1 << octave), divideUp(frame.height, 1 << octave)};
-}
-
 /// As patches.glsl takes it.
 std::array<int, 2> stepBits(int frame, int level, int octave) {
-  // The reciprocal of the inverse, not the ratio: OpenCV rounds that way, and it decides ties.
-  const auto bits = std::bit_cast<std::uint64_t>(1 / (static_cast<double>(level) / frame) / (1 << octave));
+  const auto bits = std::bit_cast<std::uint64_t>(octaveStep(frame, level, octave));
   return {static_cast<int>(bits), static_cast<int>(bits >> 32)};
 }
 
@@ -60,13 +54,7 @@ Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
       resampleAndCopy_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", true)) {}
 
 int Pyramid::octaveFor(cv::Size frame, cv::Size level) const {
-  if (!style_.antialias) return 0;
-  int octave = 0;
-  while (octave + 1 < kOctaves && level.width << (octave + 1) <= frame.width &&
-         level.height << (octave + 1) <= frame.height) {
-    ++octave;
-  }
-  return octave;
+  return style_.antialias ? nearestOctave(frame, level) : 0;
 }
 
 void Pyramid::plan(cv::Size frame, const std::vector<Sheet>& sheets) {

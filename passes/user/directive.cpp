@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -20,9 +19,7 @@ constexpr std::size_t kLongestName = 64;
 
 bool isDigit(char character) { return character >= '0' && character <= '9'; }
 
-bool sameLetter(char left, char right) {
-  return std::tolower(static_cast<unsigned char>(left)) == std::tolower(static_cast<unsigned char>(right));
-}
+bool sameLetter(char left, char right) { return lowerCased(left) == lowerCased(right); }
 
 bool sameWord(std::string_view left, std::string_view right) { return std::ranges::equal(left, right, sameLetter); }
 
@@ -50,11 +47,6 @@ std::size_t readNumber(std::string_view text, double& value) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 std::string readTypedFile(const std::filesystem::path& path) {
   return plainText(path, readWholeFile(path, kMostTypedMegabytes));
 }
@@ -62,13 +54,7 @@ std::string readTypedFile(const std::filesystem::path& path) {
 std::string plainText(const std::string& file, std::string_view bytes) {
   if (bytes.find('\0') != std::string_view::npos)
     Place{file, 1}.fail("the file is not text, or is in UTF-16; save it as UTF-8");
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  std::string text;
-  for (char last = 0; const char character : bytes) {
-    if (character != '\n' || last != '\r') text += character == '\r' ? '\n' : character;
-    last = character;
-  }
-  return text;
+  return withPlainLines(bytes);
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& choices) {

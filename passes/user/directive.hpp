@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 
 namespace fragsight::user {
 
@@ -86,8 +87,6 @@ class Directive {
   std::string_view rest_;
   std::string_view example_;
 };
-
-std::string_view trimmed(std::string_view text);
 
 /// One kind of line in a file that `Reader` reads.
 template <typename Reader>

@@ -6,8 +6,6 @@
 
 namespace fragsight::cuda {
 
-constexpr int kOctaveCount = 4;
-
 /// Grey pixels on the device, with no gaps between the rows.
 struct Octave {
   const std::uint8_t* pixels;

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "engine/arithmetic.hpp"
 #include "passes/common/frame.hpp"
 
 namespace fragsight {
@@ -19,14 +18,15 @@ cv::Mat CudaPyramid::upload(const cv::Mat& image) {
 }
 
 void CudaPyramid::halve() {
-  std::array<std::size_t, cuda::kOctaveCount> ends{};
-  for (int i = 1; i < cuda::kOctaveCount; ++i) {
-    octaves_[i] = {nullptr, divideUp(octaves_[0].width, 1 << i), divideUp(octaves_[0].height, 1 << i)};
-    ends[i] = ends[i - 1] + static_cast<std::size_t>(octaves_[i].width) * octaves_[i].height;
+  std::array<std::size_t, kOctaves> ends{};
+  for (int i = 1; i < kOctaves; ++i) {
+    const cv::Size size = octaveSize({octaves_[0].width, octaves_[0].height}, i);
+    octaves_[i] = {nullptr, size.width, size.height};
+    ends[i] = ends[i - 1] + size.area();
   }
   halvings_.reserve(*device_, engine::CudaMemory::Kind::Device, std::bit_ceil(ends.back()));
   auto* start = static_cast<std::uint8_t*>(halvings_.data());
-  for (int i = 1; i < cuda::kOctaveCount; ++i) octaves_[i].pixels = start + ends[i - 1];
+  for (int i = 1; i < kOctaves; ++i) octaves_[i].pixels = start + ends[i - 1];
   engine::checkCuda(cuda::halve(octaves_[0], start, start + ends[1], start + ends[2], stream_->get()),
                     "launching the octaves");
 }
@@ -44,19 +44,13 @@ const std::byte* CudaPyramid::render(const Sheet& sheet) {
 }
 
 cuda::PatchSource CudaPyramid::sourceOf(const Patch& patch, int sheetWidth) const {
-  const cuda::Octave& frame = octaves_[0];
+  const cv::Size frame(octaves_[0].width, octaves_[0].height);
   const cv::Size level = patch.level;
-  int octave = 0;
-  while (octave + 1 < cuda::kOctaveCount && level.width <= frame.width >> (octave + 1) &&
-         level.height <= frame.height >> (octave + 1)) {
-    ++octave;
-  }
-  // The reciprocal of the inverse, not the ratio: OpenCV rounds that way, and it decides ties.
-  const auto step = [octave](int from, int to) { return 1 / (static_cast<double>(to) / from) / (1 << octave); };
+  const int octave = nearestOctave(frame, level);
   const std::ptrdiff_t corner = std::ptrdiff_t{patch.origin.y} * sheetWidth + patch.origin.x;
   return {octaves_[octave],
-          {step(frame.width, level.width), level.width, patch.area.x, patch.area.width},
-          {step(frame.height, level.height), level.height, patch.area.y, patch.area.height},
+          {octaveStep(frame.width, level.width, octave), level.width, patch.area.x, patch.area.width},
+          {octaveStep(frame.height, level.height, octave), level.height, patch.area.y, patch.area.height},
           static_cast<std::uint8_t*>(sheet_.data()) + corner};
 }
 

@@ -6,6 +6,7 @@
 #include "engine/cuda/uploader.hpp"
 #include "passes/common/sheet.hpp"
 #include "passes/pyramid/cuda/kernels.hpp"
+#include "passes/pyramid/octaves.hpp"
 
 namespace fragsight {
 
@@ -30,7 +31,7 @@ class CudaPyramid {
   engine::Device* device_;
   const engine::CudaStream* stream_;
   engine::CudaUploader uploader_;
-  std::array<cuda::Octave, cuda::kOctaveCount> octaves_{};
+  std::array<cuda::Octave, kOctaves> octaves_{};
   engine::CudaMemory halvings_;
   engine::CudaMemory sheet_;
 };

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// For the files that people type.
+namespace fragsight {
+
+std::string_view withoutByteOrderMark(std::string_view bytes);
+/// Without that mark, and with every kind of line end as '\n'.
+std::string withPlainLines(std::string_view bytes);
+
+/// Without spaces, of the no-break kind too, at either end.
+std::string_view trimmed(std::string_view text);
+
+/// These change only ASCII, whatever the locale.
+constexpr char lowerCased(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+std::string lowerCased(std::string_view text);
+
+}  // namespace fragsight
