@@ -120,7 +120,8 @@ std::optional<std::size_t> Device::freeBytes() const {
 
 void Device::requireRoom(std::size_t bytes, std::string_view action) const {
   constexpr std::size_t kWorthAsking = 64'000'000;
-  if (bytes < kWorthAsking) return;
+  // Mesa answers for AMD's GPUs too, but leaves out the system memory in which an integrated one does most of its work.
+  if (bytes < kWorthAsking || !info_.vendor.starts_with("NVIDIA")) return;
   checkGl(action);  // Asking would swallow an earlier error.
   if (bytes > freeBytes().value_or(bytes)) failOutOfMemory(action);
 }
@@ -129,6 +130,15 @@ Executor Device::resolve(Executor wanted) const {
   if (wanted != Executor::Auto) return wanted;
   // Data-centre GPUs rasterise on a few of their cores, while llvmpipe runs barriers and image stores slowly.
   return info_.software ? Executor::Fragment : Executor::Compute;
+}
+
+void Device::beforeTransfer() {
+  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+  storesMustWait_ = true;
+}
+
+void Device::beforeStores() {
+  if (std::exchange(storesMustWait_, false)) glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
 void Device::release() {

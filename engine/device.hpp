@@ -56,6 +56,12 @@ class Device {
   [[nodiscard]] unsigned emptyVertexArray() const { return vertexArray_.id(); }
   [[nodiscard]] unsigned nearestSampler() const { return sampler_.id(); }
 
+  // GL orders plain draws and transfers among themselves, but not against shaders' stores.
+  void beforePlainDraw() { storesMustWait_ = true; }
+  /// Before any upload, read-back, copy or clearing of a texture.
+  void beforeTransfer();
+  void beforeStores();
+
   void release();
 
  private:
@@ -72,6 +78,7 @@ class Device {
   DeviceLimits limits_;
   double maxPixels_ = kMaxPixels;
   int openScopes_ = 0;
+  bool storesMustWait_ = false;
   std::atomic<std::size_t> allocatedBytes_ = 0;
   std::mutex orphansMutex_;
   std::vector<std::pair<Handle::Name, Handle::Deleter>> orphans_;

@@ -12,6 +12,14 @@ constexpr std::array<GLenum, 14> kSwitches{
     GL_CLIP_DISTANCE2,     GL_CLIP_DISTANCE3,     GL_CLIP_DISTANCE4, GL_CLIP_DISTANCE5,
     GL_CLIP_DISTANCE0 + 6, GL_CLIP_DISTANCE0 + 7};
 
+/// Those of the current context: a compatibility profile has more ways to lose fragments.
+std::vector<GLenum> switchesHere() {
+  std::vector<GLenum> switches(kSwitches.begin(), kSwitches.end());
+  if ((glInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0)
+    switches.insert(switches.end(), {GL_ALPHA_TEST, GL_POLYGON_STIPPLE});
+  return switches;
+}
+
 constexpr std::array<GLenum, 14> kPixelStore{
     GL_PACK_ALIGNMENT,    GL_PACK_ROW_LENGTH,     GL_PACK_IMAGE_HEIGHT, GL_PACK_SKIP_ROWS,    GL_PACK_SKIP_PIXELS,
     GL_PACK_SKIP_IMAGES,  GL_PACK_SWAP_BYTES,     GL_UNPACK_ALIGNMENT,  GL_UNPACK_SKIP_ROWS,  GL_UNPACK_SKIP_PIXELS,
@@ -22,12 +30,13 @@ struct BufferTarget {
 };
 
 constexpr std::size_t kIndexedTargets = 2;
-constexpr std::array<BufferTarget, 4> kBufferTargets{{
+constexpr std::array<BufferTarget, 5> kBufferTargets{{
     {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE},
     {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,
      GL_SHADER_STORAGE_BUFFER_SIZE},
     {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING},
     {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
+    {GL_QUERY_BUFFER, GL_QUERY_BUFFER_BINDING},
 }};
 
 int indexedInteger(GLenum name, int index) {
@@ -38,10 +47,18 @@ int indexedInteger(GLenum name, int index) {
 
 void setIndexed(GLenum capability, int index, bool on) { (on ? glEnablei : glDisablei)(capability, index); }
 
+/// The host may have had one of our textures bound, which has since been deleted or its name given to another kind.
+GLuint ifAlive(GLuint texture, GLint target = GL_NONE) {
+  if (texture == 0 || glIsTexture(texture) != GL_TRUE) return 0;
+  GLint actual = target;
+  if (target != GL_NONE) glGetTextureParameteriv(texture, GL_TEXTURE_TARGET, &actual);
+  return actual == target ? texture : 0;
+}
+
 }  // namespace
 
 void applyEngineState() {
-  for (const GLenum capability : kSwitches) glDisable(capability);
+  for (const GLenum capability : switchesHere()) glDisable(capability);
   for (const GLenum name : kPixelStore) {
     const bool alignment = name == GL_PACK_ALIGNMENT || name == GL_UNPACK_ALIGNMENT;
     glPixelStorei(name, alignment ? 1 : 0);
@@ -51,8 +68,8 @@ void applyEngineState() {
   glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
   glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
   glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
-  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  // With a buffer bound to one of these, GL takes a pointer for an offset into it.
+  for (const GLenum target : {GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER, GL_QUERY_BUFFER}) glBindBuffer(target, 0);
 }
 
 HostState::HostState()
@@ -66,7 +83,7 @@ HostState::HostState()
       drawBuffers_(glInteger(GL_MAX_DRAW_BUFFERS)) {
   glGetIntegerv(GL_POLYGON_MODE, polygonMode_.data());
   glGetFloati_v(GL_VIEWPORT, 0, viewport_.data());
-  for (const GLenum capability : kSwitches) switches_.push_back(glIsEnabled(capability) == GL_TRUE);
+  for (const GLenum capability : switchesHere()) switches_.push_back(glIsEnabled(capability) == GL_TRUE);
   for (const GLenum name : kPixelStore) pixelStore_.push_back(glInteger(name));
   for (const auto& target : kBufferTargets) buffers_.push_back(glInteger(target.binding));
   for (int i = 0; i < std::ssize(drawBuffers_); ++i) {
@@ -94,6 +111,8 @@ HostState::HostState()
 }
 
 HostState::~HostState() {
+  // The host cannot know which of our textures a shader stored into. The passes' own barrier covers its other uses.
+  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
   glUseProgram(program_);
   glBindVertexArray(vertexArray_);
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawFramebuffer_);
@@ -101,7 +120,7 @@ HostState::~HostState() {
   glPolygonMode(GL_FRONT_AND_BACK, polygonMode_[0]);
   glViewportIndexedfv(0, viewport_.data());
   setIndexed(GL_SCISSOR_TEST, 0, scissor_);
-  for (std::size_t i = 0; i < kSwitches.size(); ++i) (switches_[i] ? glEnable : glDisable)(kSwitches[i]);
+  for (std::size_t i = 0; const GLenum capability : switchesHere()) (switches_[i++] ? glEnable : glDisable)(capability);
   for (std::size_t i = 0; i < kPixelStore.size(); ++i) glPixelStorei(kPixelStore[i], pixelStore_[i]);
   for (int i = 0; i < std::ssize(drawBuffers_); ++i) {
     const auto& [blend, mask] = drawBuffers_[i];
@@ -110,14 +129,14 @@ HostState::~HostState() {
   }
   for (int i = 0; i < kTextureUnits; ++i) {
     glActiveTexture(GL_TEXTURE0 + i);
-    glBindTexture(GL_TEXTURE_2D, textures_[i].plain);
-    glBindTexture(GL_TEXTURE_2D_ARRAY, textures_[i].layered);
+    glBindTexture(GL_TEXTURE_2D, ifAlive(textures_[i].plain, GL_TEXTURE_2D));
+    glBindTexture(GL_TEXTURE_2D_ARRAY, ifAlive(textures_[i].layered, GL_TEXTURE_2D_ARRAY));
     glBindSampler(i, textures_[i].sampler);
   }
   glActiveTexture(activeTexture_);
   for (int i = 0; i < kImageUnits; ++i) {
     const ImageUnit& image = images_[i];
-    glBindImageTexture(i, image.texture, image.level, image.layered, image.layer, image.access, image.format);
+    glBindImageTexture(i, ifAlive(image.texture), image.level, image.layered, image.layer, image.access, image.format);
   }
   for (std::size_t kind = 0; kind < kIndexedTargets; ++kind) {
     for (int i = 0; i < kBufferBindings; ++i) {

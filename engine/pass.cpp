@@ -80,10 +80,18 @@ void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span
   if (view.id == 0 || view.format == Format::RGB8) {
     fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size and 1, 2 or 4 channels", name_);
   }
-  programFor(wrapper, view, arguments).bind(arguments, view);
+  const Program& program = programFor(wrapper, view, arguments);
+  program.bind(arguments, view);
 
-  const Device& device = workspace_->device();
-  if (wrapper != Wrapper::Fragment || view.layers > device.limits().drawBuffers) {
+  Device& device = workspace_->device();
+  const bool bindsImage = wrapper != Wrapper::Fragment || view.layers > device.limits().drawBuffers;
+  const bool stores = bindsImage || program.hasStorage();
+  if (stores) {
+    device.beforeStores();
+  } else {
+    device.beforePlainDraw();
+  }
+  if (bindsImage) {
     glBindImageTexture(0, view.id, 0, view.layers > 0 ? GL_TRUE : GL_FALSE, 0, GL_WRITE_ONLY,
                        traitsOf(view.format).internalFormat);
   }
@@ -96,6 +104,7 @@ void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span
   } else {
     glDispatchCompute(groups.width, groups.height, 1);
   }
+  if (!stores) return;
   glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
                   GL_FRAMEBUFFER_BARRIER_BIT);
 }

@@ -124,6 +124,10 @@ bool Program::uses(std::string_view input) const {
   return std::ranges::find(inputs_, input, &Input::name) != inputs_.end();
 }
 
+bool Program::hasStorage() const {
+  return std::ranges::find(inputs_, unsigned{GL_SHADER_STORAGE_BUFFER}, &Input::type) != inputs_.end();
+}
+
 void Program::bind(std::span<const Argument> arguments, const TextureView& target) const {
   for (const Argument& argument : arguments) {
     // An input that is declared but compiled out is no mistake.

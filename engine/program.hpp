@@ -39,6 +39,7 @@ class Program {
   void bind(std::span<const Argument> arguments, const TextureView& target) const;
   /// False also for an input that is declared but compiled out.
   [[nodiscard]] bool uses(std::string_view input) const;
+  [[nodiscard]] bool hasStorage() const;
 
  private:
   struct Input {

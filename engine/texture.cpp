@@ -35,6 +35,10 @@ TextureView describeStorage(unsigned id) {
   if (target != GL_TEXTURE_2D && target != GL_TEXTURE_2D_ARRAY) {
     fail(ErrorKind::Argument, "texture {} is not a GL_TEXTURE_2D; copy it into one", id);
   }
+  GLint base = 0;
+  glGetTextureParameteriv(id, GL_TEXTURE_BASE_LEVEL, &base);
+  if (base != 0)
+    fail(ErrorKind::Argument, "texture {} starts at level {}; set its GL_TEXTURE_BASE_LEVEL to 0", id, base);
   const cv::Size size(levelParameter(id, GL_TEXTURE_WIDTH), levelParameter(id, GL_TEXTURE_HEIGHT));
   if (size.empty()) fail(ErrorKind::Argument, "texture {} has no storage; give it an image first", id);
   const int internalFormat = levelParameter(id, GL_TEXTURE_INTERNAL_FORMAT);
@@ -118,7 +122,7 @@ void Texture::assign(Format format, const cv::Mat& texels) {
     fail(ErrorKind::Argument, "a {} texture is filled from a continuous matrix of the same type", traits.name);
   }
   reshape({format, texels.size()});
-  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+  device_->beforeTransfer();
   glTextureSubImage2D(view_.id, 0, 0, 0, texels.cols, texels.rows, traits.pixelFormat, traits.pixelType, texels.data);
 }
 

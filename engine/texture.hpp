@@ -39,6 +39,7 @@ class Texture {
   void assign(Format format, const cv::Mat& texels);
 
   [[nodiscard]] const TextureView& view() const { return view_; }
+  [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] cv::Size size() const { return view_.size; }
   [[nodiscard]] const Framebuffer& framebuffer();
 

@@ -26,7 +26,7 @@ void Uploader::upload(Texture& target, const std::function<void(cv::Mat&)>& fill
   lend(byteSize({view.format, view.size}), [&](const Buffer& buffer) {
     cv::Mat texels(view.size, traits.matType, buffer.mapped());
     fill(texels);
-    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);  // A pass may have written the last frame.
+    device_->beforeTransfer();
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer.id());
     glTextureSubImage2D(view.id, 0, 0, 0, view.size.width, view.size.height, traits.pixelFormat, traits.pixelType,
                         nullptr);
@@ -52,7 +52,7 @@ void Readback::start(const TextureView& source) {
   }
   reserve(*device_, buffer_, Buffer::Kind::MappedForReading, bytes);
   const int layers = std::max(source.layers, 1);
-  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
+  device_->beforeTransfer();
   glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_.id());
   glGetTextureSubImage(source.id, 0, 0, 0, 0, source.size.width, source.size.height, layers, traits.pixelFormat,
                        traits.pixelType, static_cast<GLsizei>(bytes), nullptr);

@@ -27,7 +27,7 @@ void checkCuda(cudaError_t status, std::string_view action) {
   if (status == cudaErrorMemoryAllocation) {
     fail(ErrorKind::OutOfMemory, "CUDA ran out of memory while {}; use a smaller image, or free the GPU", action);
   }
-  fail(ErrorKind::Device, "CUDA failed while {}: {}; with --cuda off the shaders do its work", action,
+  fail(ErrorKind::Device, "CUDA failed while {}: {}; --cuda off does the work without it", action,
        cudaGetErrorString(status));
 }
 

@@ -82,7 +82,10 @@ class HessianFinder : public KeypointFinder {
   std::vector<cv::KeyPoint> finish() override {
     const std::span<const Entry> peaks = list_.read();
     lastCount_ = peaks.size();
-    if (peaks.size() > room_) startKeypoints(peaks.size());
+    if (peaks.size() > room_) {
+      startKeypoints(peaks.size());
+      list_.close();
+    }
     std::vector<int> order = orderOf(peaks);
     const cv::Mat texels = readback_.finish();
     order.resize(std::min(order.size(), kMost));

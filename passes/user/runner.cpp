@@ -72,7 +72,6 @@ void Runner::run(const TextureView& texture) {
   runFrame({floats ? Format::RGBA32F : Format::RGBA8, frame.size}, [&] {
     copyFrame_.run(*scene_.textures[kFrameTexture],
                    {{"frame", texture}, {"bottomUp", texture.bottomUp}, {"isColour", isColour(texture.format)}});
-    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);  // A later frame may be uploaded over this one.
   });
 }
 

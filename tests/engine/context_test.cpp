@@ -1,3 +1,5 @@
+#define EGL_NO_X11
+#include <EGL/egl.h>
 #include <GL/glew.h>
 
 #include <opencv2/imgproc.hpp>
@@ -62,6 +64,7 @@ void disturbState() {
   glNamedBufferStorage(buffer, 1024, nullptr, 0);
   glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, 256, 64);
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+  glBindBuffer(GL_QUERY_BUFFER, buffer);
 }
 
 std::vector<GLint> stateNow() {
@@ -71,7 +74,7 @@ std::vector<GLint> stateNow() {
        {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE, GL_RASTERIZER_DISCARD, GL_DITHER, GL_COLOR_WRITEMASK, GL_POLYGON_MODE,
         GL_CLIP_ORIGIN, GL_VIEWPORT, GL_ACTIVE_TEXTURE, GL_UNPACK_ROW_LENGTH, GL_UNPACK_ALIGNMENT, GL_PACK_SKIP_ROWS,
         GL_PIXEL_UNPACK_BUFFER_BINDING, GL_CURRENT_PROGRAM, GL_VERTEX_ARRAY_BINDING, GL_DRAW_FRAMEBUFFER_BINDING,
-        GL_SHADER_STORAGE_BUFFER_BINDING}) {
+        GL_SHADER_STORAGE_BUFFER_BINDING, GL_QUERY_BUFFER_BINDING}) {
     glGetIntegerv(name, room());
   }
   for (const GLenum name : {GL_TEXTURE_BINDING_2D, GL_TEXTURE_BINDING_2D_ARRAY, GL_SAMPLER_BINDING,
@@ -110,12 +113,43 @@ TEST_CASE("an adopted context gives the same results whatever its state, and get
     disturbState();
     const std::vector<GLint> before = stateNow();
     const Context adopted = Context::adopt();
-    Detector detector(adopted, smallModel(), {.executor = executor});
+    Detector detector(adopted, smallModel(), {.executor = executor, .timePasses = true});
     CHECK(detector.detect(image) == expected);
     CHECK(adopted.read(detector.texture("frame")).at<cv::Vec4b>(94, 122)[0] == image.at<cv::Vec3b>(94, 122)[2]);
     CHECK(stateNow() == before);
     CHECK(glGetError() == GL_NO_ERROR);
   }
+}
+
+TEST_CASE("a compatibility profile's alpha test and stipple lose no fragments") {
+  const cv::Mat image = picture({123, 95}, 3);
+  const auto expected = detectHeadless(image, Executor::Fragment);
+  const Host host;
+  EGLDisplay display = eglGetCurrentDisplay();
+  eglBindAPI(EGL_OPENGL_API);
+  EGLContext legacy = eglCreateContext(display, nullptr, EGL_NO_CONTEXT, nullptr);
+  REQUIRE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, legacy) == EGL_TRUE);
+  glAlphaFunc(GL_NEVER, 0);
+  glPolygonStipple(std::array<GLubyte, 128>().data());
+  for (const GLenum capability : {GL_ALPHA_TEST, GL_POLYGON_STIPPLE}) glEnable(capability);
+  CHECK(Detector(Context::adopt(), smallModel(), {.executor = Executor::Fragment}).detect(image) == expected);
+  for (const GLenum capability : {GL_ALPHA_TEST, GL_POLYGON_STIPPLE}) CHECK(glIsEnabled(capability) == GL_TRUE);
+  CHECK(glGetError() == GL_NO_ERROR);
+  host.egl.makeCurrent();
+  eglDestroyContext(display, legacy);
+}
+
+TEST_CASE("a host may copy a pipeline's texture at once, and leave it bound while a larger frame replaces it") {
+  const Host host;
+  Detector detector(Context::adopt(), smallModel(), {.executor = Executor::Compute});
+  detector.detect(picture({70, 70}, 3));
+  const TextureView features = detector.texture("features");
+  cv::Vec4i texel;
+  glGetTextureSubImage(features.id, 0, 0, 0, 0, 1, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, sizeof(texel), texel.val);
+  glBindTextureUnit(0, features.id);
+  glBindTextureUnit(1, detector.texture("frame").id);
+  detector.detect(picture({200, 200}, 3));
+  CHECK(glGetError() == GL_NO_ERROR);
 }
 
 TEST_CASE("a host's texture gives what the same matrix gives") {
@@ -137,6 +171,8 @@ TEST_CASE("a host's texture gives what the same matrix gives") {
 
   view.size.width += 1;
   checkError([&] { detector.detect(view); }, ErrorKind::Argument, {"does not match"});
+  glTextureParameteri(view.id, GL_TEXTURE_BASE_LEVEL, 1);
+  checkError([&] { (void)adopted.wrap(view.id); }, ErrorKind::Argument, {"GL_TEXTURE_BASE_LEVEL"});
   checkError([&] { (void)adopted.wrap(4321); }, ErrorKind::Argument, {"not a texture"});
   checkError([&] { (void)adopted.wrap(makeTexture(colour, GL_SRGB8, GL_BGR)); }, ErrorKind::Argument, {"GL_RGBA8"});
   checkError([&] { detector.detect(detector.texture("features")); }, ErrorKind::Argument, {"not a picture"});

@@ -6,11 +6,16 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/media/codecs.hpp"
+#include "tests/support/strict_driver.hpp"
 
 namespace fragsight::test {
 
 const Context& context() {
-  static const Context kShared = Context::headless();
+  static const Context kShared = [] {
+    Context made = Context::headless();
+    if (made.info().software) makeDriverStrict();  // Its limits are the least, and pipelines rightly use a GPU's own.
+    return made;
+  }();
   return kShared;
 }
 
