@@ -1,7 +1,7 @@
 set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FILEPATH "OpenCV's sample street video")
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/fake_camera\\.cpp$")
+list(FILTER test_sources EXCLUDE REGEX "/(fake_camera|plain_threads)\\.cpp$")
 add_executable(fragsight-tests ${test_sources})
 compile_by_folder(fragsight-tests)
 target_link_libraries(fragsight-tests PRIVATE fragsight_apps doctest::doctest cv::objdetect
@@ -51,6 +51,12 @@ if(NOT FRAGSIGHT_LEAN)
   set(bench fragsight-bench ${FRAGSIGHT_SAMPLE} --executor fragment --seconds 0)
   add_test(NAME apps/bench-people COMMAND ${bench} people --size 384x288 --model opencv)
   set_tests_properties(apps/bench-people PROPERTIES PASS_REGULAR_EXPRESSION "5117 windows.*histograms.*HOGDescriptor")
+  if(FRAGSIGHT_PYTHON_MODULE)
+    add_test(NAME apps/bench-python COMMAND ${bench} people --size 96x136 --model default-colour --no-peers --from-python
+                                            --python ${Python_EXECUTABLE})
+    set_tests_properties(apps/bench-python PROPERTIES PASS_REGULAR_EXPRESSION "from Python"
+                                                      ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
+  endif()
   add_test(NAME apps/bench-limbs COMMAND ${bench} limbs --part table2 --shrink 8 --python false)
   set_tests_properties(apps/bench-limbs PROPERTIES PASS_REGULAR_EXPRESSION "44x25.*ranks.*filter2D.*dft.*Skipped")
   add_test(NAME apps/bench-faces COMMAND ${bench} faces --size 64x48 --model paper --python false)

@@ -35,7 +35,8 @@ void decodeAll(const batch::Settings& run) {
 
 void timeRun(Report& report, const std::string& name, const batch::Settings& run, const batch::Pipeline& pipeline) {
   batch::Settings warmUp = run;
-  warmUp.inputs.resize(std::min<std::size_t>(run.inputs.size(), 32));
+  // Enough for most sizes to have come up, since a new one may compile shaders.
+  warmUp.inputs.resize(std::min<std::size_t>(run.inputs.size(), 300));
   if (!batch::run(warmUp, pipeline)) fail(ErrorKind::File, "the benchmark needs images that can all be read");
 
   double submitting = 0;

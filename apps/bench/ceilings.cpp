@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "apps/bench/peer_script.hpp"
 #include "apps/bench/timing.hpp"
-#include "apps/bench/torch_peer.hpp"
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
 #include "engine/transfer.hpp"
@@ -40,8 +40,8 @@ void measureCeilings(const Settings& settings) {
     settings.report.add({"crossing", "GL and CUDA", withLoan - roundTrip});
   }
 #endif
-  const TorchCase all{{{"work", "Ceilings"}}, pixels};
-  if (settings.peers) runTorchPeer(settings, "ceilings_torch.py", {&all, 1});
+  const ScriptCase all{{{"work", "Ceilings"}}, pixels};
+  if (settings.peers) runPeerScript(settings, "torch", "ceilings_torch.py", {&all, 1});
 }
 
 }  // namespace fragsight::bench

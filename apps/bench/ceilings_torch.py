@@ -5,7 +5,8 @@ from typing import Any
 
 import torch
 
-from torch_peer import DEVICE, cases, median_milliseconds, report
+from peer_script import median_milliseconds
+from torch_peer import DEVICE, cases, report
 
 LARGE = 1 << 30
 SIDE = 8192

@@ -7,8 +7,8 @@
 #include <fragsight/face_detector.hpp>
 
 #include "apps/bench/memory_gauge.hpp"
+#include "apps/bench/peer_script.hpp"
 #include "apps/bench/timing.hpp"
-#include "apps/bench/torch_peer.hpp"
 #include "engine/cuda_status.hpp"
 #include "engine/texture.hpp"
 
@@ -43,7 +43,7 @@ void runCase(const Settings& settings, const std::string& name, const std::strin
 
 void benchmarkFaces(const Settings& settings, const cv::Mat& picture, const FaceCases& cases) {
   const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
-  std::vector<TorchCase> done;
+  std::vector<ScriptCase> done;
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     cv::Mat grey;
     cv::resize(picture, grey, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
@@ -60,7 +60,7 @@ void benchmarkFaces(const Settings& settings, const cv::Mat& picture, const Face
     }
     done.push_back({{{"work", title}}, grey});
   }
-  if (settings.peers) runTorchPeer(settings, "faces_torch.py", done);
+  if (settings.peers) runPeerScript(settings, "torch", "faces_torch.py", done);
 }
 
 }  // namespace fragsight::bench

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from torch_peer import DEVICE, cases, median_milliseconds, report
+from peer_script import median_milliseconds
+from torch_peer import DEVICE, cases, report
 
 WINDOW = 32
 

@@ -144,7 +144,7 @@ void runOpenCvPeers(const Settings& settings, const LimbWork& work) {
   }
 }
 
-TorchCase torchCaseOf(const LimbWork& work) {
+ScriptCase scriptCaseOf(const LimbWork& work) {
   nlohmann::json header{{"work", work.title}, {"angles", work.options.angles}, {"threshold", work.options.threshold}};
   for (const auto& [length, width] : work.options.sizes) header["sizes"].push_back({length, width});
   return {header, work.image};

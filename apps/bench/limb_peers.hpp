@@ -5,7 +5,7 @@
 
 #include <fragsight/limb_finder.hpp>
 
-#include "apps/bench/torch_peer.hpp"
+#include "apps/bench/peer_script.hpp"
 
 namespace fragsight::bench {
 
@@ -19,7 +19,7 @@ struct LimbWork {
 void runOpenCvPeers(const Settings& settings, const LimbWork& work);
 
 /// For limbs_torch.py.
-TorchCase torchCaseOf(const LimbWork& work);
+ScriptCase scriptCaseOf(const LimbWork& work);
 
 /// A bank of kernels by `cv::filter2D` on all CPU threads.
 void runFilterPeer(const Settings& settings, const cv::Mat& image, std::span<const cv::Mat> kernels);

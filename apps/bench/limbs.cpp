@@ -109,20 +109,20 @@ void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
 }  // namespace
 
 void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases) {
-  std::vector<TorchCase> done;
+  std::vector<ScriptCase> done;
   for (const std::string& part : cases.parts) {
     for (const LimbWork& work : searchesOf(part, picture, cases)) {
       settings.report.begin(work.title);
       for (const std::string& executor : settings.executors) runFinder(settings, executor, work);
       if (settings.peers) runOpenCvPeers(settings, work);
-      done.push_back(torchCaseOf(work));
+      done.push_back(scriptCaseOf(work));
     }
     if (part == "small") runSmallImages(settings, picture);
     if (part == "convolver") {
       for (const int side : {5, 25, 125}) runConvolver(settings, picture, side);
     }
   }
-  if (settings.peers && !done.empty()) runTorchPeer(settings, "limbs_torch.py", done);
+  if (settings.peers && !done.empty()) runPeerScript(settings, "torch", "limbs_torch.py", done);
 }
 
 }  // namespace fragsight::bench

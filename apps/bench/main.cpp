@@ -51,7 +51,7 @@ int run(int argc, char** argv) {
   app.add_option("--seconds", settings.seconds, "How long to measure each figure")->check(CLI::Range(0.0, 3600.0));
   app.add_option("--device", settings.device, "As `fragsight info` lists them");
   app.add_flag("!--no-peers", settings.peers, "Leave OpenCV and PyTorch out");
-  app.add_option("--python", settings.python, "An interpreter that has PyTorch")->capture_default_str();
+  app.add_option("--python", settings.python, "An interpreter that has PyTorch and fragsight")->capture_default_str();
   std::string json;
   app.add_option("--json", json, "Write the figures to this file too");
 
@@ -62,6 +62,7 @@ int run(int argc, char** argv) {
   CLI::App& people = *app.add_subcommand("people", "The detector");
   addSizes(people, peopleCases.sizes);
   addChoices(people, "--model", peopleCases.models);
+  people.add_flag("--from-python", peopleCases.fromPython, "The default model in colour through the module too");
 
   bench::LimbCases limbCases;
   CLI::App& limbs = *app.add_subcommand("limbs", "The limb finder and the convolver");

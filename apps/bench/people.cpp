@@ -6,6 +6,7 @@
 #include <opencv2/objdetect.hpp>
 
 #include "apps/bench/memory_gauge.hpp"
+#include "apps/bench/peer_script.hpp"
 #include "apps/bench/timing.hpp"
 #include "passes/hog/scan_plan.hpp"
 
@@ -55,6 +56,14 @@ void runPeer(const Settings& settings, const cv::Mat& grey) {
   settings.report.addPeer("cv::HOGDescriptor", median(timeCalls(settings.seconds, detect)), openCvAndThreads());
 }
 
+void runFromPython(const Settings& settings, const std::string& work, const cv::Mat& frame) {
+  const nlohmann::json device = settings.device ? nlohmann::json(*settings.device) : nlohmann::json();
+  for (const std::string& executor : settings.executors) {
+    const ScriptCase one{{{"work", work}, {"device", device}, {"executor", executor}}, frame};
+    runPeerScript(settings, "fragsight", "people_python.py", {&one, 1});
+  }
+}
+
 }  // namespace
 
 void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const PeopleCases& cases) {
@@ -63,12 +72,14 @@ void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const Peo
     cv::Mat grey;
     cv::resize(picture, frame, {cases.sizes[i], cases.sizes[i + 1]}, 0, 0, cv::INTER_AREA);
     cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
-    settings.report.begin(fmt::format("People, {}x{}", frame.cols, frame.rows));
+    const std::string work = fmt::format("People, {}x{}", frame.cols, frame.rows);
+    settings.report.begin(work);
     for (const std::string& model : cases.models) {
       for (const std::string& executor : settings.executors)
         runCase(settings, model, executor, makeCase(model, frame, grey));
     }
     if (settings.peers) runPeer(settings, grey);
+    if (cases.fromPython) runFromPython(settings, work, frame);
   }
 }
 

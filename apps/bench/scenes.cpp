@@ -6,8 +6,8 @@
 #include <fragsight/scene_classifier.hpp>
 
 #include "apps/bench/memory_gauge.hpp"
+#include "apps/bench/peer_script.hpp"
 #include "apps/bench/timing.hpp"
-#include "apps/bench/torch_peer.hpp"
 #include "engine/cuda_status.hpp"
 #include "passes/scenes/describer.hpp"
 #if FRAGSIGHT_CUDA
@@ -135,9 +135,9 @@ void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const Sce
   const std::string work = fmt::format("Nearest word, {} x {} x {}", count, cases.words, kDescriptorLength);
   settings.report.begin(work);
   runWords(settings, context, realDescriptors(context, picture, count, random), cases.words);
-  const TorchCase peer{{{"work", work}, {"vectors", count}, {"words", cases.words}, {"length", kDescriptorLength}},
-                       views[0]};
-  if (settings.peers) runTorchPeer(settings, "words_torch.py", {&peer, 1});
+  const ScriptCase peer{{{"work", work}, {"vectors", count}, {"words", cases.words}, {"length", kDescriptorLength}},
+                        views[0]};
+  if (settings.peers) runPeerScript(settings, "torch", "words_torch.py", {&peer, 1});
 }
 
 }  // namespace fragsight::bench

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import torch
 
-from torch_peer import DEVICE, cases, median_milliseconds, report
+from peer_script import median_milliseconds
+from torch_peer import DEVICE, cases, report
 
 PART = 65536
 

@@ -54,6 +54,15 @@ def test_a_row_takes_the_default_path_and_its_own_works_peers():
     assert "a <b>" in ElementTree.fromstring(chart.chart_of([row])).itertext()
 
 
+@pytest.mark.parametrize(("peers", "value"), [([0.23], pytest.approx(30)), ([], None)])
+def test_pythons_cost_is_the_difference_in_microseconds(peers, value):
+    common = {"work": "A", "subject": "", "unit": "ms", "megabytes": None}
+    figures = [common | {"path": "compute", "value": 0.2, "peer": False}]
+    figures += [common | {"path": "from Python", "value": time, "peer": True} for time in peers]
+    [row] = speed.python_rows([{"name": "", "run": "", "work": "A", "reach": 50}], lambda _: {"figures": figures})
+    assert row.value == value
+
+
 def test_scores():
     assert scores.overlap([0, 0, 10, 10], [5, 0, 10, 10]) == pytest.approx(1 / 3)
     assert scores.overlap([0, 0, 1, 1], [5, 5, 1, 1]) == 0

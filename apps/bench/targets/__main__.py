@@ -11,7 +11,7 @@ from pathlib import Path
 from .accuracy import Program, accuracy_rows
 from .chart import chart_of
 from .rows import Row
-from .speed import Bench, software_rows, speed_rows, tenfold_rows
+from .speed import Bench, python_rows, software_rows, speed_rows, tenfold_rows
 from .table import table_of
 
 
@@ -25,7 +25,9 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, help="also the accuracy, on the test sets in this folder")
     parser.add_argument("--seconds", default="1", help="how long to measure each figure")
     parser.add_argument("--device", help="as `fragsight info` lists them")
-    parser.add_argument("--python", default="python3", help="an interpreter that has PyTorch, for peers and floors")
+    parser.add_argument(
+        "--python", default="python3", help="one with PyTorch, for peers and floors, and with fragsight"
+    )
     arguments = parser.parse_args()
     for output in (arguments.json, arguments.chart):
         if output and (output.is_dir() or not output.parent.is_dir()):
@@ -50,6 +52,7 @@ def main() -> None:
         sections["speed"] = software_rows(targets["software"], bench)
     else:
         sections["speed"] = speed_rows(targets["speed"], bench)
+        sections["python"] = python_rows(targets["python"], bench)
         if arguments.tenfold:
             sections["tenfold"] = tenfold_rows(targets["tenfold"], sections["speed"], bench)
     if arguments.data:

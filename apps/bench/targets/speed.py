@@ -69,6 +69,19 @@ def speed_rows(targets: list[Table], bench: Bench) -> list[Row]:
     return rows
 
 
+def python_rows(targets: list[Table], bench: Bench) -> list[Row]:
+    """The microseconds that a call takes from Python beyond the same call from C++."""
+    rows = []
+    for target in targets:
+        both = measure(target, bench)
+        row = Row(both.name, "µs", None, reach=both.reach, note="give --python an interpreter that has fragsight")
+        if both.value is not None and (from_python := both.peers.get("from Python")):
+            row.value = 1000 * (from_python - both.value)
+            row.note = f"{from_python:.3f} ms against {both.value:.3f}"
+        rows.append(row)
+    return rows
+
+
 def software_rows(targets: list[Table], bench: Bench) -> list[Row]:
     rows = [measure(target, bench) for target in targets]
     for row, target in zip(rows, targets, strict=True):

@@ -1,4 +1,4 @@
-#include "apps/bench/torch_peer.hpp"
+#include "apps/bench/peer_script.hpp"
 
 #include <fmt/core.h>
 
@@ -10,10 +10,12 @@
 
 namespace fragsight::bench {
 
-void runTorchPeer(const Settings& settings, const std::string& script, std::span<const TorchCase> cases) {
+void runPeerScript(const Settings& settings, const std::string& module, const std::string& script,
+                   std::span<const ScriptCase> cases) {
   std::fflush(stdout);
-  if (!runProgram({settings.python, "-c", "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))"})) {
-    fmt::print("  Skipped: give --python an interpreter that has PyTorch.\n");
+  if (!runProgram(
+          {settings.python, "-c", "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))", module})) {
+    fmt::print("  Skipped: give --python an interpreter that has {}.\n", module);
     return;
   }
   std::string input;
