@@ -17,7 +17,7 @@ ExitStatus runShader(const ShaderFlags& flags) {
   if (flags.run.settings.saveFolder == "") fail(ErrorKind::Argument, "--save needs a folder's name");
   if (!flags.shader.png.empty() && !flags.run.settings.saveFolder && !flags.run.settings.drawFolder)
     fail(ErrorKind::Argument, "--png needs a folder; add --save DIR or --draw DIR");
-  const Context context = Context::headless(flags.run.engine.device);
+  const Context context = contextFor(flags.run, Cuda::Off);
   return runPipeline(flags.run, regression::shaderPipelineOf(context, flags.run.engine.executor, flags.shader));
 }
 

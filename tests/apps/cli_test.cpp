@@ -121,6 +121,7 @@ TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
   checkRefused("people a.png --shard 4/4", "from 0 to 3");
   checkRefused("people a.png --shard 1", "I/N");
   checkRefused("people a.png --max-megapixels 0", "must be from");
+  checkRefused("shader run p.glsl a.png --max-megapixels=-1", "must be from");
   checkRefused("people a.png --format xml", "jsonl");
   checkRefused("people a.png --format yolo", "-o FOLDER");
   checkRefused("people a.png --resume", "-o FILE");
