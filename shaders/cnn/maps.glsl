@@ -16,9 +16,14 @@ Group unpackGroup(uvec4 words) {
   return Group(vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y)), vec4(unpackHalf2x16(words.z), unpackHalf2x16(words.w)));
 }
 
-uvec4 packGroup(Group group) {
-  return uvec4(packHalf2x16(group.low.xy), packHalf2x16(group.low.zw), packHalf2x16(group.high.xy), packHalf2x16(group.high.zw));
+// Rounded to the nearest first, since packHalf2x16 need not: AMD's truncates, which adds up from layer to layer.
+uvec2 packHalves(vec4 values) {
+  vec4 leadingBit = uintBitsToFloat(floatBitsToUint(values) & 0xFF800000u);
+  vec4 rounded = uintBitsToFloat(floatBitsToUint(values + leadingBit * (1.0 / 2048)) & 0xFFFFE000u);
+  return uvec2(packHalf2x16(rounded.xy), packHalf2x16(rounded.zw));
 }
+
+uvec4 packGroup(Group group) { return uvec4(packHalves(group.low), packHalves(group.high)); }
 
 #if PIXELS
 vec4 fourPixels(uint word) { return vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 64 - 2; }
