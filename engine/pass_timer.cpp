@@ -19,6 +19,14 @@ GLuint64 nanoseconds(const Handle& query) {
   return value;
 }
 
+/// The clock may wrap around between the two: Intel's has 36 bits, and does so every 69 seconds.
+GLuint64 nanosecondsBetween(const Handle& start, const Handle& end) {
+  GLint bits = 0;
+  glGetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+  const GLuint64 difference = nanoseconds(end) - nanoseconds(start);
+  return bits < 64 ? difference % (GLuint64{1} << bits) : difference;
+}
+
 }  // namespace
 
 void addTime(std::vector<PassTime>& times, const PassTime& time) {
@@ -77,7 +85,7 @@ std::vector<PassTime> PassTimer::collect() {
   if (ended_.empty()) return times;
   for (auto& [time, start, end] : ended_.front()) {
     if (start) {
-      time.milliseconds = static_cast<double>(nanoseconds(end) - nanoseconds(start)) * 1e-6;
+      time.milliseconds = static_cast<double>(nanosecondsBetween(start, end)) * 1e-6;
       spareQueries_.push_back(std::move(start));
       spareQueries_.push_back(std::move(end));
     }
