@@ -70,6 +70,8 @@ void applyEngineState() {
   glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
   // With a buffer bound to one of these, GL takes a pointer for an offset into it.
   for (const GLenum target : {GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER, GL_QUERY_BUFFER}) glBindBuffer(target, 0);
+  // The host's last draw may still be reading the texture that the first pass stores into.
+  glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
 HostState::HostState()

@@ -232,3 +232,13 @@ TEST_CASE("a context moves to another thread once it is released") {
   }).join();
   CHECK(detector.detect(image) == expected);
 }
+
+TEST_CASE("a host may read a pipeline's first texture just before the next frame") {
+  const Host host;
+  Detector detector(Context::adopt(), smallModel(), {.executor = Executor::Compute});
+  const cv::Mat image = picture({70, 70}, 3);
+  const auto expected = detector.detect(image);
+  cv::Vec4b texel;
+  glGetTextureSubImage(detector.texture("frame").id, 0, 0, 0, 0, 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, 4, texel.val);
+  CHECK(detector.detect(image) == expected);
+}
