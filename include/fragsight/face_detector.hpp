@@ -82,7 +82,7 @@ class FaceDetector {
   std::vector<Face> collect();
   [[nodiscard]] int inFlight() const;
 
-  /// For frames collected from now on.
+  /// For frames submitted from now on.
   void setThreshold(float threshold);
 
   /// Never `Auto`.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <queue>
 
 #include "passes/cnn/grouping.hpp"
 #include "passes/cnn/scanner.hpp"
@@ -30,10 +31,15 @@ class FaceDetector::Impl {
   void submit(const Input& input) {
     const Scope scope(workspace_.device());
     scanner_.submit(input);
+    thresholdsInFlight_.push(threshold_);
   }
 
   std::vector<Face> collect() {
     const Scope scope(workspace_.device());
+    if (!thresholdsInFlight_.empty()) {
+      grouping_.threshold = thresholdsInFlight_.front();
+      thresholdsInFlight_.pop();
+    }
     const NetworkScanner::Scan scan = scanner_.collect();
     const cv::Rect2f image({}, cv::Size2f(scan.frame));
     std::vector<Face> windows;
@@ -56,7 +62,7 @@ class FaceDetector::Impl {
 
   void setThreshold(float threshold) {
     requireRange("the threshold", threshold, 0, 1);
-    grouping_.threshold = threshold;
+    threshold_ = threshold;
   }
 
   const engine::Workspace& textures() {
@@ -72,6 +78,8 @@ class FaceDetector::Impl {
   FaceModel model_;
   NetworkScanner scanner_;
   Grouping grouping_{};
+  float threshold_ = 0;
+  std::queue<float> thresholdsInFlight_;
 };
 
 FaceDetector::FaceDetector(const Context& context, const FaceModel& model, const FaceOptions& options) {

@@ -86,7 +86,7 @@ double checkPixelLimit(const engine::Device& device, std::span<const cv::Mat> im
   double total = 0;
   for (const cv::Mat& image : images) total += static_cast<double>(image.total());
   if (const double most = device.maxPixels(); total > most) {
-    fail(ErrorKind::Argument, "{} {:.0f} megapixels{}; the limit is {:g} megapixels, so {}",
+    fail(ErrorKind::Argument, "{} {:g} megapixels{}; the limit is {:g} megapixels, so {}",
          images.size() == 1 ? "the image has" : "the images have", total / 1e6, images.size() == 1 ? "" : " together",
          most / 1e6, images.size() == 1 ? "reduce it" : "give fewer at a time");
   }

@@ -32,7 +32,8 @@ class FrameQueue {
   template <typename Issue>
   void push(Issue issue) {
     if (size_ == std::ssize(slots_)) {
-      fail(ErrorKind::Argument, "{} frames are in flight already; collect one, or raise framesInFlight", size_);
+      fail(ErrorKind::Argument, "the most frames allowed, {}, are in flight already; collect one, or allow more",
+           size_);
     }
     timer_->beginFrame();
     issue(slots_[(oldest_ + size_) % slots_.size()]);

@@ -214,6 +214,11 @@ void checkSizesAndFramesInFlight(const FaceOptions& path) {
     CHECK(detector.collect().empty());
     CHECK(detector.collect() == second);
     checkError([&] { detector.collect(); }, ErrorKind::Argument, {"no frame"});
+    detector.submit(a);
+    detector.setThreshold(1);
+    detector.submit(a);
+    CHECK(detector.collect() == first);
+    CHECK(detector.collect().empty());
     detector.submit(b);  // Destroyed with frames in flight.
     detector.submit(a);
   }
