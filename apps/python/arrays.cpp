@@ -52,10 +52,21 @@ bool addressable(const py::array& array, int depth, int channels) {
          reinterpret_cast<std::uintptr_t>(array.data()) % item == 0;
 }
 
+/// Pillow gives NumPy a palette's indices, or inks, as if they were levels of light.
+void requireLevels(py::handle image, const char* name) {
+  if (py::isinstance<py::array>(image)) return;
+  const py::object mode = py::getattr(image, "mode", py::none());
+  if (!py::isinstance<py::str>(mode)) return;
+  constexpr std::array<std::string_view, 6> kOthers{"P", "PA", "CMYK", "YCbCr", "LAB", "HSV"};
+  if (const auto text = mode.cast<std::string>(); std::ranges::find(kOthers, text) != kOthers.end())
+    fail(ErrorKind::Argument, R"({} has Pillow's mode {}; give its convert("RGB"))", name, text);
+}
+
 }  // namespace
 
 ArrayView viewOf(py::handle object, Content content, const char* name) {
   if (object.is_none()) fail(ErrorKind::Argument, "{} is None; check that it was read", name);
+  requireLevels(object, name);
   py::array array = stopHereAtExit([&] { return py::array::ensure(object); });
   if (!array || (array.ndim() == 0 && !py::isinstance<py::array>(object))) {
     fail(ErrorKind::Argument, "{} is a {} that NumPy cannot take as an array; give an array in the host's memory", name,

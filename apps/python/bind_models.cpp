@@ -29,7 +29,10 @@ py::bytes hogModelFromOpenCv(py::handle coefficients, const py::dict& keywords) 
                              .bins = options.get<int>("bins"),
                              .sigma = (static_cast<float>(block.width) + block.height) / 8,  // As OpenCV chooses it.
                              .gamma = options.get<bool>("gamma")};
-  return bytesOf(HogModel::fromOpenCv({row.values.ptr<float>(), row.values.total()}, geometry));
+  HogModel model = HogModel::fromOpenCv({row.values.ptr<float>(), row.values.total()}, geometry);
+  if (const auto box = options.get<std::optional<std::array<float, 4>>>("object"))
+    model.object = {(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
+  return bytesOf(model);
 }
 
 py::tuple describeHogModel(const py::bytes& bytes) {

@@ -69,7 +69,7 @@ std::unique_ptr<Pipeline> makeTracker(const py::dict& keywords) {
   options.read("features", settings.features);
   options.read("samples", settings.samples);
   options.read("seed", settings.seed);
-  if (options.get<bool>("sift")) settings.keypoints = siftKeypoints;
+  if (options.choice<bool>("keypoints", {"hessian", "sift"})) settings.keypoints = siftKeypoints;
   return lazily<Tracker>(options, Content::Bytes, settings);
 }
 
@@ -126,7 +126,8 @@ py::object clusterRows(const py::dict& keywords) {
   const KMeansOptions settings{.search = sharedSettings<CodebookOptions>(options),
                                .iterations = options.get<int>("iterations"),
                                .tolerance = options.get<double>("tolerance"),
-                               .seed = options.get<std::uint32_t>("seed")};
+                               .seed = options.get<std::uint32_t>("seed"),
+                               .checkpoint = stopIfInterrupted};
   const int clusters = options.get<int>("clusters");
   const std::optional<int> device = options.device();
   Clustering clustering;

@@ -9,12 +9,6 @@
 namespace fragsight::python {
 namespace {
 
-void stopIfInterrupted() {
-  withGil([] {
-    if (stopHereAtExit(PyErr_CheckSignals) != 0) throw py::error_already_set();
-  });
-}
-
 /// What both trainers take. It is valid while the options are.
 template <typename Settings>
 void readTrainerSettings(const Options& options, Settings& settings) {

@@ -76,4 +76,10 @@ void withoutGil(const std::function<void()>& work) {
 
 void withGil(const std::function<void()>& step) { runBetween(takeGil, step, dropGil); }
 
+void stopIfInterrupted() {
+  withGil([] {
+    if (stopHereAtExit(PyErr_CheckSignals) != 0) throw pybind11::error_already_set();
+  });
+}
+
 }  // namespace fragsight::python

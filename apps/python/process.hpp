@@ -18,6 +18,9 @@ void withoutGil(const std::function<void()>& work);
 /// For a step within such work, on the same thread.
 void withGil(const std::function<void()>& step);
 
+/// Such a step, which throws if Ctrl-C was pressed.
+void stopIfInterrupted();
+
 /// For a call of Python's C interface that may wait for the GIL. At exit Python unwinds its daemon threads from there,
 /// and destructors would free its objects without the GIL. This stops the thread first.
 template <typename Call>

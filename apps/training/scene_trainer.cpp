@@ -103,7 +103,10 @@ cv::Mat SceneTrainer::learnCodebook(const std::vector<int>& images, int scale, c
         descriptors_.ptr(images[chosen / patches]) + (firstPatch(scale) + chosen % patches) * kDescriptorLength;
     std::copy_n(bytes, kDescriptorLength, points.ptr<float>(i));
   }
-  return kMeans(*search_, points, words, {.iterations = kIterations, .tolerance = 1e-3, .seed = random.next()}).centres;
+  return kMeans(
+             *search_, points, words,
+             {.iterations = kIterations, .tolerance = 1e-3, .seed = random.next(), .checkpoint = options_.checkpoint})
+      .centres;
 }
 
 SceneTrainer::Fit SceneTrainer::fit(const std::vector<int>& images, const std::string& stage) {

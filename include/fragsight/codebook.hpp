@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <opencv2/core/mat.hpp>
 #include <vector>
@@ -51,6 +52,7 @@ struct KMeansOptions {
   int iterations = 50;      ///< At most.
   double tolerance = 1e-4;  ///< It stops once an iteration lowers the objective by less than this part of it.
   std::uint32_t seed = 1;
+  std::function<void()> checkpoint = [] {};  ///< Called between steps. It may throw, to stop the work.
 };
 
 struct Clustering {

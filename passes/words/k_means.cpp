@@ -62,10 +62,11 @@ Clustering kMeans(WordSearch& search, const cv::Mat& points, int clusters, const
   checkVectors(points, "points");
   search.load(points);
   const std::unique_ptr<WordSearch::Words> words = search.makeWords();
-  cv::Mat centres = seedCentres(*words, points, clusters, options.seed);
+  cv::Mat centres = seedCentres(*words, points, clusters, options);
 
   Clustering best;
   for (int iteration = 0;; ++iteration) {
+    options.checkpoint();
     words->assign(centres);
     Assignments assignments = words->nearest();
     refillEmpty(points, centres, assignments);

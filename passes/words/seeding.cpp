@@ -104,11 +104,12 @@ class Jury {
 
 }  // namespace
 
-cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, std::uint32_t seed) {
-  Sampler sampler(words, points, seed);
+cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, const KMeansOptions& options) {
+  Sampler sampler(words, points, options.seed);
   Jury jury(points, clusters);
   cv::Mat centres(clusters, points.cols, CV_32F);
   for (int i = 0; i < clusters; ++i) {
+    options.checkpoint();
     Draws draws{};
     std::ranges::generate(draws, [&] { return sampler.draw(centres.rowRange(0, i)); });
     const int point = jury.choose(draws);

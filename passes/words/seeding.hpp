@@ -5,6 +5,6 @@
 namespace fragsight {
 
 /// Chooses centres among the points by greedy k-means++. `words` belongs to a search that has those points loaded.
-cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, std::uint32_t seed);
+cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, const KMeansOptions& options);
 
 }  // namespace fragsight

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 import fragsight
 
@@ -139,3 +140,29 @@ def test_shader_parameters_history_and_mistakes(tmp_path):
     file.write_text(file.read_text().replace("gain * read", "gian * read"))
     with pytest.raises(fragsight.ShaderError, match=r"sum\.glsl:6"):
         fragsight.ShaderPipeline(file).open()
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr"])
+def test_pillow_images_that_hold_no_levels_of_light_are_refused(mode):
+    image = Image.fromarray(COLOUR[..., :3]).convert(mode)
+    with pytest.raises(fragsight.ArgumentError, match=f"mode {mode}; .*RGB"):
+        fragsight.PeopleDetector(channels="rgb")(image)
+
+
+@pytest.mark.parametrize("image", [COLOUR, COLOUR[..., 0]])
+def test_one_image_is_not_taken_for_a_batch_of_its_rows(image):
+    batch_calls = (
+        fragsight.Convolver([np.eye(3)]).convolve_all,
+        fragsight.LimbFinder().find_all,
+        fragsight.SceneClassifier().classify_all,
+    )
+    for call in batch_calls:
+        with pytest.raises(fragsight.ArgumentError, match="is one image"):
+            call(image)
+
+
+def test_messages_name_the_true_size_and_the_way_to_load_a_model():
+    with pytest.raises(fragsight.ArgumentError, match=r"has 0\.04 megapixels"):
+        fragsight.PeopleDetector(max_megapixels=0.01)(np.zeros((200, 200), np.uint8))
+    with pytest.raises(fragsight.ArgumentError, match=r"HogModel\.load"):
+        fragsight.HogModel("people.safetensors")

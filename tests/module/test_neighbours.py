@@ -20,7 +20,7 @@ image = cv2.normalize(image, None, 0, 255, cv2.NORM_MINMAX)
 threads = cv2.getNumThreads()
 
 # The tracker leans most on the module's own OpenCV, with SIFT and RANSAC.
-tracker = fragsight.Tracker(sift=True)
+tracker = fragsight.Tracker(keypoints="sift")
 tracker.add(image, (40, 30, 110, 90))
 [track] = tracker(cv2.warpAffine(image, np.float32([[1, 0, 5], [0, 1, -3]]), (200, 160)))
 assert track.state == "tracking" and np.allclose(track.box[:2], (45, 27), atol=0.5), track

@@ -28,6 +28,7 @@ assert [len(cv2.groupRectangles([(0, 0, 64, 128)] * count, 2)[0]) for count in (
 assert same_model == model
 
 assert np.allclose(sorted(hit.score for hit in hits), sorted(their_scores), rtol=0, atol=0.003)
+assert np.allclose(hits[0].box, their_hits[np.argmax(their_scores)], atol=2), hits[0]
 assert model.object.height == 0.75 * 128
 
 [face] = faces

@@ -83,3 +83,28 @@ def test_version_1_stays_readable():
     finder, detection = pickle.loads((Path(__file__).parents[1] / "data" / "version1.pickle").read_bytes())
     assert repr(finder) == repr(fragsight.LimbFinder(angles=4, channels="rgb"))
     assert (detection.box.height, detection.score) == (4, 0.5)
+
+
+def test_a_copy_for_another_device_needs_no_file(tmp_path, footballer):
+    blur = fragsight.ShaderPipeline(shutil.copy(PIPELINES / "gaussian.glsl", tmp_path), parameters={"sigma": 1})
+    (tmp_path / "gaussian.glsl").unlink()
+    moved = blur.on_device(blur.open().index)
+    assert (blur.device, moved.device) == (None, blur.open().index)
+    assert_equal(moved(footballer), blur(footballer))
+
+
+def test_options_stay_as_they_were_given():
+    assert copied(fragsight.LimbFinder(sizes=zip([22], [13], strict=True))).sizes == ((22, 13),)
+    with pytest.raises(TypeError):
+        MAKERS["shader"]().parameters["sigma"] = 8
+    for values in (MAKERS["convolver"]().kernels[0], fragsight.Codebook(np.eye(2)).words):
+        with pytest.raises(ValueError, match="read-only"):
+            values[0, 0] = 5
+
+
+def test_an_option_that_a_pickle_lacks_takes_its_default():
+    version, options = fragsight.PeopleDetector(overlap=0.9).__getstate__()
+    del options["overlap"]
+    older = object.__new__(fragsight.PeopleDetector)
+    older.__setstate__((version, options))
+    assert older.overlap == fragsight.PeopleDetector().overlap

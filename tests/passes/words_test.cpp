@@ -33,3 +33,13 @@ TEST_CASE("vectors on the device need CUDA") {
   Codebook codebook(context(), blobs(3, 4, 1, 1), {Cuda::Off});
   checkError([&] { codebook.nearestOnDevice(nullptr, 0, nullptr, nullptr); }, ErrorKind::Device, {"CUDA"});
 }
+
+TEST_CASE("k-means stops at any checkpoint that throws, in the seeding and after it") {
+  constexpr int kClusters = 4;
+  for (int left : {1, kClusters + 1}) {
+    const auto checkpoint = [&left] {
+      if (--left == 0) throw std::runtime_error("stopped");
+    };
+    CHECK_THROWS_WITH(kMeans(context(), blobs(100, 8, kClusters, 1), kClusters, {.checkpoint = checkpoint}), "stopped");
+  }
+}

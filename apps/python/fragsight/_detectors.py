@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from . import _core
+from ._images import ImageLike, each_image
 from ._models import FaceModel, HogModel
 from ._pipeline import Cuda, QueuedPipeline, Result
 from ._results import Detection, Face, Limb
@@ -14,7 +13,7 @@ from ._results import Detection, Face, Limb
 
 class Search(QueuedPipeline[list[Result]]):
     def set_threshold(self, threshold: float) -> None:
-        """Changes the lowest score that is reported."""
+        """Changes the lowest score that is reported, for frames submitted from now on."""
         self._native.set("threshold", threshold)
         vars(self)["threshold"] = threshold
 
@@ -45,7 +44,7 @@ class Detector(Search[Detection]):
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         return _core.detector(options)
 
-    def detect(self, image: ArrayLike) -> list[Detection]:
+    def detect(self, image: ImageLike) -> list[Detection]:
         """The same as calling the detector."""
         return self(image)
 
@@ -82,7 +81,7 @@ class FaceDetector(Search[Face]):
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         return _core.face_detector(options)
 
-    def detect(self, image: ArrayLike) -> list[Face]:
+    def detect(self, image: ImageLike) -> list[Face]:
         """The same as calling the detector."""
         return self(image)
 
@@ -105,14 +104,16 @@ class LimbFinder(Search[Limb]):
     max_limbs: int | None = 100
 
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
+        if isinstance(self.sizes, Iterable):  # An iterator can be read only once.
+            options["sizes"] = vars(self)["sizes"] = tuple(self.sizes)
         native = _core.limb_finder(options)
         vars(self)["sizes"] = tuple(map(tuple, self.sizes))
         return native
 
-    def find(self, image: ArrayLike) -> list[Limb]:
+    def find(self, image: ImageLike) -> list[Limb]:
         """The same as calling the finder."""
         return self(image)
 
-    def find_all(self, images: Iterable[ArrayLike]) -> list[list[Limb]]:
+    def find_all(self, images: Iterable[ImageLike]) -> list[list[Limb]]:
         """The limbs of each image. Small images share one transform, whose rounding may move a score by a step."""
-        return self._native.run_all(list(images))
+        return self._native.run_all(list(each_image(images)))

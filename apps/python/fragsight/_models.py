@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._errors import ArgumentError
 from ._pickling import Reduced, reduced
 from ._results import Box
 
@@ -15,6 +16,8 @@ AnyPath = str | os.PathLike[str]
 
 class Model:
     def __init__(self, data: bytes) -> None:
+        if not isinstance(data, bytes):
+            raise ArgumentError(f"a model is made from bytes; for a file, use {type(self).__name__}.load(path)")
         self._data = data
 
     def save(self, path: AnyPath) -> None:
@@ -70,13 +73,16 @@ class HogModel(Model):
         cell: tuple[int, int] = (8, 8),
         bins: int = 9,
         gamma: bool = True,
+        object: tuple[float, float, float, float] | None = None,
     ) -> Self:
         """From what `setSVMDetector` takes. The defaults are those of `cv2.HOGDescriptor()`.
 
+        `object` is the (x, y, width, height) in the window that is reported: by default a person, or else all of it.
         For any other setting, save the descriptor and `load` the file.
         """
         geometry = {"window": window, "block": block, "stride": stride, "cell": cell, "bins": bins, "gamma": gamma}
-        return cls(_core.hog_model_from_opencv(np.asarray(coefficients, np.float32).reshape(1, -1), geometry))
+        row = np.asarray(coefficients, np.float32).reshape(1, -1)
+        return cls(_core.hog_model_from_opencv(row, geometry | {"object": object}))
 
     @property
     def window(self) -> tuple[int, int]:

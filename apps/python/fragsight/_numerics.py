@@ -8,8 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._images import ImageLike, each_image
 from ._pipeline import Cuda, ImagePipeline, Pipeline
 from ._results import Assignments, Clustering
+
+
+def frozen_copy(values: ArrayLike) -> NDArray[Any]:
+    """The extension has a copy of its own, which a change to this one would not reach."""
+    copy = np.array(values)
+    copy.flags.writeable = False
+    return copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +35,21 @@ class Convolver(ImagePipeline):
     border: Literal["reflect", "replicate", "zero"] = "reflect"
 
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
-        options["kernels"] = vars(self)["kernels"] = tuple(map(np.array, self.kernels))
+        options["kernels"] = vars(self)["kernels"] = tuple(map(frozen_copy, self.kernels))
         return _core.convolver(options)
 
-    def __call__(self, image: ArrayLike) -> list[NDArray[np.float32]]:
+    def __call__(self, image: ImageLike) -> list[NDArray[np.float32]]:
         """A result for each kernel, from an image of real numbers with up to 4 channels."""
         results: list[NDArray[np.float32]] = self._native.run(image)
         return results
 
-    def convolve(self, image: ArrayLike) -> list[NDArray[np.float32]]:
+    def convolve(self, image: ImageLike) -> list[NDArray[np.float32]]:
         """The same as calling the convolver."""
         return self(image)
 
-    def convolve_all(self, images: Iterable[ArrayLike]) -> list[list[NDArray[np.float32]]]:
+    def convolve_all(self, images: Iterable[ImageLike]) -> list[list[NDArray[np.float32]]]:
         """The results of each image. Small images share one transform."""
-        return self._native.run_all(list(images))
+        return self._native.run_all(list(each_image(images)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +67,7 @@ class Codebook(Pipeline):
 
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         native = _core.codebook(options)
-        vars(self)["words"] = np.array(self.words, np.float32)
+        vars(self)["words"] = frozen_copy(np.asarray(self.words, np.float32))
         return native
 
     def __call__(self, vectors: ArrayLike) -> Assignments:

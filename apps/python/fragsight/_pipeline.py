@@ -1,11 +1,12 @@
 """What all pipelines share. Their options are their fields, which the extension reads by name."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core, _pickling
+from ._images import ImageLike
 from ._results import DeviceInfo
 
 Executor = Literal["auto", "fragment", "compute"]
@@ -38,6 +39,13 @@ class Pipeline:
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         raise TypeError("Pipeline is only a base; use PeopleDetector or another of its subclasses")
 
+    def on_device(self, device: int | None) -> Self:
+        """A copy for that device, as a pickle would make it. This is for choosing one in a worker."""
+        version, options = self.__getstate__()
+        copy = object.__new__(type(self))
+        copy.__setstate__((version, options | {"device": device}))
+        return copy
+
     def open(self) -> DeviceInfo:
         """Takes the device now, so that a missing one or an option out of range shows at once. Says which it took."""
         return self._native.open()
@@ -62,7 +70,9 @@ class Pipeline:
 
     def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
         _pickling.require_readable(state[0])
-        vars(self).update(state[1])
+        # A pickle lacks the options that were added after it was made.
+        defaults = {field.name: field.default for field in fields(self) if field.default is not MISSING}
+        vars(self).update(defaults | state[1])
         Pipeline.__post_init__(self)
 
 
@@ -94,12 +104,12 @@ class ColourPipeline(ImagePipeline):
 class QueuedPipeline(ColourPipeline, Generic[Result]):
     frames_in_flight: int = 3
 
-    def __call__(self, image: ArrayLike) -> Result:
+    def __call__(self, image: ImageLike) -> Result:
         """The results for an image of shape (H, W) or (H, W, 1, 3 or 4). Requires that no frame is in flight."""
         result: Result = self._native.run(image)
         return result
 
-    def submit(self, image: ArrayLike) -> None:
+    def submit(self, image: ImageLike) -> None:
         """Starts a frame and returns; the image may then be changed. Requires `in_flight < frames_in_flight`."""
         self._native.submit(image)
 

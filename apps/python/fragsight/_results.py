@@ -57,7 +57,8 @@ class Track(NamedTuple):
     """One object in one frame. While it is lost, the geometry is where it was last seen.
 
     `quad` (4x2) holds the corners that were given, and `box` lies around them. `homography` (3x3) leads from the image
-    in which the object was added to this one. `keypoints` (Nx2) are those recognised as the object's.
+    in which the object was added to this one. `keypoints` (Nx2) are those recognised as the object's. Here, as in
+    OpenCV, (0, 0) is the centre of the first pixel.
     """
 
     id: int

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import islice
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from . import _core
+from ._images import ImageLike, each_image
 from ._models import SceneModel
 from ._pipeline import ColourPipeline, Cuda
 from ._results import Scene
+
+BATCH = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +28,21 @@ class SceneClassifier(ColourPipeline):
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         return _core.scene_classifier(options)
 
-    def __call__(self, image: ArrayLike) -> Scene:
+    def __call__(self, image: ImageLike) -> Scene:
         """The category of a uint8 image of shape (H, W) or (H, W, 1, 3 or 4)."""
         return self._named(*self._native.run(image))
 
-    def classify(self, image: ArrayLike) -> Scene:
+    def classify(self, image: ImageLike) -> Scene:
         """The same as calling the classifier."""
         return self(image)
 
-    def classify_all(self, images: Iterable[ArrayLike]) -> list[Scene]:
+    def classify_all(self, images: Iterable[ImageLike]) -> list[Scene]:
         """The same results as one by one, and on a GPU far sooner."""
-        return [self._named(*scene) for scene in self._native.run_all(list(images))]
+        waiting = each_image(images)
+        scenes: list[Scene] = []
+        while batch := list(islice(waiting, BATCH)):  # Between two, Ctrl-C is heard.
+            scenes += [self._named(*scene) for scene in self._native.run_all(batch)]
+        return scenes
 
     def _named(self, label: str, scores: list[float]) -> Scene:
         return Scene(label, dict(zip(self.model.categories, scores, strict=True)))

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from types import MappingProxyType
 from typing import Any
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core
+from ._images import ImageLike
 from ._models import AnyPath
 from ._pipeline import QueuedPipeline
 from ._results import ShaderParameter
@@ -19,7 +21,7 @@ class ShaderPipeline(QueuedPipeline[dict[str, NDArray[Any]]]):
     The file, its includes and its lookups are read once, here, and travel in a pickle.
 
     channels: the order in a colour image. Results are always in the shader's order, red first.
-    parameters: values in place of the file's defaults.
+    parameters: values in place of the file's defaults. `set` changes one later.
     outputs: the textures that a call gives. By default the file's last one.
     """
 
@@ -33,11 +35,12 @@ class ShaderPipeline(QueuedPipeline[dict[str, NDArray[Any]]]):
         super().__post_init__()
 
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
-        options["parameters"] = vars(self)["parameters"] = dict(self.parameters)
+        options["parameters"] = dict(self.parameters)
+        vars(self)["parameters"] = MappingProxyType(options["parameters"])
         native, vars(self)["_declared"], vars(self)["outputs"] = _core.shader_pipeline(options)
         return native
 
-    def run(self, image: ArrayLike) -> dict[str, NDArray[Any]]:
+    def run(self, image: ImageLike) -> dict[str, NDArray[Any]]:
         """The same as calling the pipeline."""
         return self(image)
 
@@ -49,8 +52,12 @@ class ShaderPipeline(QueuedPipeline[dict[str, NDArray[Any]]]):
     def set(self, parameter: str, value: float) -> None:
         """For frames submitted from now on. The value must suit the parameter's type and range."""
         self._native.set(parameter, value)
-        vars(self)["parameters"][parameter] = value
+        vars(self)["parameters"] = MappingProxyType({**self.parameters, parameter: value})
 
     def reset(self) -> None:
         """Makes the next frame a first one, as a change of size does. Call it between one video and the next."""
         self._native.reset()
+
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+        version, options = super().__getstate__()
+        return version, options | {"parameters": dict(self.parameters)}

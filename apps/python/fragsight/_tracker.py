@@ -1,13 +1,14 @@
 """Tracking by keypoints."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import ArgumentError
+from ._images import ImageLike
 from ._pipeline import ColourPipeline, Cuda
 from ._results import Track
 
@@ -21,7 +22,7 @@ class Tracker(ColourPipeline):
     classifiers: for each object; each knows one keypoint.
     selectors, features: each classifier chooses so many of so many Haar features.
     samples: the keypoints that each object learns from in a frame.
-    sift: takes OpenCV's SIFT keypoints in place of the built-in ones, which follow SURF.
+    keypoints: "hessian", which follow SURF, or OpenCV's "sift".
     """
 
     cuda: Cuda = "auto"
@@ -31,12 +32,12 @@ class Tracker(ColourPipeline):
     features: int = 250
     samples: int = 40
     seed: int = 1
-    sift: bool = False
+    keypoints: Literal["hessian", "sift"] = "hessian"
 
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         return _core.tracker(options)
 
-    def add(self, image: ArrayLike, region: ArrayLike) -> Track:
+    def add(self, image: ImageLike, region: ArrayLike) -> Track:
         """Learns an object from a box (x, y, width, height), or from four (x, y) corners in order. Ids count from 0."""
         numbers = np.asarray(region, np.float32)
         if numbers.shape not in {(4,), (4, 2), (4, 1, 2), (8,)}:
@@ -47,12 +48,12 @@ class Tracker(ColourPipeline):
         """Forgets an object."""
         self._native.remove(id)
 
-    def __call__(self, image: ArrayLike) -> list[Track]:
+    def __call__(self, image: ImageLike) -> list[Track]:
         """Every object in the next frame, in order of id."""
         tracks: list[Track] = self._native.run(image)
         return tracks
 
-    def track(self, image: ArrayLike) -> list[Track]:
+    def track(self, image: ImageLike) -> list[Track]:
         """The same as calling the tracker."""
         return self(image)
 
