@@ -1,7 +1,6 @@
 """Finds the people in a folder of images on Dask workers, one device each. Prints a line of JSON for each image."""
 
 import argparse
-import dataclasses
 import json
 import re
 import sys
@@ -9,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import cv2
 import numpy as np
@@ -37,14 +37,16 @@ def device_for(worker_name: str, devices: list[int]) -> int:
 class DetectorOnEachWorker(WorkerPlugin):
     """Dask pickles this for every worker, also for those that join or restart later."""
 
-    name = "fragsight"
-
     def __init__(self, detector: fragsight.Detector) -> None:
+        self.name = f"fragsight-{uuid4()}"  # Runs that share a cluster must not replace one another's.
         self.detector = detector
 
     def setup(self, worker: Worker) -> None:
-        self.detector = dataclasses.replace(self.detector, device=device_for(str(worker.name), fastest_devices()))
+        self.detector = self.detector.on_device(device_for(str(worker.name), fastest_devices()))
         self.detector.open()
+
+    def teardown(self, worker: Worker) -> None:
+        self.detector.close()
 
 
 def look_at(detector: fragsight.Detector, file: Path) -> Line:
@@ -60,22 +62,26 @@ def look_at(detector: fragsight.Detector, file: Path) -> Line:
     return {"source": str(file), "frame": 0, "width": width, "height": height, "detections": detections}
 
 
-def look_on_worker(files: list[Path]) -> list[Line]:
-    plugin = get_worker().plugins[DetectorOnEachWorker.name]
+def look_on_worker(files: list[Path], plugin_name: str) -> list[Line]:
+    plugin = get_worker().plugins[plugin_name]
     return [look_at(plugin.detector, file) for file in files]  # type: ignore[attr-defined]
 
 
 def spread(client: Client, detector: fragsight.Detector, files: list[Path], per_task: int) -> Iterator[Line]:
     """A line for each file, in order. Dask gives a lost worker's tasks to the others."""
-    client.register_plugin(DetectorOnEachWorker(detector))
+    plugin = DetectorOnEachWorker(detector)
     parts = [files[start : start + per_task] for start in range(0, len(files), per_task)]
-    waiting = deque(zip(parts, client.map(look_on_worker, parts, pure=False), strict=True))
-    while waiting:
-        part, future = waiting.popleft()  # Dropping a future frees its result on the worker.
-        try:
-            yield from future.result()
-        except KilledWorker:
-            yield from ({"source": str(file), "error": "its task killed one worker after another"} for file in part)
+    try:
+        client.register_plugin(plugin)
+        waiting = deque(zip(parts, client.map(look_on_worker, parts, plugin_name=plugin.name), strict=True))
+        while waiting:
+            part, future = waiting.popleft()  # Dropping a future frees its result on the worker.
+            try:
+                yield from future.result()
+            except KilledWorker:
+                yield from ({"source": str(file), "error": "its task killed one worker after another"} for file in part)
+    finally:
+        client.unregister_worker_plugin(plugin.name)
 
 
 def connect(scheduler: str | None, workers: int | None) -> Client:

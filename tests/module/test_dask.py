@@ -14,7 +14,7 @@ import fragsight
 
 cv2 = pytest.importorskip("cv2")
 psutil = pytest.importorskip("psutil")
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 EXAMPLE = Path(__file__).parents[2] / "examples/python/dask_folder.py"
 PATIENCE = 300  # Seconds. Only a hang takes so long.
@@ -78,3 +78,16 @@ def test_the_workers_of_a_machine_take_its_devices_in_turn():
     device_for = runpy.run_path(str(EXAMPLE))["device_for"]
     names = ["0", "1", "2", "rack7-0", "rack7-1", "rack7", "tcp://127.0.0.1:40001"]
     assert [device_for(name, [1, 3]) for name in names] == [1, 3, 1, 1, 3, 1, 1]
+
+
+def test_runs_that_share_a_cluster_keep_their_own_detectors(tmp_path, footballer):
+    spread = runpy.run_path(str(EXAMPLE))["spread"]
+    files = [tmp_path / "a.png"] * 4
+    cv2.imwrite(str(files[0]), footballer[:140, 100:180])
+    local = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(**local, scheduler_kwargs={"dashboard": False}) as client:
+        lax, strict = (spread(client, fragsight.PeopleDetector(threshold=limit), files, 1) for limit in (-50, 50))
+        pairs = list(zip(lax, strict, strict=True))
+        assert [(bool(one["detections"]), bool(other["detections"])) for one, other in pairs] == [(True, False)] * 4
+        plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+    assert "fragsight" not in str(plugins)
