@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "passes/tracker/wide.hpp"
+#include "passes/common/wide.hpp"
 
 namespace fragsight {
 namespace {

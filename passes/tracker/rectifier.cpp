@@ -7,7 +7,7 @@
 #include <span>
 
 #include "engine/arithmetic.hpp"
-#include "passes/tracker/wide.hpp"
+#include "passes/common/wide.hpp"
 
 namespace fragsight {
 namespace {

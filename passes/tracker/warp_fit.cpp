@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "passes/tracker/wide.hpp"
+#include "passes/common/wide.hpp"
 
 namespace fragsight {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "engine/arithmetic.hpp"
 #include "passes/common/parallel.hpp"
+#include "passes/common/wide.hpp"
 #include "passes/words/word_search.hpp"
 
 namespace fragsight {
@@ -22,11 +23,8 @@ struct Nearest {
 };
 
 // Differences, where the paper's decomposition would lose a tight cluster to rounding. Every clone gives the same bits.
-#ifdef __x86_64__
-__attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
-Nearest
-searchRows(const Rows& rows, const float* words, int groups, int length) {
+FRAGSIGHT_WIDE_FOR("avx512f", "avx2")
+Nearest searchRows(const Rows& rows, const float* words, int groups, int length) {
   Nearest nearest;
   for (int group = 0; group < groups; ++group) {
     Lanes sums[kRows]{};  // NOLINT(modernize-avoid-c-arrays): a template would drop the type's attributes.
