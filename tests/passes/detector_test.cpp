@@ -55,7 +55,7 @@ TEST_CASE("frames in flight come back in order, each with its own size and thres
       detector.submit(image);
       image = 0;
     }
-    checkError([&] { detector.submit(frame(0)); }, ErrorKind::Argument, {"3 frames", "collect"});
+    checkError([&] { detector.submit(frame(0)); }, ErrorKind::Argument, {"allowed, 3,", "collect"});
     checkError([&] { detector.detect(frame(0)); }, ErrorKind::Argument, {"in flight"});
     while (detector.inFlight() > 0) pipelined.push_back(detector.collect());
     checkError([&] { detector.collect(); }, ErrorKind::Argument, {"no frame"});
