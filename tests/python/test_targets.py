@@ -63,6 +63,14 @@ def test_pythons_cost_is_the_difference_in_microseconds(peers, value):
     assert row.value == value
 
 
+def test_a_failed_run_leaves_its_row_unmeasured_and_fails_at_the_end():
+    bench = speed.Bench(["false"])
+    row = speed.measure({"name": "A", "run": "people", "work": "A", "reach": 1}, bench)
+    assert (row.verdict, row.note) == ("not measured", "its run failed")
+    with pytest.raises(SystemExit, match="failed: people"):
+        bench.require_success()
+
+
 def test_scores():
     assert scores.overlap([0, 0, 10, 10], [5, 0, 10, 10]) == pytest.approx(1 / 3)
     assert scores.overlap([0, 0, 1, 1], [5, 5, 1, 1]) == 0

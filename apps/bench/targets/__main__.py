@@ -44,6 +44,7 @@ def main() -> None:
     options = ["--seconds", arguments.seconds, "--python", arguments.python, *device]
     bench = Bench([str(arguments.build.resolve() / "fragsight-bench"), arguments.sample, *options])
     ceilings = bench("ceilings")
+    bench.require_success()
     bench.command += ["--executor", "fragment" if ceilings["software"] else "compute"]
 
     sections: dict[str, list[Row]] = {}
@@ -64,8 +65,9 @@ def main() -> None:
         rows = {name: [asdict(row) | {"verdict": row.verdict} for row in rows] for name, rows in sections.items()}
         document = {"version": 1, "device": ceilings["device"], **rows, "runs": bench.runs}
         arguments.json.write_text(json.dumps(document, indent=1) + "\n")
-    if arguments.chart:
+    if arguments.chart and any(row.value for row in sections["speed"]):
         arguments.chart.write_text(chart_of(sections["speed"]))
+    bench.require_success()
 
 
 try:

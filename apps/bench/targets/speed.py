@@ -20,12 +20,17 @@ class Bench:
         self.runs: dict[str, Table] = {}
 
     def __call__(self, arguments: str) -> Table:
+        """A run that fails, as for want of memory, costs its own rows only."""
         if arguments not in self.runs:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "figures.json")
-                subprocess.run([*self.command, "--json", path, *arguments.split()], stdout=sys.stderr, check=True)
-                self.runs[arguments] = json.loads(path.read_text())
+                failed = subprocess.call([*self.command, "--json", path, *arguments.split()], stdout=sys.stderr)
+                self.runs[arguments] = {"failed": True, "figures": []} if failed else json.loads(path.read_text())
         return self.runs[arguments]
+
+    def require_success(self) -> None:
+        if failed := [arguments for arguments, run in self.runs.items() if run.get("failed")]:
+            sys.exit(f"bench: these runs failed: {'; '.join(failed)}")
 
 
 def floor_milliseconds(counts: Table, ceilings: dict[str, float]) -> float | None:
@@ -48,11 +53,12 @@ def floor_milliseconds(counts: Table, ceilings: dict[str, float]) -> float | Non
 
 def measure(target: Table, bench: Bench) -> Row:
     """The path that a user gets by default: the first that fragsight-bench reports."""
-    figures = [figure for figure in bench(target["run"])["figures"] if figure["work"] == target["work"]]
+    run = bench(target["run"])
+    figures = [figure for figure in run["figures"] if figure["work"] == target["work"]]
     row = Row(target["name"], "ms", None, reach=target.get("reach"), aim=target.get("aim"))
     ours = [figure for figure in figures if not figure["peer"] and figure["subject"] == target.get("subject", "")]
     if not ours:
-        row.note = "it needs CUDA"
+        row.note = "its run failed" if run.get("failed") else "it needs CUDA"
         return row
     row.value, row.unit, row.path, row.megabytes = (ours[0][key] for key in ("value", "unit", "path", "megabytes"))
     row.lower_is_better = row.unit == "ms"
@@ -74,7 +80,8 @@ def python_rows(targets: list[Table], bench: Bench) -> list[Row]:
     rows = []
     for target in targets:
         both = measure(target, bench)
-        row = Row(both.name, "µs", None, reach=both.reach, note="give --python an interpreter that has fragsight")
+        note = both.note or "give --python an interpreter that has fragsight"
+        row = Row(both.name, "µs", None, reach=both.reach, note=note)
         if both.value is not None and (from_python := both.peers.get("from Python")):
             row.value = 1000 * (from_python - both.value)
             row.note = f"{from_python:.3f} ms against {both.value:.3f}"
@@ -85,7 +92,8 @@ def python_rows(targets: list[Table], bench: Bench) -> list[Row]:
 def software_rows(targets: list[Table], bench: Bench) -> list[Row]:
     rows = [measure(target, bench) for target in targets]
     for row, target in zip(rows, targets, strict=True):
-        row.reach = target["times_peer"] * min(row.peers.values())
+        if row.peers:
+            row.reach = target["times_peer"] * min(row.peers.values())
     return rows
 
 
