@@ -3,7 +3,7 @@
 namespace fragsight::user {
 namespace {
 
-const ShaderOptions& withCheckedDepth(const ShaderOptions& options) {
+ShaderOptions withCheckedDepth(const ShaderOptions& options) {
   requireRange("the number of frames in flight", options.framesInFlight, 1, 64);
   return options;
 }
