@@ -162,11 +162,6 @@ TEST_CASE("the threshold, the separation and the most limbs each keep what a pla
   CHECK(std::ranges::is_sorted(all, std::greater(), &Limb::score));
 
   const float threshold = all[1400].score;
-  LimbFinder unseparated(context(), everything);
-  unseparated.setThreshold(threshold);
-  CHECK(std::ssize(unseparated.find(image)) ==
-        std::ranges::count_if(all, [&](const Limb& limb) { return limb.score >= threshold; }));
-
   std::vector<Limb> expected;
   for (const Limb& limb : all) {
     const auto crowds = [&](const Limb& kept) {
@@ -184,22 +179,34 @@ TEST_CASE("the threshold, the separation and the most limbs each keep what a pla
   CHECK(LimbFinder(context(), {.threshold = threshold, .separation = 0.41F, .maxLimbs = 30}).find(image) == expected);
 }
 
+TEST_CASE("the threshold keeps a limb that just reaches it") {
+  const cv::Mat image = picture({150, 110}, 3);
+  for (const Executor executor : kExecutors) {
+    LimbFinder finder(context(), {.executor = executor, .threshold = 0, .separation = 0, .maxLimbs = {}});
+    const std::vector<Limb> all = finder.find(image);
+    const float threshold = all.at(1400).score;
+    finder.setThreshold(threshold);
+    CHECK(std::ssize(finder.find(image)) ==
+          std::ranges::count_if(all, [&](const Limb& limb) { return limb.score >= threshold; }));
+  }
+}
+
 TEST_CASE("tiles leave no seam, and images that share a transform give what each gives alone") {
-  const LimbOptions options{.sizes = {{22, 13}}, .angles = 4, .threshold = 0.02F, .separation = 0, .maxLimbs = {}};
+  LimbOptions options{.sizes = {{22, 13}}, .angles = 4, .threshold = 0.02F, .separation = 0, .maxLimbs = {}};
   LimbFinder finder(context(), options);
   cv::Mat wide(40, 1500, CV_8UC3, cv::Scalar::all(90));
   picture({200, 36}, 3).copyTo(wide(cv::Rect(650, 2, 200, 36)));
   std::vector<Limb> expected = finder.find(wide.colRange(600, 900));
   for (Limb& limb : expected) limb.from.x += 600;
-  checkAlike(finder.find(wide), expected);
-  CHECK(finder.texture("canvas").size.width < 900);
 
   const std::vector<cv::Mat> images{picture({70, 61}, 3), picture({93, 80}, 1), cv::Mat(9, 9, CV_8UC4, cv::Scalar()),
                                     picture({70, 61}, 3, 2)};
   for (const Executor executor : kExecutors) {
-    LimbOptions together = options;
-    together.executor = executor;
-    const auto found = LimbFinder(context(), together).findAll(images);
+    options.executor = executor;
+    LimbFinder together(context(), options);
+    checkAlike(together.find(wide), expected);
+    CHECK(together.texture("canvas").size.width < 900);
+    const auto found = together.findAll(images);
     REQUIRE(found.size() == 4);
     for (const int i : {0, 1, 3}) checkAlike(found[i], finder.find(images[i]));
     CHECK(found[2].empty());
