@@ -10,6 +10,11 @@
 
 namespace fragsight {
 
+inline int checkedFramesInFlight(int depth) {
+  requireRange("the number of frames in flight", depth, 1, 64);
+  return depth;
+}
+
 /// A pipeline's frames in flight, oldest first. Each has a list of results, and the plan by which to read it.
 template <typename Plan, typename List = engine::AppendList>
 class FrameQueue {
@@ -24,7 +29,7 @@ class FrameQueue {
 
   FrameQueue(engine::Workspace& workspace, int depth, const std::function<List()>& makeList)
       : timer_(&workspace.timer()) {
-    requireRange("the number of frames in flight", depth, 1, 64);
+    checkedFramesInFlight(depth);
     for (int i = 0; i < depth; ++i) slots_.push_back({makeList(), {}});
   }
 

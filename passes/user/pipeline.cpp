@@ -1,17 +1,9 @@
 #include "passes/user/pipeline.hpp"
 
 namespace fragsight::user {
-namespace {
-
-ShaderOptions withCheckedDepth(const ShaderOptions& options) {
-  requireRange("the number of frames in flight", options.framesInFlight, 1, 64);
-  return options;
-}
-
-}  // namespace
 
 Pipeline::Pipeline(const Context& context, Recipe recipe, const ShaderOptions& options)
-    : runner_(context, std::move(recipe), withCheckedDepth(options)),
+    : runner_(context, std::move(recipe), options),
       queue_(runner_.workspace(), options.framesInFlight, [] { return Deliveries(); }),
       outputs_(std::make_shared<const Names>(runner_.recipe().outputsFor(options.outputs))) {}
 

@@ -8,6 +8,7 @@
 
 #include "engine/gl.hpp"
 #include "engine/texel_copy.hpp"
+#include "passes/common/frame_queue.hpp"
 #include "passes/user/lookup.hpp"
 
 namespace fragsight::user {
@@ -23,7 +24,7 @@ void convertToRgba(const cv::Mat& image, cv::Mat& pixels) {
 Runner::Runner(const Context& context, Recipe recipe, const ShaderOptions& options)
     : recipe_(std::move(recipe)),
       workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
-      uploader_(workspace_, options.framesInFlight),
+      uploader_(workspace_, checkedFramesInFlight(options.framesInFlight)),
       copyFrame_(workspace_, "frame", "user/frame.glsl", engine::Defines().flag("FOLDED", false)) {
   for (const auto& [name, value] : options.parameters) set(name, value);
   addTextures();

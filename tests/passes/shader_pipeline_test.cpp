@@ -98,6 +98,13 @@ TEST_CASE("reads are clamped to the size in use, not to the storage") {
   }
 }
 
+TEST_CASE("a number of frames in flight that is out of range is refused") {
+  for (const int depth : {-1, 0, 65}) {
+    checkError([&] { return PipelineFolder().load(kCopy, {.framesInFlight = depth}); }, ErrorKind::Argument,
+               {"in flight"});
+  }
+}
+
 TEST_CASE("a repeated pass starts from another texture, and parameters change between frames in flight") {
   const std::string text =
       "//!param int count = 1 from 1 to 9\n//!param bool negate = false\n//!param float unused = 0\n"
