@@ -1,7 +1,4 @@
 # Writes OUTPUT, a C++ file that defines embeddedFile() over FILES (paths from ROOT, separated by commas).
-if(NOT PART)
-  set(PART engine)
-endif()
 string(REPLACE "," ";" files "${FILES}")
 set(body "")
 foreach(path IN LISTS files)

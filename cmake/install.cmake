@@ -41,11 +41,14 @@ if(FRAGSIGHT_LEAN)
   set(CPACK_DEBIAN_PACKAGE_CONFLICTS fragsight)
   set(CPACK_DEBIAN_PACKAGE_REPLACES fragsight)
   set(CPACK_DEBIAN_PACKAGE_PROVIDES "fragsight (= ${PROJECT_VERSION})")
-  set(CPACK_PACKAGE_DESCRIPTION "This build reads JPEG, PNG, BMP and PNM, and no video.")
+  set(CPACK_PACKAGE_DESCRIPTION "This build reads JPEG, PNG, GIF, BMP and PNM, and no video.")
 else()
   set(CPACK_DEBIAN_PACKAGE_CONFLICTS fragsight-lean)
   set(CPACK_DEBIAN_PACKAGE_REPLACES fragsight-lean)
   set(CPACK_PACKAGE_DESCRIPTION "This build reads images, video and cameras.")
+  # Newer distributions package libheif's decoders apart.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "libheif-plugin-libde265 | libheif1 (<< 1.16), libheif-plugin-dav1d | libheif1 (<< 1.16)")
 endif()
 string(PREPEND CPACK_PACKAGE_DESCRIPTION "A program and a C++20 library that find people, faces and limbs, track objects,
 label scenes and run your own shaders, with a GPU or without. The face models
@@ -64,5 +67,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # What the linker does not show: the software renderer, which is loaded at run time, and what the headers include.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl-mesa0, libgl1-mesa-dri, libopencv-core-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl-mesa0, libgl1-mesa-dri, libopencv-core-dev, libglm-dev")
 include(CPack)

@@ -17,7 +17,7 @@ void deleteSync(Handle::Name name) { glDeleteSync(std::bit_cast<GLsync>(name)); 
 
 }  // namespace
 
-Buffer::Buffer(Device& device, Kind kind, std::size_t bytes) : bytes_(bytes) {
+Buffer::Buffer(Device& device, Kind kind, std::size_t bytes, const void* contents) : bytes_(bytes) {
   GLuint id = 0;
   glCreateBuffers(1, &id);
   handle_ = Handle(device, id, deleteBuffer, bytes);
@@ -25,10 +25,12 @@ Buffer::Buffer(Device& device, Kind kind, std::size_t bytes) : bytes_(bytes) {
   if (kind == Kind::MappedForReading) access |= GL_MAP_READ_BIT;
   const auto size = static_cast<GLsizeiptr>(bytes);
   const std::string action = fmt::format("allocating a buffer of {} MB", bytes / 1'000'000);
-  glNamedBufferStorage(id, size, nullptr,
-                       kind == Kind::Device ? GL_DYNAMIC_STORAGE_BIT : access | GL_CLIENT_STORAGE_BIT);
+  GLbitfield flags = kind == Kind::Device ? GL_DYNAMIC_STORAGE_BIT : 0;
+  const bool mapped = kind == Kind::MappedForWriting || kind == Kind::MappedForReading;
+  if (mapped) flags = access | GL_CLIENT_STORAGE_BIT;
+  glNamedBufferStorage(id, size, contents, flags);
   checkGl(action);
-  if (kind == Kind::Device) return;
+  if (!mapped) return;
   mapped_ = static_cast<std::byte*>(glMapNamedBufferRange(id, 0, size, access));
   checkGl(action);
 }
@@ -42,6 +44,16 @@ void Buffer::zero() { glClearNamedBufferData(handle_.id(), GL_R32UI, GL_RED_INTE
 
 Fence::Fence(Device& device)
     : handle_(device, std::bit_cast<Handle::Name>(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)), deleteSync) {}
+
+Fence Fence::afterStores(Device& device) {
+  glMemoryBarrier(GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+  return Fence(device);
+}
+
+bool Fence::passed() const {
+  if (!handle_) return true;
+  return glClientWaitSync(std::bit_cast<GLsync>(handle_.name()), GL_SYNC_FLUSH_COMMANDS_BIT, 0) != GL_TIMEOUT_EXPIRED;
+}
 
 void Fence::wait() {
   if (!handle_) return;

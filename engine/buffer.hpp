@@ -17,10 +17,11 @@ struct BufferRange {
 class Buffer {
  public:
   /// The mapped kinds live in host memory that the GPU can reach, and stay mapped.
-  enum class Kind { Device, MappedForWriting, MappedForReading };
+  /// The host never writes a `Private` one after it is made, so a driver has no reason to move it out of the GPU.
+  enum class Kind { Device, Private, MappedForWriting, MappedForReading };
 
   Buffer() = default;
-  Buffer(Device& device, Kind kind, std::size_t bytes);
+  Buffer(Device& device, Kind kind, std::size_t bytes, const void* contents = nullptr);
 
   /// For the `Device` kind.
   void write(std::span<const std::byte> contents);
@@ -44,7 +45,11 @@ class Fence {
   Fence() = default;
   /// Passed once all that was issued before it is done.
   explicit Fence(Device& device);
+  /// Once it has passed, the host also sees what shaders stored in mapped buffers.
+  static Fence afterStores(Device& device);
   void wait();
+  /// Whether `wait` would return at once.
+  [[nodiscard]] bool passed() const;
 
  private:
   Handle handle_;

@@ -32,14 +32,23 @@ void dump(const std::string& name, const ShaderSource& source, ShaderKind kind) 
   }
 }
 
-Handle compileShader(Device& device, const std::string& name, const ShaderSource& source, ShaderKind kind) {
-  Handle shader(device, glCreateShader(kind.type), [](Handle::Name id) { glDeleteShader(static_cast<GLuint>(id)); });
-  const char* text = source.text().c_str();
+Handle makeShader(Device& device, GLenum type, const std::string& source) {
+  Handle shader(device, glCreateShader(type), [](Handle::Name id) { glDeleteShader(static_cast<GLuint>(id)); });
+  const char* text = source.c_str();
   glShaderSource(shader.id(), 1, &text, nullptr);
   glCompileShader(shader.id());
+  return shader;
+}
+
+bool isCompiled(const Handle& shader) {
   GLint compiled = GL_FALSE;
   glGetShaderiv(shader.id(), GL_COMPILE_STATUS, &compiled);
-  if (compiled != GL_TRUE) {
+  return compiled == GL_TRUE;
+}
+
+Handle compileShader(Device& device, const std::string& name, const ShaderSource& source, ShaderKind kind) {
+  Handle shader = makeShader(device, kind.type, source.text());
+  if (!isCompiled(shader)) {
     fail(ErrorKind::Shader, "pass '{}' does not compile:{}", name,
          source.explain(infoLog(shader.id(), glGetShaderInfoLog)));
   }
@@ -68,6 +77,29 @@ Handle compileProgram(Device& device, const std::string& name, const ShaderSourc
          source.explain(infoLog(program.id(), glGetProgramInfoLog)));
   }
   return program;
+}
+
+int declaredLength(Device& device, const ShaderSource& source, bool fragment, const std::string& array,
+                   int activeLength) {
+  // The length may be any constant expression, so the compiler is asked: an array of -1 elements does not compile.
+  const auto isAtMost = [&](int length) {
+    const auto probe =
+        fmt::format("{}float fragsightProbe[{}.length() <= {} ? 1 : -1];\n", source.text(), array, length);
+    return isCompiled(makeShader(device, fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, probe));
+  };
+  if (isAtMost(activeLength)) return activeLength;
+  int tooShort = activeLength;
+  int longEnough = 1 << 16;
+  if (!isAtMost(longEnough)) return activeLength;  // The array was declared without a length.
+  while (longEnough - tooShort > 1) {
+    const int middle = (tooShort + longEnough) / 2;
+    if (isAtMost(middle)) {
+      longEnough = middle;
+    } else {
+      tooShort = middle;
+    }
+  }
+  return longEnough;
 }
 
 }  // namespace fragsight::engine

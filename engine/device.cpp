@@ -33,6 +33,17 @@ void loadFunctions() {
   }
 }
 
+Handle makeSampler(Device& device, GLint filter) {
+  GLuint id = 0;
+  glCreateSamplers(1, &id);
+  for (const GLenum name : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) glSamplerParameteri(id, name, filter);
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glSamplerParameteri(id, axis, GL_CLAMP_TO_EDGE);
+  return {device, id, [](Handle::Name name) {
+            const auto sampler = static_cast<GLuint>(name);
+            glDeleteSamplers(1, &sampler);
+          }};
+}
+
 }  // namespace
 
 Device::Scope::Scope(Device& device) : device_(device) {
@@ -93,22 +104,27 @@ void Device::start() {
              .uniformBlockBytes = glInteger(GL_MAX_UNIFORM_BLOCK_SIZE),
              .sharedMemoryBytes = glInteger(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
              .workGroupSize = glInteger(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS)};
+  GLint64 blockBytes = 0;
+  glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &blockBytes);
+  storageBlockBytes_ = static_cast<std::size_t>(blockBytes);
+  if (info_.vendor.starts_with("NVIDIA")) {
+    cores_ = std::max(glInteger(GL_SM_COUNT_NV), 1);
+    clearGlErrors();  // The oldest of NVIDIA's GPUs lack the query.
+  }
 
   GLuint name = 0;
   glCreateVertexArrays(1, &name);
-  vertexArray_ = Handle(*this, name, [](Handle::Name doomed) {
-    const auto id = static_cast<GLuint>(doomed);
+  vertexArray_ = Handle(*this, name, [](Handle::Name array) {
+    const auto id = static_cast<GLuint>(array);
     glDeleteVertexArrays(1, &id);
   });
-  glCreateSamplers(1, &name);
-  sampler_ = Handle(*this, name, [](Handle::Name doomed) {
-    const auto id = static_cast<GLuint>(doomed);
-    glDeleteSamplers(1, &id);
-  });
-  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
-    glSamplerParameteri(name, filter, GL_NEAREST);
-  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glSamplerParameteri(name, axis, GL_CLAMP_TO_EDGE);
+  nearestSampler_ = makeSampler(*this, GL_NEAREST);
   checkGl("starting the context");
+}
+
+unsigned Device::linearSampler() {
+  if (!linearSampler_) linearSampler_ = makeSampler(*this, GL_LINEAR);
+  return linearSampler_.id();
 }
 
 std::optional<std::size_t> Device::freeBytes() const {
@@ -138,8 +154,20 @@ void Device::beforeTransfer() {
 }
 
 void Device::beforeStores() {
-  if (std::exchange(storesMustWait_, false)) glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+  if (storesMustWait_) glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+  storesMustWait_ = false;
 }
+
+void Device::afterStores() {
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
+                  GL_FRAMEBUFFER_BARRIER_BIT);
+}
+
+void Device::afterBufferStores() { glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT); }
+
+void Device::flush() { glFlush(); }
+
+void Device::checkErrors(std::string_view action) { checkGl(action); }
 
 void Device::release() {
   if (egl_) egl_->release();

@@ -1,3 +1,13 @@
+// The engine runs GLSL over textures, and knows nothing of vision. It is the only layer that calls GL.
+//
+//   device, egl_context, host_state     a GL context, and the guarding of a host program's state
+//   texture, buffer, format, handle     GL objects and their ownership
+//   transfer, texel_copy                uploads, read-backs and copies
+//   source_lines, shader_source         GLSL text: includes, macros, and the origin of each line
+//   compiler, program, uniform_types    compiling, and checking and setting a shader's inputs
+//   pass, workspace, pass_timer         passes and kernels, and what those of one pipeline share
+//   cuda/                               CUDA's resources, and their interoperation with GL
+//   public/                             the classes of include/fragsight/, as thin shells over these
 #pragma once
 
 #include <atomic>
@@ -41,7 +51,13 @@ class Device {
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
+  [[nodiscard]] std::size_t storageBlockBytes() const { return storageBlockBytes_; }
+  /// How many multiprocessors there are. Where the driver does not tell, it is a figure that suits a laptop's GPU.
+  [[nodiscard]] int cores() const { return cores_; }
   [[nodiscard]] std::size_t allocatedBytes() const { return allocatedBytes_; }
+  /// The size of all texels that have been copied to the host.
+  [[nodiscard]] std::size_t bytesReadBack() const { return bytesReadBack_; }
+  void countReadBack(std::size_t bytes) { bytesReadBack_ += bytes; }
   /// Memory free on the GPU as its driver counts it, where the driver tells.
   [[nodiscard]] std::optional<std::size_t> freeBytes() const;
 
@@ -51,16 +67,26 @@ class Device {
   [[nodiscard]] double maxPixels() const { return maxPixels_; }
   void setMaxPixels(double pixels) { maxPixels_ = pixels; }
 
-  /// Never `Auto`.
+  /// Returns the executor to use on this device, which is never `Auto`.
   [[nodiscard]] Executor resolve(Executor wanted) const;
   [[nodiscard]] unsigned emptyVertexArray() const { return vertexArray_.id(); }
-  [[nodiscard]] unsigned nearestSampler() const { return sampler_.id(); }
+  [[nodiscard]] unsigned nearestSampler() const { return nearestSampler_.id(); }
+  [[nodiscard]] unsigned linearSampler();
 
   // GL orders plain draws and transfers among themselves, but not against shaders' stores.
   void beforePlainDraw() { storesMustWait_ = true; }
   /// Before any upload, read-back, copy or clearing of a texture.
   void beforeTransfer();
   void beforeStores();
+  /// Later passes see all that shaders have stored.
+  static void afterStores();
+  /// Later kernels see what was stored in buffers.
+  static void afterBufferStores();
+  /// Has the device start on the work so far.
+  static void flush();
+
+  /// Throws if GL has recorded an error. `action` completes "while ...".
+  static void checkErrors(std::string_view action);
 
   void release();
 
@@ -76,14 +102,18 @@ class Device {
   void* native_ = nullptr;
   DeviceInfo info_;
   DeviceLimits limits_;
+  std::size_t storageBlockBytes_ = 0;
+  int cores_ = 16;
   double maxPixels_ = kMaxPixels;
   int openScopes_ = 0;
   bool storesMustWait_ = false;
   std::atomic<std::size_t> allocatedBytes_ = 0;
+  std::size_t bytesReadBack_ = 0;
   std::mutex orphansMutex_;
   std::vector<std::pair<Handle::Name, Handle::Deleter>> orphans_;
   Handle vertexArray_;
-  Handle sampler_;
+  Handle nearestSampler_;
+  Handle linearSampler_;
 };
 
 }  // namespace fragsight::engine

@@ -45,7 +45,21 @@ int indexedInteger(GLenum name, int index) {
   return value;
 }
 
-void setIndexed(GLenum capability, int index, bool on) { (on ? glEnablei : glDisablei)(capability, index); }
+void setEnabled(GLenum capability, bool on) {
+  if (on) {
+    glEnable(capability);
+  } else {
+    glDisable(capability);
+  }
+}
+
+void setIndexed(GLenum capability, int index, bool on) {
+  if (on) {
+    glEnablei(capability, index);
+  } else {
+    glDisablei(capability, index);
+  }
+}
 
 /// The host may have had one of our textures bound, which has since been deleted or its name given to another kind.
 GLuint ifAlive(GLuint texture, GLint target = GL_NONE) {
@@ -122,7 +136,7 @@ HostState::~HostState() {
   glPolygonMode(GL_FRONT_AND_BACK, polygonMode_[0]);
   glViewportIndexedfv(0, viewport_.data());
   setIndexed(GL_SCISSOR_TEST, 0, scissor_);
-  for (std::size_t i = 0; const GLenum capability : switchesHere()) (switches_[i++] ? glEnable : glDisable)(capability);
+  for (std::size_t i = 0; const GLenum capability : switchesHere()) setEnabled(capability, switches_[i++]);
   for (std::size_t i = 0; i < kPixelStore.size(); ++i) glPixelStorei(kPixelStore[i], pixelStore_[i]);
   for (int i = 0; i < std::ssize(drawBuffers_); ++i) {
     const auto& [blend, mask] = drawBuffers_[i];

@@ -9,7 +9,7 @@ namespace fragsight::engine {
 /// Passes use only the first few of each kind of binding point, so that few need saving.
 constexpr int kTextureUnits = 16;
 constexpr int kImageUnits = 8;
-constexpr int kBufferBindings = 4;
+constexpr int kBufferBindings = 8;
 
 /// Sets the GL state that passes and transfers rely on.
 void applyEngineState();

@@ -1,6 +1,7 @@
 #include "engine/pass.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
@@ -19,9 +20,9 @@ const TextureView* layeredTexture(const Argument& argument) {
 
 }  // namespace
 
-Program Stage::compile(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments) const {
+Program Shader::compile(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments) const {
   Device& device = workspace_->device();
-  const FormatTraits& traits = traitsOf(target.format);
+  const FormatTraits& traits = traitsOf(withoutSrgb(target.format));
   const char* prefix = typePrefix(traits.component);
   const int layers = std::max(target.layers, 1);
   Defines defines = defines_;
@@ -30,7 +31,9 @@ Program Stage::compile(Wrapper wrapper, const TextureView& target, std::span<con
       .set("TARGET_FORMAT", traits.name)
       .flag("LAYERED", target.layers > 0)
       .set("LAYERS", layers)
-      .unroll("EACH_LAYER", layers);
+      .unroll("EACH_LAYER", layers)
+      .flag("SRGB_TARGET", isSrgb(target.format))
+      .flag("HALF_TARGET", target.format == Format::RGBA16F);
   for (const Argument& argument : arguments) {
     if (const auto* input = layeredTexture(argument))
       defines.set(fmt::format("{}_LAYERS", argument.name), input->layers);
@@ -42,12 +45,12 @@ Program Stage::compile(Wrapper wrapper, const TextureView& target, std::span<con
   const auto wrappedIn = [&](const char* executorFile) {
     SourceLines extensions;
     SourceLines code;
-    for (const SourceLine& line : code_)
-      (preprocessorWord(line.code) == "extension" ? extensions : code).push_back(line);
+    std::ranges::partition_copy(code_, std::back_inserter(extensions), std::back_inserter(code),
+                                [](const SourceLine& line) { return preprocessorWord(line.code) == "extension"; });
     ShaderSource source(files, defines, {});
     source.append(extensions);  // GLSL allows them only before all declarations.
-    for (const std::string& path : {std::string("engine/target.glsl"), file_})
-      source.append(Includer(files).expand(path));
+    source.append(Includer(files).expand("engine/target.glsl"));
+    if (!file_.empty()) source.append(Includer(files).expand(file_));
     source.append(code);
     if (executorFile != nullptr) source.append(Includer(files).expand(executorFile));
     return source;
@@ -64,7 +67,7 @@ Program Stage::compile(Wrapper wrapper, const TextureView& target, std::span<con
   return {device, name_, wrappedIn("engine/compute.glsl"), nullptr};
 }
 
-const Program& Stage::programFor(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments) {
+const Program& Shader::programFor(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments) {
   Signature signature{static_cast<int>(target.format), target.layers};
   for (std::size_t slot = 2; const Argument& argument : arguments) {
     const auto* input = layeredTexture(argument);
@@ -75,10 +78,14 @@ const Program& Stage::programFor(Wrapper wrapper, const TextureView& target, std
   return program->second;
 }
 
-void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span<const Argument> arguments) {
+void Shader::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span<const Argument> arguments) {
   const TextureView& view = target.view();
-  if (view.id == 0 || view.format == Format::RGB8) {
-    fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size and 1, 2 or 4 channels", name_);
+  if (view.id == 0) fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size", name_);
+  if (withoutSrgb(view.format) == Format::RGB8) {
+    fail(
+        ErrorKind::Shader,
+        "pass '{}' cannot write its target, which has 3 channels; give it 1, 2 or 4 channels, as RGBA8 and SRGBA8 have",
+        name_);
   }
   const Program& program = programFor(wrapper, view, arguments);
   program.bind(arguments, view);
@@ -92,10 +99,10 @@ void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span
     device.beforePlainDraw();
   }
   if (bindsImage) {
-    glBindImageTexture(0, view.id, 0, view.layers > 0 ? GL_TRUE : GL_FALSE, 0, GL_WRITE_ONLY,
-                       traitsOf(view.format).internalFormat);
+    glBindImageTexture(0, target.targetId(), 0, view.layers > 0 ? GL_TRUE : GL_FALSE, 0, GL_WRITE_ONLY,
+                       traitsOf(withoutSrgb(view.format)).internalFormat);
   }
-  const PassTimer::Span span(workspace_->timer(), name_);
+  const PassTimer::Span span(workspace_->timer(), timedAs_);
   if (wrapper == Wrapper::Fragment) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
     glViewportIndexedf(0, 0, 0, static_cast<float>(view.size.width), static_cast<float>(view.size.height));
@@ -104,9 +111,15 @@ void Stage::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span
   } else {
     glDispatchCompute(groups.width, groups.height, 1);
   }
-  if (!stores) return;
-  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
-                  GL_FRAMEBUFFER_BARRIER_BIT);
+  if (stores) Device::afterStores();
+}
+
+void Kernel::dispatch(cv::Size groups, std::span<const Argument> arguments) {
+  const TextureView none{.size = {}, .format = Format::R32F};
+  programFor(Wrapper::None, none, arguments).bind(arguments, none);
+  workspace().device().beforeStores();
+  const PassTimer::Span span(workspace().timer(), timedAs());
+  glDispatchCompute(groups.width, groups.height, 1);
 }
 
 void Pass::run(Texture& target, std::span<const Argument> arguments) {

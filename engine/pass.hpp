@@ -11,21 +11,27 @@ namespace fragsight::engine {
 
 /// What passes and kernels share: a GLSL file, compiled at first use for each kind of target and input.
 /// The shader sees its target's depth as `LAYERS`, and that of a layered input `x` as `x_LAYERS`.
-class Stage {
+class Shader {
  public:
-  /// `code`, if any, follows the file.
-  Stage(Workspace& workspace, std::string name, std::string file, Defines defines = {}, SourceLines code = {})
+  /// `code`, if any, follows the file. With an empty `file` it is the whole shader.
+  Shader(Workspace& workspace, std::string name, std::string file, Defines defines = {}, SourceLines code = {})
       : workspace_(&workspace),
         name_(std::move(name)),
+        timedAs_(name_),
         file_(std::move(file)),
         defines_(std::move(defines)),
         code_(std::move(code)) {}
+
+  /// Later runs are timed under this name, for a shader that serves several stages.
+  void timeAs(const std::string& name) { timedAs_ = name; }
 
  protected:
   enum class Wrapper { Fragment, Compute, None };
   const Program& programFor(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments);
   void execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span<const Argument> arguments);
   [[nodiscard]] Executor executor() const { return workspace_->executor(); }
+  [[nodiscard]] Workspace& workspace() const { return *workspace_; }
+  [[nodiscard]] const std::string& timedAs() const { return timedAs_; }
 
  private:
   using Signature = std::array<int, 2 + kTextureUnits>;
@@ -33,6 +39,7 @@ class Stage {
 
   Workspace* workspace_;
   std::string name_;
+  std::string timedAs_;
   std::string file_;
   Defines defines_;
   SourceLines code_;
@@ -43,9 +50,10 @@ class Stage {
 ///
 ///     vec4 pass(ivec2 p)                              // uvec4 or ivec4 for an integer target
 ///     void pass(ivec2 p, out vec4 value[LAYERS])      // for a layered target
-class Pass : Stage {
+class Pass : Shader {
  public:
-  using Stage::Stage;
+  using Shader::Shader;
+  using Shader::timeAs;
   void run(Texture& target, Arguments arguments) { run(target, std::span(arguments)); }
   void run(Texture& target, std::span<const Argument> arguments);
   /// Compiles now, for a plain 2D target and inputs.
@@ -58,10 +66,16 @@ class Pass : Stage {
 };
 
 /// A compute shader with its own `main` and group size, which writes through `store(p, layer, value)`.
-class Kernel : Stage {
+class Kernel : Shader {
  public:
-  using Stage::Stage;
-  void run(Texture& target, cv::Size groups, Arguments arguments) { execute(Wrapper::None, target, groups, arguments); }
+  using Shader::Shader;
+  using Shader::timeAs;
+  void run(Texture& target, cv::Size groups, Arguments arguments) { run(target, groups, std::span(arguments)); }
+  void run(Texture& target, cv::Size groups, std::span<const Argument> arguments) {
+    execute(Wrapper::None, target, groups, arguments);
+  }
+  /// For a kernel that writes only buffers. It may overlap with others until `Device::afterBufferStores`.
+  void dispatch(cv::Size groups, std::span<const Argument> arguments);
 };
 
 }  // namespace fragsight::engine

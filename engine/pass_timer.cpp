@@ -1,6 +1,7 @@
 #include "engine/pass_timer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/device.hpp"
 #include "engine/gl.hpp"
@@ -40,27 +41,27 @@ void addTime(std::vector<PassTime>& times, const PassTime& time) {
 
 // llvmpipe stamps a query when a rasteriser thread reaches it, not when the work before it ends.
 // Its work is the host's, so there the host's clock is used.
-PassTimer::Span::Span(PassTimer& timer, const std::string& name) : timer_(timer) {
-  if (!timer.enabled_) return;
-  Record& record = timer.recording_.emplace_back();
+void PassTimer::beginSpan(const std::string& name) {
+  if (!enabled_) return;
+  Record& record = recording_.emplace_back();
   record.time.name = name;
-  if (timer.device_->info().software) {
+  if (device_->info().software) {
     glFinish();
-    start_ = std::chrono::steady_clock::now();
+    spanStart_ = std::chrono::steady_clock::now();
   } else {
-    record.start = timer.timestamp();
+    record.start = timestamp();
   }
 }
 
-PassTimer::Span::~Span() {
-  if (!timer_.enabled_) return;
-  Record& record = timer_.recording_.back();
+void PassTimer::endSpan() {
+  if (!enabled_) return;
+  Record& record = recording_.back();
   if (record.start) {
-    record.end = timer_.timestamp();
+    record.end = timestamp();
   } else {
     glFinish();
     record.time.milliseconds =
-        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - spanStart_).count();
   }
 }
 
@@ -78,6 +79,14 @@ Handle PassTimer::timestamp() {
 
 void PassTimer::endFrame() {
   if (enabled_) ended_.push_back(std::exchange(recording_, {}));
+}
+
+bool PassTimer::ready() const {
+  if (ended_.empty() || ended_.front().empty() || !ended_.front().back().end) return true;
+  glFlush();  // Otherwise the query might never reach the GPU.
+  GLint available = GL_FALSE;
+  glGetQueryObjectiv(ended_.front().back().end.id(), GL_QUERY_RESULT_AVAILABLE, &available);
+  return available != GL_FALSE;
 }
 
 std::vector<PassTime> PassTimer::collect() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "engine/compiler.hpp"
 #include "engine/device.hpp"
@@ -11,43 +12,28 @@
 namespace fragsight::engine {
 namespace {
 
-struct InputType {
-  GLenum type;
-  const char* name;
-  bool sampler = false;
-};
-
-constexpr std::array<InputType, 13> kInputTypes{{
-    {GL_BOOL, "bool"},
-    {GL_INT, "int"},
-    {GL_FLOAT, "float"},
-    {GL_INT_VEC2, "ivec2"},
-    {GL_INT_VEC4, "ivec4"},
-    {GL_UNIFORM_BUFFER, "buffer"},
-    {GL_SHADER_STORAGE_BUFFER, "buffer"},
-    {GL_SAMPLER_2D, "sampler2D", true},
-    {GL_UNSIGNED_INT_SAMPLER_2D, "usampler2D", true},
-    {GL_INT_SAMPLER_2D, "isampler2D", true},
-    {GL_SAMPLER_2D_ARRAY, "sampler2DArray", true},
-    {GL_UNSIGNED_INT_SAMPLER_2D_ARRAY, "usampler2DArray", true},
-    {GL_INT_SAMPLER_2D_ARRAY, "isampler2DArray", true},
-}};
-
-const InputType* findType(GLenum type) {
-  const auto* found = std::ranges::find(kInputTypes, type, &InputType::type);
-  return found == kInputTypes.end() ? nullptr : found;
+std::string_view samplerName(const TextureView& texture) {
+  constexpr std::array kPlain{"sampler2D", "usampler2D", "isampler2D"};
+  constexpr std::array kLayered{"sampler2DArray", "usampler2DArray", "isampler2DArray"};
+  return (texture.layers == 0 ? kPlain : kLayered)[static_cast<int>(traitsOf(texture.format).component)];
 }
 
-/// The GLSL type that suits a value.
+using SampledTextures = std::span<const SampledTexture>;
+
+/// Returns the GLSL type that suits a value, or its first element. Requires that it has one.
 std::string_view typeName(const Argument::Value& value) {
-  if (const auto* texture = std::get_if<TextureView>(&value)) {
-    constexpr std::array kPlain{"sampler2D", "usampler2D", "isampler2D"};
-    constexpr std::array kLayered{"sampler2DArray", "usampler2DArray", "isampler2DArray"};
-    return (texture->layers == 0 ? kPlain : kLayered)[static_cast<int>(traitsOf(texture->format).component)];
-  }
-  constexpr std::array kByAlternative{"bool", "int", "float", "ivec2", "ivec4", "", "buffer"};
+  if (const auto* texture = std::get_if<TextureView>(&value)) return samplerName(*texture);
+  if (const auto* textures = std::get_if<SampledTextures>(&value)) return samplerName(textures->front().view);
+  if (const auto* data = std::get_if<UniformData>(&value)) return data->type->name;
+  constexpr std::array kByAlternative{"bool", "int", "float", "ivec2", "ivec4", "", "buffer", "", ""};
   static_assert(kByAlternative.size() == std::variant_size_v<Argument::Value>);
   return kByAlternative[value.index()];
+}
+
+int elementCount(const Argument::Value& value) {
+  if (const auto* textures = std::get_if<SampledTextures>(&value)) return static_cast<int>(textures->size());
+  const auto* data = std::get_if<UniformData>(&value);
+  return data != nullptr ? data->count : 1;
 }
 
 int resourceCount(GLuint program, GLenum interface) {
@@ -76,33 +62,52 @@ Program::Program(Device& device, std::string name, ShaderSource source, const Sh
       name_(std::move(name)),
       source_(std::move(source)),
       handle_(compileProgram(device, name_, source_, vertex)) {
-  findUniforms();
+  findUniforms(vertex != nullptr);
   findBlocks(GL_UNIFORM_BLOCK, GL_UNIFORM_BUFFER);
   findBlocks(GL_SHADER_STORAGE_BLOCK, GL_SHADER_STORAGE_BUFFER);
   checkGl(fmt::format("preparing pass '{}'", name_));
 }
 
-void Program::findUniforms() {
+void Program::findUniforms(bool fragment) {
   const GLuint id = handle_.id();
   int units = 0;
+  int imageUnits = 1;  // The first is the target's.
   for (int index = 0; index < resourceCount(id, GL_UNIFORM); ++index) {
-    int place = resourceProperty(id, GL_UNIFORM, index, GL_LOCATION);
+    const int place = resourceProperty(id, GL_UNIFORM, index, GL_LOCATION);
     const std::string name = resourceName(id, GL_UNIFORM, index);
     if (name == "targetSize") targetSizeLocation_ = place;
     const bool inBlock = place < 0;
     if (inBlock || name == "targetSize" || name == "targetImage") continue;
 
-    const InputType* type = findType(resourceProperty(id, GL_UNIFORM, index, GL_TYPE));
-    if (type == nullptr || name.back() == ']') {
-      fail(ErrorKind::Shader, "pass '{}': the uniform '{}' has a type that cannot be set; put it in a uniform block",
+    const UniformType* type = findUniformType(resourceProperty(id, GL_UNIFORM, index, GL_TYPE));
+    if (type == nullptr) {
+      fail(ErrorKind::Shader,
+           "pass '{}': the uniform '{}' has a type that cannot be set; use a bool, int, uint or float, a vector or "
+           "matrix of them, or a 2D sampler",
            name_, name);
     }
-    if (type->sampler) {
-      if (units == kTextureUnits) fail(ErrorKind::Shader, "pass '{}' reads over {} textures; split it", name_, units);
-      glProgramUniform1i(id, place, units);
-      place = units++;
+    Input input{.name = name, .type = type, .place = place};
+    if (constexpr std::string_view kFirstElement = "[0]"; name.ends_with(kFirstElement)) {
+      input.name.resize(name.size() - kFirstElement.size());
+      input.activeLength = resourceProperty(id, GL_UNIFORM, index, GL_ARRAY_SIZE);
+      input.length = declaredLength(*device_, source_, fragment, input.name, input.activeLength);
     }
-    inputs_.push_back({name, type->type, place, 0});
+    if (type->kind == UniformKind::Sampler) {
+      if (units + input.activeLength > kTextureUnits)
+        fail(ErrorKind::Shader, "pass '{}' reads over {} textures; split it", name_, kTextureUnits);
+      std::array<GLint, kTextureUnits> ownUnits{};
+      std::iota(ownUnits.begin(), ownUnits.end(), units);
+      glProgramUniform1iv(id, place, input.activeLength, ownUnits.data());
+      input.place = units;
+      units += input.activeLength;
+    }
+    if (type->kind == UniformKind::Image) {
+      if (imageUnits == kImageUnits)
+        fail(ErrorKind::Shader, "pass '{}' reads over {} images; split it", name_, kImageUnits - 1);
+      glProgramUniform1i(id, place, imageUnits);
+      input.place = imageUnits++;
+    }
+    inputs_.push_back(std::move(input));
   }
 }
 
@@ -114,9 +119,13 @@ void Program::findBlocks(unsigned interface, unsigned bufferTarget) {
   }
   for (int index = 0; index < count; ++index) {
     const bool uniform = interface == GL_UNIFORM_BLOCK;
-    (uniform ? glUniformBlockBinding : glShaderStorageBlockBinding)(id, index, index);
+    if (uniform) {
+      glUniformBlockBinding(id, index, index);
+    } else {
+      glShaderStorageBlockBinding(id, index, index);
+    }
     const std::size_t bytes = uniform ? resourceProperty(id, interface, index, GL_BUFFER_DATA_SIZE) : 1;
-    inputs_.push_back({resourceName(id, interface, index), bufferTarget, index, bytes});
+    inputs_.push_back({resourceName(id, interface, index), findUniformType(bufferTarget), index, bytes});
   }
 }
 
@@ -125,7 +134,8 @@ bool Program::uses(std::string_view input) const {
 }
 
 bool Program::hasStorage() const {
-  return std::ranges::find(inputs_, unsigned{GL_SHADER_STORAGE_BUFFER}, &Input::type) != inputs_.end();
+  return std::ranges::any_of(inputs_,
+                             [](const Input& input) { return input.type->glType == GL_SHADER_STORAGE_BUFFER; });
 }
 
 void Program::bind(std::span<const Argument> arguments, const TextureView& target) const {
@@ -140,37 +150,56 @@ void Program::bind(std::span<const Argument> arguments, const TextureView& targe
   if (targetSizeLocation_ >= 0) glUniform2i(targetSizeLocation_, target.size.width, target.size.height);
   for (const Input& input : inputs_) {
     const auto argument = std::ranges::find(arguments, input.name, &Argument::name);
-    const char* declared = findType(input.type)->name;
     if (argument == arguments.end()) {
       fail(ErrorKind::Shader, "pass '{}' is missing its input '{}'; give it a {} of that name", name_, input.name,
-           declared);
+           input.type->name);
     }
-    if (typeName(argument->value) != declared) {
-      fail(ErrorKind::Shader, "pass '{}' declares '{}' as {} but was given a {}; change one of the two", name_,
-           input.name, declared, typeName(argument->value));
+    if (const int count = elementCount(argument->value); count != input.length) {
+      fail(ErrorKind::Shader, "pass '{}' declares '{}' with a length of {} but was given {}; change one of the two",
+           name_, input.name, input.length, count);
     }
+    requireType(input, typeName(argument->value));
     set(input, argument->value, target);
   }
 }
 
+void Program::requireType(const Input& input, std::string_view given) const {
+  if (given == input.type->name) return;
+  fail(ErrorKind::Shader, "pass '{}' declares '{}' as {} but was given a {}; change one of the two", name_, input.name,
+       input.type->name, given);
+}
+
+void Program::setTexture(const Input& input, int element, const SampledTexture& texture,
+                         const TextureView& target) const {
+  if (texture.view.id == 0) {
+    fail(ErrorKind::Shader, "pass '{}': its input '{}' is empty; run the pass that fills it first", name_, input.name);
+  }
+  if (texture.view.id == target.id) {
+    fail(ErrorKind::Shader, "pass '{}' reads its own target as '{}'; ping-pong between two textures instead", name_,
+         input.name);
+  }
+  if (texture.linear && traitsOf(texture.view.format).component != Component::Float) {
+    fail(ErrorKind::Shader, "pass '{}': its input '{}' holds integers, which cannot be filtered; use the nearest texel",
+         name_, input.name);
+  }
+  if (element >= input.activeLength) return;
+  if (input.type->kind == UniformKind::Image) {
+    return glBindImageTexture(input.place, texture.view.id, 0, texture.view.layers > 0 ? GL_TRUE : GL_FALSE, 0,
+                              GL_READ_ONLY, traitsOf(texture.view.format).internalFormat);
+  }
+  glBindTextureUnit(input.place + element, texture.view.id);
+  glBindSampler(input.place + element, texture.linear ? device_->linearSampler() : device_->nearestSampler());
+}
+
 void Program::set(const Input& input, const Argument::Value& value, const TextureView& target) const {
   if (const auto* texture = std::get_if<TextureView>(&value)) {
-    if (texture->id == 0) {
-      fail(ErrorKind::Shader, "pass '{}': its input '{}' is empty; run the pass that fills it first", name_,
-           input.name);
-    }
-    if (texture->id == target.id) {
-      fail(ErrorKind::Shader, "pass '{}' reads its own target as '{}'; ping-pong between two textures instead", name_,
-           input.name);
-    }
-    glBindTextureUnit(input.place, texture->id);
-    glBindSampler(input.place, device_->nearestSampler());
+    setTexture(input, 0, {*texture}, target);
   } else if (const auto* range = std::get_if<BufferRange>(&value)) {
     if (range->bytes < input.bytes) {
       fail(ErrorKind::Shader, "pass '{}': the block '{}' takes {} bytes but was given {}; enlarge the buffer", name_,
            input.name, input.bytes, range->bytes);
     }
-    glBindBufferRange(input.type, input.place, range->id, static_cast<GLintptr>(range->offset),
+    glBindBufferRange(input.type->glType, input.place, range->id, static_cast<GLintptr>(range->offset),
                       static_cast<GLsizeiptr>(range->bytes));
   } else if (const auto* four = std::get_if<cv::Vec4i>(&value)) {
     glUniform4iv(input.place, 1, four->val);
@@ -180,6 +209,13 @@ void Program::set(const Input& input, const Argument::Value& value, const Textur
     glUniform1f(input.place, *real);
   } else if (const auto* whole = std::get_if<int>(&value)) {
     glUniform1i(input.place, *whole);
+  } else if (const auto* data = std::get_if<UniformData>(&value)) {
+    setUniform(input.place, {data->type, input.activeLength, data->components});
+  } else if (const auto* textures = std::get_if<SampledTextures>(&value)) {
+    for (int element = 0; const SampledTexture& sampled : *textures) {
+      requireType(input, samplerName(sampled.view));
+      setTexture(input, element++, sampled, target);
+    }
   } else {
     glUniform1i(input.place, std::get<bool>(value) ? 1 : 0);
   }

@@ -11,12 +11,21 @@
 #include "engine/buffer.hpp"
 #include "engine/shader_source.hpp"
 #include "engine/texture.hpp"
+#include "engine/uniform_types.hpp"
 
 namespace fragsight::engine {
 
+/// A texture, and how a shader samples it.
+struct SampledTexture {
+  TextureView view;
+  bool linear = false;
+};
+
 /// A value for a shader's uniform, sampler or block of that name. `cv::Point` is an `ivec2`.
-struct Argument {
-  using Value = std::variant<bool, int, float, cv::Point, cv::Vec4i, TextureView, BufferRange>;
+/// The last two kinds of value also fill arrays, and refer to memory that must outlive the call.
+struct Argument {  // NOLINT(bugprone-exception-escape): assigning these alternatives cannot throw.
+  using Value = std::variant<bool, int, float, cv::Point, cv::Vec4i, TextureView, BufferRange, UniformData,
+                             std::span<const SampledTexture>>;
 
   Argument(std::string_view name, Value value) : name(name), value(std::move(value)) {}
   Argument(std::string_view name, const Texture& texture) : name(name), value(texture.view()) {}
@@ -44,13 +53,17 @@ class Program {
  private:
   struct Input {
     std::string name;
-    unsigned type;      ///< The GLSL type, or the buffer target of a block.
-    int place;          ///< The location, texture unit or binding point.
-    std::size_t bytes;  ///< The least that a block needs.
+    const UniformType* type;
+    int place;              ///< The location, first texture unit or binding point.
+    std::size_t bytes = 0;  ///< The least that a block needs.
+    int length = 1;         ///< The number of elements that are declared.
+    int activeLength = 1;   ///< The number of elements that the driver kept.
   };
-  void findUniforms();
+  void findUniforms(bool fragment);
   void findBlocks(unsigned interface, unsigned bufferTarget);
+  void requireType(const Input& input, std::string_view given) const;
   void set(const Input& input, const Argument::Value& value, const TextureView& target) const;
+  void setTexture(const Input& input, int element, const SampledTexture& texture, const TextureView& target) const;
 
   Device* device_;
   std::string name_;

@@ -4,7 +4,6 @@
 
 #include <regex>
 #include <sstream>
-#include <utility>
 
 #include "engine/embedded.hpp"
 
@@ -12,7 +11,7 @@ namespace fragsight::engine {
 namespace {
 
 constexpr const char* kGenerated = "<defines>";
-constexpr int kLongestQuotation = 200;
+constexpr int kMaxQuotationLength = 200;
 
 }  // namespace
 
@@ -77,7 +76,8 @@ std::string ShaderSource::explain(const std::string& log) const {
     if (number >= 1 && number <= lines_.size()) {
       const SourceLine& line = lines_[number - 1];
       explained += fmt::format("\n{}:{}: {}{}", line.file, line.number, match.str(1), match.str(3));
-      if (std::exchange(quoted, number) != number) explained += "\n    " + line.code.substr(0, kLongestQuotation);
+      if (number != quoted) explained += "\n    " + line.code.substr(0, kMaxQuotationLength);
+      quoted = number;
     } else if (!message.empty()) {
       explained += "\n" + message;
     }

@@ -44,8 +44,8 @@ SourceLines linesOf(const std::string& file, std::string_view text) {
     const std::string_view rest = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(rest.size() + 1, text.size()));
     SourceLine& line = lines.emplace_back(SourceLine{file, static_cast<int>(lines.size()) + 1});
-    if (lines.size() > Includer::kMostLines)
-      failAt(line, fmt::format("the limit is {} lines; shorten the file", Includer::kMostLines));
+    if (lines.size() > Includer::kMaxLines)
+      failAt(line, fmt::format("the limit is {} lines; shorten the file", Includer::kMaxLines));
     splitOffComments(rest, line, openedAt);
   }
   if (openedAt > 0) failAt(lines[openedAt - 1], "this comment is never closed; end it with */");
@@ -87,10 +87,10 @@ SourceLines Includer::expand(const SourceLines& lines) {
 void Includer::addLines(const SourceLines& lines, SourceLines& expanded) {
   for (const SourceLine& line : lines) {
     bytes_ += line.code.size() + line.comment.size();
-    if (++lines_ > kMostLines || bytes_ > kMostBytes) {
+    if (++lines_ > kMaxLines || bytes_ > kMaxBytes) {
       failAt(open_.empty() ? line : *open_.front(),
-             fmt::format("with its includes the code is over the limit of {} lines or {} MB; include less", kMostLines,
-                         kMostBytes / 1'000'000));
+             fmt::format("with its includes the code is over the limit of {} lines or {} MB; include less", kMaxLines,
+                         kMaxBytes / 1'000'000));
     }
     if (preprocessorWord(line.code) == "include") {
       include(line, expanded);
@@ -124,7 +124,7 @@ void Includer::include(const SourceLine& line, SourceLines& expanded) {
   open_.push_back(&line);
   if (std::ranges::find(open_, path, &SourceLine::file) != open_.end())
     failAt(line, fmt::format("including {} makes a loop; move what the files share into a third", named));
-  if (open_.size() > kDeepest) failAt(line, fmt::format("includes are nested over {} deep; flatten them", kDeepest));
+  if (open_.size() > kMaxDepth) failAt(line, fmt::format("includes are nested over {} deep; flatten them", kMaxDepth));
   addFile(path, *text, expanded);
   open_.pop_back();
 }

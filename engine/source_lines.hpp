@@ -31,10 +31,10 @@ std::string_view preprocessorWord(std::string_view code);
 /// A file takes effect once, however often it is included.
 class Includer {
  public:
-  static constexpr std::size_t kDeepest = 32;
+  static constexpr std::size_t kMaxDepth = 32;
   /// Over all calls, since files that each include the next one twice grow without bound.
-  static constexpr std::size_t kMostLines = 100'000;
-  static constexpr std::size_t kMostBytes = 4'000'000;
+  static constexpr std::size_t kMaxLines = 100'000;
+  static constexpr std::size_t kMaxBytes = 4'000'000;
 
   explicit Includer(ShaderFiles files, std::string root = {}) : files_(std::move(files)), root_(std::move(root)) {}
 

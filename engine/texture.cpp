@@ -51,11 +51,23 @@ TextureView describeStorage(unsigned id) {
   return {.id = id, .size = size, .format = *format, .layers = layers};
 }
 
+std::size_t texelCount(const TextureShape& shape) {
+  return static_cast<std::size_t>(shape.size.width) * shape.size.height * std::max(shape.layers, 1);
+}
+
+Handle makeUnormView(Device& device, GLuint texture, int layers) {
+  GLuint id = 0;
+  glGenTextures(1, &id);  // A view needs a name that has no target yet.
+  glTextureView(id, layers == 0 ? GL_TEXTURE_2D : GL_TEXTURE_2D_ARRAY, texture, GL_RGBA8, 0, 1, 0, std::max(layers, 1));
+  return {device, id, deleteTexture};
+}
+
 }  // namespace
 
-std::size_t byteSize(const TextureShape& shape) {
-  const std::size_t texelBytes = CV_ELEM_SIZE(traitsOf(shape.format).matType);
-  return texelBytes * shape.size.width * shape.size.height * std::max(shape.layers, 1);
+std::size_t byteSize(const TextureShape& shape) { return texelCount(shape) * traitsOf(shape.format).texelBytes; }
+
+std::size_t transferSize(const TextureShape& shape) {
+  return texelCount(shape) * CV_ELEM_SIZE(traitsOf(shape.format).matType);
 }
 
 Framebuffer::Framebuffer(Device& device, const TextureView& target) {
@@ -109,6 +121,7 @@ Texture& Texture::reshape(const TextureShape& shape) {
     glTextureParameteri(id, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTextureParameteri(id, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     checkGl(action);
+    if (shape.format == Format::SRGBA8) unormView_ = makeUnormView(*device_, id, shape.layers);
     handle_ = std::move(handle);
     capacity_ = storage.size;
   }
@@ -127,7 +140,11 @@ void Texture::assign(Format format, const cv::Mat& texels) {
 }
 
 const Framebuffer& Texture::framebuffer() {
-  if (framebuffer_.id() == 0) framebuffer_ = Framebuffer(*device_, view_);
+  if (framebuffer_.id() == 0) {
+    TextureView target = view_;
+    target.id = targetId();
+    framebuffer_ = Framebuffer(*device_, target);
+  }
   return framebuffer_;
 }
 

@@ -38,14 +38,21 @@ class Texture {
   /// Reshapes to the matrix, and copies it before returning. For tables; frames go through `Uploader`.
   void assign(Format format, const cv::Mat& texels);
 
+  /// Marks row 0 as the bottom of the picture, until the next `reshape`.
+  void setBottomUp(bool bottomUp) { view_.bottomUp = bottomUp; }
+
   [[nodiscard]] const TextureView& view() const { return view_; }
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] cv::Size size() const { return view_.size; }
   [[nodiscard]] const Framebuffer& framebuffer();
+  /// Returns the name through which shaders write. For an sRGB texture that is an RGBA8 view of the same storage,
+  /// since GL has no sRGB images.
+  [[nodiscard]] unsigned targetId() const { return unormView_ ? unormView_.id() : view_.id; }
 
  private:
   Device* device_;
   Handle handle_;
+  Handle unormView_;
   Framebuffer framebuffer_;
   cv::Size capacity_;
   TextureView view_;
@@ -74,6 +81,9 @@ TextureView describeTexture(unsigned id);
 /// Throws unless a view from outside the library tells the truth about a live texture.
 void checkView(const TextureView& view);
 
+/// Returns the memory that such a texture takes on the device.
 std::size_t byteSize(const TextureShape& shape);
+/// Returns the size of the matrix from which such a texture is uploaded, or into which it is read.
+std::size_t transferSize(const TextureShape& shape);
 
 }  // namespace fragsight::engine

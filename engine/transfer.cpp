@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "engine/device.hpp"
 #include "engine/fail.hpp"
 #include "engine/gl.hpp"
 
@@ -23,7 +24,7 @@ bool reserve(Device& device, Buffer& buffer, Buffer::Kind kind, std::size_t byte
 void Uploader::upload(Texture& target, const std::function<void(cv::Mat&)>& fill) {
   const TextureView& view = target.view();
   const FormatTraits& traits = traitsOf(view.format);
-  lend(byteSize({view.format, view.size}), [&](const Buffer& buffer) {
+  stage(transferSize({view.format, view.size}), [&](const Buffer& buffer) {
     cv::Mat texels(view.size, traits.matType, buffer.mapped());
     fill(texels);
     device_->beforeTransfer();
@@ -34,33 +35,36 @@ void Uploader::upload(Texture& target, const std::function<void(cv::Mat&)>& fill
   });
 }
 
-void Uploader::lend(std::size_t bytes, const std::function<void(const Buffer&)>& use) {
-  Stage& stage = ring_[next_];
+void Uploader::stage(std::size_t bytes, const std::function<void(const Buffer&)>& use) {
+  StagingBuffer& staging = ring_[next_];
   next_ = (next_ + 1) % ring_.size();
-  stage.copied.wait();
-  reserve(*device_, stage.buffer, Buffer::Kind::MappedForWriting, bytes);
-  use(stage.buffer);
-  stage.copied = Fence(*device_);
+  staging.copied.wait();
+  reserve(*device_, staging.buffer, Buffer::Kind::MappedForWriting, bytes);
+  use(staging.buffer);
+  staging.copied = Fence(*device_);
   glFlush();  // The copy runs while the host issues the passes.
 }
 
-void Readback::start(const TextureView& source) {
+void Readback::makeRoom(std::size_t bytes) { reserve(*device_, buffer_, Buffer::Kind::MappedForReading, bytes); }
+
+void Readback::start(const TextureView& source, const cv::Rect& region) {
   const FormatTraits& traits = traitsOf(source.format);
-  const std::size_t bytes = byteSize({source.format, source.size, source.layers});
+  const std::size_t bytes = transferSize({source.format, region.size(), source.layers});
   if (bytes > std::numeric_limits<GLsizei>::max()) {
     fail(ErrorKind::Argument, "a texture of {} MB cannot be read at once; the limit is 2 GB", bytes / 1'000'000);
   }
-  reserve(*device_, buffer_, Buffer::Kind::MappedForReading, bytes);
+  makeRoom(bytes);
   const int layers = std::max(source.layers, 1);
   device_->beforeTransfer();
   glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_.id());
-  glGetTextureSubImage(source.id, 0, 0, 0, 0, source.size.width, source.size.height, layers, traits.pixelFormat,
+  glGetTextureSubImage(source.id, 0, region.x, region.y, 0, region.width, region.height, layers, traits.pixelFormat,
                        traits.pixelType, static_cast<GLsizei>(bytes), nullptr);
   glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   copied_ = Fence(*device_);
   glFlush();
   checkGl("reading a texture");
-  texels_ = cv::Mat(source.size.height * layers, source.size.width, traits.matType, buffer_.mapped());
+  device_->countReadBack(bytes);
+  texels_ = cv::Mat(region.height * layers, region.width, traits.matType, buffer_.mapped());
 }
 
 cv::Mat Readback::finish() {
@@ -76,7 +80,7 @@ void AppendList::open(std::size_t capacity) {
   done_.wait();
   std::ranges::fill(written(), kEnd);
   if (reserve(*device_, entries_, Buffer::Kind::MappedForReading,
-              std::clamp<std::size_t>(capacity, 1, kLongest) * sizeof(Entry))) {
+              std::clamp<std::size_t>(capacity, 1, kMaxEntries) * sizeof(Entry))) {
     std::memset(entries_.mapped(), 0xFF, entries_.size());
   }
   counter_.zero();
@@ -85,8 +89,7 @@ void AppendList::open(std::size_t capacity) {
 
 void AppendList::close() {
   open_ = false;
-  glMemoryBarrier(GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-  done_ = Fence(*device_);
+  done_ = Fence::afterStores(*device_);
   glFlush();
   checkGl("running a frame's passes");
 }
@@ -101,9 +104,9 @@ std::span<AppendList::Entry> AppendList::upToEnd(std::span<Entry> all) {
 }
 
 std::span<const AppendList::Entry> AppendList::requireWhole(std::span<const Entry> entries) {
-  if (entries.size() == kLongest)
+  if (entries.size() == kMaxEntries)
     fail(ErrorKind::Argument, "a frame has {} results or more; raise the threshold, the minimum size or the stride",
-         kLongest);
+         kMaxEntries);
   return entries;
 }
 

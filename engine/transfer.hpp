@@ -20,15 +20,15 @@ class Uploader {
   /// `fill` writes the texels of a plain 2D `target` into the matrix that it is given, which is slow to read.
   void upload(Texture& target, const std::function<void(cv::Mat&)>& fill);
   /// `use` fills a mapped buffer of at least that size, and issues the commands that read it.
-  void lend(std::size_t bytes, const std::function<void(const Buffer&)>& use);
+  void stage(std::size_t bytes, const std::function<void(const Buffer&)>& use);
 
  private:
-  struct Stage {
+  struct StagingBuffer {
     Buffer buffer;
     Fence copied;
   };
   Device* device_;
-  std::vector<Stage> ring_;
+  std::vector<StagingBuffer> ring_;
   std::size_t next_ = 0;
 };
 
@@ -37,7 +37,12 @@ class Readback {
  public:
   explicit Readback(Device& device) : device_(&device) {}
 
-  void start(const TextureView& source);
+  void start(const TextureView& source) { start(source, {{}, source.size}); }
+  void start(const TextureView& source, const cv::Rect& region);
+  /// Takes the memory for a copy of that size now, so that smaller ones never need more.
+  void makeRoom(std::size_t bytes);
+  /// Returns whether `finish` would return at once.
+  [[nodiscard]] bool ready() const { return copied_.passed(); }
   /// Layers lie one below the other. The matrix is valid until the next `start`.
   cv::Mat finish();
 
@@ -58,7 +63,7 @@ class AppendList {
   };
   static constexpr Entry kEnd{0xFFFFFFFF, 0xFFFFFFFF};
   /// As many as fill the largest storage block that every device has.
-  static constexpr std::size_t kLongest = 1 << 24;
+  static constexpr std::size_t kMaxEntries = 1 << 24;
 
   explicit AppendList(Device& device);
 
@@ -68,8 +73,9 @@ class AppendList {
   [[nodiscard]] BufferRange entries() const { return entries_.whole(); }
   /// Ends the appending, and sends the work so far to the GPU.
   void close();
+  [[nodiscard]] bool ready() const { return done_.passed(); }
   /// Waits for the entries, which come in no fixed order and stay valid until the next `open`.
-  /// Throws if there are `kLongest`, since then some may be missing.
+  /// Throws if there are `kMaxEntries`, since then some may be missing.
   std::span<const Entry> read();
 
   static std::span<Entry> upToEnd(std::span<Entry> all);

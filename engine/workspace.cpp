@@ -13,11 +13,19 @@ Workspace::Workspace(Context context, WorkspaceOptions options)
   options_.executor = device().resolve(options_.executor);
 }
 
-Texture& Workspace::texture(std::string_view name, const TextureShape& shape) {
+Workspace::Named& Workspace::entry(std::string_view name) {
   const auto found = std::ranges::find(textures_, name, &Named::name);
-  if (found != textures_.end()) return found->texture.reshape(shape);
-  textures_.push_back({std::string(name), Texture(device(), shape)});
-  return textures_.back().texture;
+  return found != textures_.end() ? *found : textures_.emplace_back(Named{std::string(name), Texture(device())});
+}
+
+Texture& Workspace::texture(std::string_view name, const TextureShape& shape) {
+  Named& named = entry(name);
+  named.alias.reset();
+  return named.texture.reshape(shape);
+}
+
+void Workspace::alias(std::string_view name, std::shared_ptr<const Texture> texture) {
+  entry(name).alias = std::move(texture);
 }
 
 const Texture& Workspace::texture(std::string_view name) const {
@@ -26,7 +34,7 @@ const Texture& Workspace::texture(std::string_view name) const {
   if (found == textures_.end()) {
     fail(ErrorKind::Argument, "there is no texture '{}'; choose from {}", name, fmt::join(textureNames(), ", "));
   }
-  return found->texture;
+  return found->alias ? *found->alias : found->texture;
 }
 
 std::vector<std::string> Workspace::textureNames() const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <fragsight/context.hpp>
+#include <memory>
 
 #include "engine/device.hpp"
 #include "engine/pass_timer.hpp"
@@ -28,6 +29,7 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
+  [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] Device& device() const { return deviceOf(context_); }
   [[nodiscard]] Executor executor() const { return options_.executor; }
   [[nodiscard]] bool usesKernels() const { return options_.kernels && executor() == Executor::Compute; }
@@ -36,6 +38,8 @@ class Workspace {
 
   /// The texture of that name, made at first use and given this shape. The reference stays valid.
   Texture& texture(std::string_view name, const TextureShape& shape);
+  /// Lists another's texture under that name, until the workspace's own is next given a shape.
+  void alias(std::string_view name, std::shared_ptr<const Texture> texture);
   /// Throws if nothing has that name.
   [[nodiscard]] const Texture& texture(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> textureNames() const;
@@ -44,7 +48,10 @@ class Workspace {
   struct Named {
     std::string name;
     Texture texture;
+    std::shared_ptr<const Texture> alias{};
   };
+  Named& entry(std::string_view name);
+
   Context context_;
   WorkspaceOptions options_;
   PassTimer timer_;

@@ -1,27 +1,39 @@
 set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FILEPATH "OpenCV's sample street video")
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/(fake_camera|plain_threads)\\.cpp$")
-add_executable(fragsight-tests ${test_sources})
+list(FILTER test_sources EXCLUDE REGEX "/(fake_camera|faulty_disk|plain_threads)\\.cpp$")
+if(NOT with_cuda)
+  list(FILTER test_sources EXCLUDE REGEX "/cuda_[^/]*$")
+endif()
+list(FILTER test_sources EXCLUDE REGEX "/tests/release/[0-9.]+/cpp/[^/]*$")
+add_executable(fragsight-tests ${test_sources} ../examples/pipeline/glare.cpp)
 compile_by_folder(fragsight-tests)
-target_link_libraries(fragsight-tests PRIVATE fragsight_apps doctest::doctest cv::objdetect
+target_link_libraries(fragsight-tests PRIVATE fragsight_program_codecs fragsight_batch doctest::doctest cv::objdetect
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 set_source_files_properties(support/support.cpp apps/video_test.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)
 target_compile_options(fragsight-tests PRIVATE -O1)
-add_dependencies(fragsight-tests fragsight_cli)
+add_library(faulty_disk MODULE support/faulty_disk.cpp)
+set_target_properties(faulty_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(fragsight-tests fragsight_cli faulty_disk)
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
 
-# One CTest test for each file.
+function(add_cases name)
+  add_test(NAME ${name} COMMAND fragsight-tests ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE})
+endfunction()
+# One CTest test for each file, which fails if it has no case. Cases with a need are apart, so that a skip shows as one.
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER test_sources EXCLUDE REGEX "/(cuda_[^/]*|strict_driver_test.cpp)$")
 foreach(source IN LISTS test_sources)
   file(RELATIVE_PATH file ${CMAKE_CURRENT_SOURCE_DIR} ${source})
   string(REPLACE "_test.cpp" "" name ${file})
-  add_test(NAME ${name} COMMAND fragsight-tests --source-file=*tests/${file})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}
-                                          FAIL_REGULAR_EXPRESSION "test cases: +0 "
-                                          SKIP_REGULAR_EXPRESSION "SKIPPED: a CUDA test")
+  add_cases(${name} --source-file=*tests/${file} --test-suite-exclude=needs*)
+endforeach()
+foreach(need CUDA sample software)
+  add_cases(needs/${need} --test-suite=needs*${need})
+  set_tests_properties(needs/${need} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 # What other programs write and read. `./run test` makes the environment.
 set(FRAGSIGHT_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH "With tests/python/requirements.txt")
@@ -48,6 +60,15 @@ if(FRAGSIGHT_VIEWER AND NOT FRAGSIGHT_LEAN)
 endif()
 
 if(NOT FRAGSIGHT_LEAN)
+  file(GLOB video_tests CONFIGURE_DEPENDS video/test_*.py)
+  foreach(file IN LISTS video_tests)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "video/\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT FRAGSIGHT=$<TARGET_FILE:fragsight_cli>)
+  endforeach()
+endif()
+
+if(NOT FRAGSIGHT_LEAN)
   set(bench fragsight-bench ${FRAGSIGHT_SAMPLE} --executor fragment --seconds 0)
   add_test(NAME apps/bench-people COMMAND ${bench} people --size 384x288 --model opencv)
   set_tests_properties(apps/bench-people PROPERTIES PASS_REGULAR_EXPRESSION "5117 windows.*histograms.*HOGDescriptor")
@@ -68,6 +89,14 @@ if(NOT FRAGSIGHT_LEAN)
   set_tests_properties(apps/bench-shader PROPERTIES PASS_REGULAR_EXPRESSION "each pass added.*warm start.*blurred")
   add_test(NAME apps/bench-batch COMMAND ${bench} batch ${PROJECT_SOURCE_DIR}/assets/pipelines/pictures --command people-paper)
   set_tests_properties(apps/bench-batch PROPERTIES PASS_REGULAR_EXPRESSION "people-paper, .*of decoding alone")
+  add_test(NAME apps/bench-video COMMAND ${bench} video --size 96x136 --clips 2 --frames 8 --command scenes --command draw
+                                         --decoder auto)
+  set_tests_properties(apps/bench-video PROPERTIES PASS_REGULAR_EXPRESSION "decoding alone.*GPU's part alone.*encoder alone")
+  add_test(NAME apps/bench-network COMMAND ${bench} --python ${FRAGSIGHT_PYTHON} network
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/data/networks/mask.onnx --batch 2 --layers)
+  set_tests_properties(apps/bench-network PROPERTIES PASS_REGULAR_EXPRESSION "one image.*a batch of 2.*mask.*ONNX Runtime")
   add_test(NAME apps/bench-scenes COMMAND ${bench} scenes --vectors 2000 --words 50 --python false)
   set_tests_properties(apps/bench-scenes PROPERTIES PASS_REGULAR_EXPRESSION "features.*words.*k-means.*from the host.*Skipped")
 endif()
+
+add_subdirectory(release)

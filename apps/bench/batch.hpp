@@ -10,7 +10,8 @@ struct BatchCases {
   std::vector<std::string> commands{"people", "people-paper", "faces", "limbs", "scenes"};
 };
 
-/// Whole runs over a folder's images, beside the rate at which the same cores merely decode them.
-void benchmarkBatch(const Settings& settings, const BatchCases& cases);
+/// Whole runs over a folder's images, beside the rate at which the same cores merely decode them, and that
+/// of the GPU alone.
+void benchmarkBatch(const BenchSettings& settings, const BatchCases& cases);
 
 }  // namespace fragsight::bench

@@ -13,7 +13,7 @@
 
 namespace fragsight::bench {
 
-void measureCeilings(const Settings& settings) {
+void measureCeilings(const BenchSettings& settings) {
   const Context context = Context::headless(settings.device);
   engine::Device& device = deviceOf(context);
   const engine::Device::Scope scope(device);
@@ -33,11 +33,11 @@ void measureCeilings(const Settings& settings) {
     const engine::CudaScope cudaScope(cuda.index);
     const engine::CudaStream stream(device);
     const engine::CudaRegistration registration(device, texture);
-    const double withLoan = median(timeCalls(settings.seconds, [&] {
-      { const engine::CudaLoan loan(stream, std::array{&registration}); }
+    const double withMapping = median(timeCalls(settings.seconds, [&] {
+      { const engine::CudaMapping mapping(stream, std::array{&registration}); }
       read();
     }));
-    settings.report.add({"crossing", "GL and CUDA", withLoan - roundTrip});
+    settings.report.add({"crossing", "GL and CUDA", withMapping - roundTrip});
   }
 #endif
   const ScriptCase all{{{"work", "Ceilings"}}, pixels};

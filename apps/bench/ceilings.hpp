@@ -5,6 +5,6 @@
 namespace fragsight::bench {
 
 /// What the machine can do at best, from which the floors are worked out.
-void measureCeilings(const Settings& settings);
+void measureCeilings(const BenchSettings& settings);
 
 }  // namespace fragsight::bench

@@ -15,7 +15,7 @@
 namespace fragsight::bench {
 namespace {
 
-void runCase(const Settings& settings, const std::string& name, const std::string& path, FaceOptions options,
+void runCase(const BenchSettings& settings, const std::string& name, const std::string& path, FaceOptions options,
              const cv::Mat& grey) {
   const FaceModel model = name == "paper" ? FaceModel::paper() : FaceModel::standard();
   const Context context = Context::headless(settings.device);
@@ -41,7 +41,7 @@ void runCase(const Settings& settings, const std::string& name, const std::strin
 
 }  // namespace
 
-void benchmarkFaces(const Settings& settings, const cv::Mat& picture, const FaceCases& cases) {
+void benchmarkFaces(const BenchSettings& settings, const cv::Mat& picture, const FaceCases& cases) {
   const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
   std::vector<ScriptCase> done;
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {

@@ -15,6 +15,6 @@ struct FaceCases {
 };
 
 /// `picture` is BGR.
-void benchmarkFaces(const Settings& settings, const cv::Mat& picture, const FaceCases& cases);
+void benchmarkFaces(const BenchSettings& settings, const cv::Mat& picture, const FaceCases& cases);
 
 }  // namespace fragsight::bench

@@ -40,7 +40,7 @@ class CpuSearch {
     if (byDft) plane_ = {cv::getOptimalDFTSize(plane_.width), cv::getOptimalDFTSize(plane_.height)};
     for (const LimbShape& shape : shapes_) {
       const cv::Mat mask = edgeMask(shape);
-      masks_.push_back(byDft ? spectrumOf(mask) : mask);
+      masks_.push_back(byDft ? computeSpectrum(mask) : mask);
     }
   }
 
@@ -49,7 +49,7 @@ class CpuSearch {
     const std::vector<cv::Mat> channels = prepare(work_->image);
     std::vector<std::vector<float>> found(shapes_.size());
     cv::parallel_for_({0, static_cast<int>(shapes_.size())}, [&](const cv::Range& range) {
-      for (int shape = range.start; shape < range.end; ++shape) found[shape] = maximaOf(rank(channels, shape));
+      for (int shape = range.start; shape < range.end; ++shape) found[shape] = findMaxima(rank(channels, shape));
     });
     std::vector<float> scores;
     for (const std::vector<float>& part : found) scores.insert(scores.end(), part.begin(), part.end());
@@ -59,7 +59,7 @@ class CpuSearch {
   }
 
  private:
-  [[nodiscard]] cv::Mat spectrumOf(const cv::Mat& mask) const {
+  [[nodiscard]] cv::Mat computeSpectrum(const cv::Mat& mask) const {
     cv::Mat_<float> wrapped(plane_, 0);
     for (int y = 0; y < mask.rows; ++y) {
       for (int x = 0; x < mask.cols; ++x) {
@@ -114,7 +114,7 @@ class CpuSearch {
     return best;
   }
 
-  [[nodiscard]] std::vector<float> maximaOf(const cv::Mat& ranks) const {
+  [[nodiscard]] std::vector<float> findMaxima(const cv::Mat& ranks) const {
     cv::Mat bar;
     cv::dilate(ranks, bar, cv::Mat::ones(2 * kMaximumRadius + 1, 2 * kMaximumRadius + 1, CV_8U));
     std::vector<cv::Point> peaks;
@@ -134,7 +134,7 @@ class CpuSearch {
 
 }  // namespace
 
-void runOpenCvPeers(const Settings& settings, const LimbWork& work) {
+void runOpenCvPeers(const BenchSettings& settings, const LimbWork& work) {
   for (const bool byDft : {false, true}) {
     const CpuSearch search(work, byDft);
     std::vector<float> best;
@@ -150,7 +150,7 @@ ScriptCase scriptCaseOf(const LimbWork& work) {
   return {header, work.image};
 }
 
-void runFilterPeer(const Settings& settings, const cv::Mat& image, std::span<const cv::Mat> kernels) {
+void runFilterPeer(const BenchSettings& settings, const cv::Mat& image, std::span<const cv::Mat> kernels) {
   const auto filterAll = [&] {
     std::vector<cv::Mat> results(kernels.size());
     cv::parallel_for_({0, static_cast<int>(kernels.size())}, [&](const cv::Range& range) {

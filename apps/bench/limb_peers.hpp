@@ -16,12 +16,12 @@ struct LimbWork {
 };
 
 /// The same search on all CPU threads: by `cv::filter2D`, and by `cv::dft` with the masks' spectra kept.
-void runOpenCvPeers(const Settings& settings, const LimbWork& work);
+void runOpenCvPeers(const BenchSettings& settings, const LimbWork& work);
 
 /// For limbs_torch.py.
 ScriptCase scriptCaseOf(const LimbWork& work);
 
 /// A bank of kernels by `cv::filter2D` on all CPU threads.
-void runFilterPeer(const Settings& settings, const cv::Mat& image, std::span<const cv::Mat> kernels);
+void runFilterPeer(const BenchSettings& settings, const cv::Mat& image, std::span<const cv::Mat> kernels);
 
 }  // namespace fragsight::bench

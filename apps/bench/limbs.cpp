@@ -29,7 +29,7 @@ engine::Texture upload(const Context& context, const cv::Mat& image) {
   return texture;
 }
 
-void runFinder(const Settings& settings, const std::string& executor, const LimbWork& work) {
+void runFinder(const BenchSettings& settings, const std::string& executor, const LimbWork& work) {
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
   const engine::Texture texture = upload(context, work.image);
@@ -68,7 +68,7 @@ std::vector<LimbWork> searchesOf(const std::string& part, const cv::Mat& picture
   return searches;
 }
 
-void runSmallImages(const Settings& settings, const cv::Mat& picture) {
+void runSmallImages(const BenchSettings& settings, const cv::Mat& picture) {
   constexpr int kAcross = 8;
   const cv::Size size(96, 96);
   const cv::Mat whole = resized(picture, size * kAcross);
@@ -88,7 +88,7 @@ void runSmallImages(const Settings& settings, const cv::Mat& picture) {
   }
 }
 
-void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
+void runConvolver(const BenchSettings& settings, const cv::Mat& picture, int side) {
   cv::Mat grey;
   cv::cvtColor(resized(picture, {1024, 1024}), grey, cv::COLOR_BGR2GRAY);
   grey.convertTo(grey, CV_32F);
@@ -108,7 +108,7 @@ void runConvolver(const Settings& settings, const cv::Mat& picture, int side) {
 
 }  // namespace
 
-void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases) {
+void benchmarkLimbs(const BenchSettings& settings, const cv::Mat& picture, const LimbCases& cases) {
   std::vector<ScriptCase> done;
   for (const std::string& part : cases.parts) {
     for (const LimbWork& work : searchesOf(part, picture, cases)) {

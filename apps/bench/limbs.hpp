@@ -14,6 +14,6 @@ struct LimbCases {
 };
 
 /// Prints the times of the limb finder, the convolver and their peers, on a BGR picture resized for each case.
-void benchmarkLimbs(const Settings& settings, const cv::Mat& picture, const LimbCases& cases);
+void benchmarkLimbs(const BenchSettings& settings, const cv::Mat& picture, const LimbCases& cases);
 
 }  // namespace fragsight::bench

@@ -7,13 +7,15 @@
 #include "apps/bench/ceilings.hpp"
 #include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
+#include "apps/bench/network.hpp"
 #include "apps/bench/people.hpp"
 #include "apps/bench/repeatability.hpp"
 #include "apps/bench/scenes.hpp"
 #include "apps/bench/shader.hpp"
 #include "apps/bench/tracker.hpp"
-#include "apps/media/codecs.hpp"
-#include "apps/media/sources.hpp"
+#include "apps/bench/video.hpp"
+#include "toolkit/media/sources.hpp"
+#include "toolkit/media/video.hpp"
 
 namespace {
 
@@ -22,7 +24,7 @@ using namespace fragsight;
 cv::Mat firstFrame(const std::string& input) {
   const media::Source source = media::findSources(input).front();
   cv::Mat frame =
-      source.kind == media::Source::Kind::Video ? media::openVideo(source.path).next() : media::readImage(source.path);
+      source.kind == media::Source::Kind::Video ? media::openVideo(source.path)->next() : media::readImage(source.path);
   if (frame.channels() == 1) cv::cvtColor(frame, frame, cv::COLOR_GRAY2BGR);
   return frame;
 }
@@ -43,7 +45,7 @@ int run(int argc, char** argv) {
   app.fallthrough();
   std::string input;
   bench::Report report;
-  bench::Settings settings{report};
+  bench::BenchSettings settings{report};
   app.add_option("input", input, "A real picture, or a video whose first frame is used")
       ->required()
       ->check(CLI::ExistingFile);
@@ -55,7 +57,7 @@ int run(int argc, char** argv) {
   std::string json;
   app.add_option("--json", json, "Write the figures to this file too");
 
-  const CLI::App& everything = *app.add_subcommand("all", "The default: all but keypoints and batch");
+  const CLI::App& everything = *app.add_subcommand("all", "The default: all but network, keypoints, batch and video");
   const CLI::App& ceilings = *app.add_subcommand("ceilings", "Bandwidths, rates and round trips");
 
   bench::PeopleCases peopleCases;
@@ -97,6 +99,13 @@ int run(int argc, char** argv) {
   shader.add_option("--chain", shaderCases.chain, "How many passes to measure the overhead over")
       ->check(CLI::Range(1, 255));
 
+  bench::NetworkCases networkCases;
+  CLI::App& network = *app.add_subcommand("network", "Any ONNX files, beside ONNX Runtime, PyTorch and ncnn");
+  network.add_option("models", networkCases.models, "They take one image")->required()->check(CLI::ExistingFile);
+  addSizes(network, networkCases.size);
+  network.add_option("--batch", networkCases.batch, "1 for none")->check(CLI::Range(1, 512))->capture_default_str();
+  network.add_flag("--layers", networkCases.layers, "Print each layer's time too");
+
   std::vector<std::string> oxfordSets;
   app.add_subcommand("keypoints", "Not a time: their repeatability beside SIFT's")
       ->add_option("sets", oxfordSets, "Folders of the Oxford affine sets")
@@ -108,6 +117,14 @@ int run(int argc, char** argv) {
   batch.add_option("folder", batchCases.folder, "Of images")->required()->check(CLI::ExistingDirectory);
   batch.add_option("--repeat", batchCases.repeats, "Go through it this many times")->check(CLI::PositiveNumber);
   addChoices(batch, "--command", batchCases.commands);
+
+  bench::VideoCases videoCases;
+  CLI::App& video = *app.add_subcommand("video", "Whole commands on clips that are made of the input");
+  addSizes(video, videoCases.size);
+  video.add_option("--clips", videoCases.clips)->check(CLI::Range(1, 100))->capture_default_str();
+  video.add_option("--frames", videoCases.frames, "Of each clip")->check(CLI::PositiveNumber)->capture_default_str();
+  addChoices(video, "--command", videoCases.commands);
+  addChoices(video, "--decoder", videoCases.decoders);
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
@@ -122,8 +139,11 @@ int run(int argc, char** argv) {
   if (all || tracker.parsed()) bench::benchmarkTracker(settings, picture, trackerCases);
   if (all || scenes.parsed()) bench::benchmarkScenes(settings, picture, sceneCases);
   if (all || shader.parsed()) bench::benchmarkShaders(settings, picture, shaderCases);
+  if (network.parsed()) bench::benchmarkNetworks(settings, picture, networkCases);
   for (const std::string& folder : oxfordSets) bench::measureRepeatability(settings, folder);
   if (batch.parsed()) bench::benchmarkBatch(settings, batchCases);
+  videoCases.sample = input;
+  if (video.parsed()) bench::benchmarkVideo(settings, videoCases);
   if (!json.empty()) report.saveJson(json, info.name, info.software);
   return 0;
 }

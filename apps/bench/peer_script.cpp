@@ -10,7 +10,7 @@
 
 namespace fragsight::bench {
 
-void runPeerScript(const Settings& settings, const std::string& module, const std::string& script,
+void runPeerScript(const BenchSettings& settings, const std::string& module, const std::string& script,
                    std::span<const ScriptCase> cases) {
   std::fflush(stdout);
   if (!runProgram(

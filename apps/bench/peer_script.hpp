@@ -16,7 +16,7 @@ struct ScriptCase {
 
 /// Gives the cases to a script that lies beside the program, as peer_script.py reads them. Says so if the interpreter
 /// lacks the module that the script needs, or the script fails.
-void runPeerScript(const Settings& settings, const std::string& module, const std::string& script,
+void runPeerScript(const BenchSettings& settings, const std::string& module, const std::string& script,
                    std::span<const ScriptCase> cases);
 
 }  // namespace fragsight::bench

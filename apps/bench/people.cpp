@@ -13,21 +13,21 @@
 namespace fragsight::bench {
 namespace {
 
-struct Case {
+struct Workload {
   HogModel model;
   DetectorOptions options;
   cv::Mat frame;
 };
 
 /// OpenCV's model and the paper's scan what `detectMultiScale` does; the default model runs as it ships.
-Case makeCase(const std::string& name, const cv::Mat& colour, const cv::Mat& grey) {
+Workload makeCase(const std::string& name, const cv::Mat& colour, const cv::Mat& grey) {
   const DetectorOptions unpadded{.scaleStep = 1.05, .padding = cv::Size()};
   if (name == "opencv") return {HogModel::fromOpenCv(cv::HOGDescriptor::getDefaultPeopleDetector()), unpadded, grey};
   if (name == "paper") return {HogModel::paper(), unpadded, grey};
   return {HogModel::people(), {}, name == "default" ? grey : colour};
 }
 
-void runCase(const Settings& settings, const std::string& model, const std::string& executor, Case work) {
+void runCase(const BenchSettings& settings, const std::string& model, const std::string& executor, Workload work) {
   work.options.executor = executorNamed(executor);
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
@@ -48,7 +48,7 @@ void runCase(const Settings& settings, const std::string& model, const std::stri
   fmt::print("    {}\n", timeStages(detector, settings.seconds / 2, detect));
 }
 
-void runPeer(const Settings& settings, const cv::Mat& grey) {
+void runPeer(const BenchSettings& settings, const cv::Mat& grey) {
   cv::HOGDescriptor hog;
   hog.setSVMDetector(cv::HOGDescriptor::getDefaultPeopleDetector());
   std::vector<cv::Rect> boxes;
@@ -56,7 +56,7 @@ void runPeer(const Settings& settings, const cv::Mat& grey) {
   settings.report.addPeer("cv::HOGDescriptor", median(timeCalls(settings.seconds, detect)), openCvAndThreads());
 }
 
-void runFromPython(const Settings& settings, const std::string& work, const cv::Mat& frame) {
+void runFromPython(const BenchSettings& settings, const std::string& work, const cv::Mat& frame) {
   const nlohmann::json device = settings.device ? nlohmann::json(*settings.device) : nlohmann::json();
   for (const std::string& executor : settings.executors) {
     const ScriptCase one{{{"work", work}, {"device", device}, {"executor", executor}}, frame};
@@ -66,7 +66,7 @@ void runFromPython(const Settings& settings, const std::string& work, const cv::
 
 }  // namespace
 
-void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const PeopleCases& cases) {
+void benchmarkPeople(const BenchSettings& settings, const cv::Mat& picture, const PeopleCases& cases) {
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     cv::Mat frame;
     cv::Mat grey;

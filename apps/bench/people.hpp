@@ -14,6 +14,6 @@ struct PeopleCases {
 };
 
 /// Prints the times of each case, and of OpenCV's `HOGDescriptor`, on a BGR picture resized to each size.
-void benchmarkPeople(const Settings& settings, const cv::Mat& picture, const PeopleCases& cases);
+void benchmarkPeople(const BenchSettings& settings, const cv::Mat& picture, const PeopleCases& cases);
 
 }  // namespace fragsight::bench

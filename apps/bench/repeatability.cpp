@@ -2,13 +2,13 @@
 
 #include <fstream>
 
-#include "apps/media/codecs.hpp"
 #include "engine/fail.hpp"
 #include "passes/tracker/booster.hpp"
 #include "passes/tracker/grey_frame.hpp"
 #include "passes/tracker/integral.hpp"
 #include "passes/tracker/keypoints.hpp"
 #include "passes/tracker/pose.hpp"
+#include "toolkit/media/codecs.hpp"
 
 namespace fragsight::bench {
 namespace {
@@ -36,15 +36,15 @@ std::vector<Sample> sharedPlaces(const std::vector<cv::KeyPoint>& keypoints, con
 
 /// Each of the second is paired at most once.
 double shareRepeated(const std::vector<Sample>& first, std::vector<Sample> second, const Pose& homography) {
-  constexpr double kMostPixels = 2.5;
-  constexpr double kMostRatio = 1.3;
+  constexpr double kMaxDistance = 2.5;
+  constexpr double kMaxRatio = 1.3;
   const auto fewer = static_cast<double>(std::min(first.size(), second.size()));
   int repeated = 0;
   for (const Sample& keypoint : first) {
     const Sample expected = carry(homography, keypoint);
     const auto partner = std::ranges::find_if(second, [&](const Sample& found) {
-      return cv::norm(placeOf(found) - placeOf(expected)) < kMostPixels &&
-             std::max(found.scale / expected.scale, expected.scale / found.scale) < kMostRatio;
+      return cv::norm(placeOf(found) - placeOf(expected)) < kMaxDistance &&
+             std::max(found.scale / expected.scale, expected.scale / found.scale) < kMaxRatio;
     });
     if (partner == second.end()) continue;
     second.erase(partner);
@@ -55,7 +55,7 @@ double shareRepeated(const std::vector<Sample>& first, std::vector<Sample> secon
 
 }  // namespace
 
-void measureRepeatability(const Settings& settings, const std::filesystem::path& folder) {
+void measureRepeatability(const BenchSettings& settings, const std::filesystem::path& folder) {
   const Context context = Context::headless(settings.device);
   const engine::Device::Scope scope(deviceOf(context));
   engine::Workspace workspace(context, {});
@@ -65,15 +65,15 @@ void measureRepeatability(const Settings& settings, const std::filesystem::path&
 
   fmt::print("\nRepeatability in {}, from image 1 to 2 ... 6\n", folder.string());
   for (const auto& finder : finders) {
-    const auto keypointsOf = [&](int number) {
+    const auto findKeypoints = [&](int number) {
       frame.load(media::readImage(folder / fmt::format("img{}.png", number)));
       return std::pair(finder->find(frame.pixels(), integral.run(frame.texture())), frame.pixels().size());
     };
-    const auto [first, firstSize] = keypointsOf(1);
+    const auto [first, firstSize] = findKeypoints(1);
     fmt::print("  {:<10}", finder == finders[0] ? "Hessian" : "SIFT");
     for (int number = 2; number <= 6; ++number) {
       const Pose homography = readHomography(folder / fmt::format("H1to{}p", number));
-      const auto [other, otherSize] = keypointsOf(number);
+      const auto [other, otherSize] = findKeypoints(number);
       fmt::print("{:>6.0f}%", 100 * shareRepeated(sharedPlaces(first, homography, otherSize),
                                                   sharedPlaces(other, homography.inv(), firstSize), homography));
     }

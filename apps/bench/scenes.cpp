@@ -34,7 +34,7 @@ std::vector<cv::Mat> viewsOf(const cv::Mat& picture, cv::RNG& random) {
   return views;
 }
 
-void runImages(const Settings& settings, const Context& context, const std::string& label, SceneOptions options,
+void runImages(const BenchSettings& settings, const Context& context, const std::string& label, SceneOptions options,
                const std::vector<cv::Mat>& views) {
   engine::Workspace workspace(context, {.executor = options.executor});
   const auto describer = makeSceneDescriber(workspace, {}, engine::resolveCuda(deviceOf(context), options.cuda));
@@ -68,7 +68,7 @@ cv::Mat realDescriptors(const Context& context, const cv::Mat& picture, int coun
 }
 
 #if FRAGSIGHT_CUDA
-void runOnDevice(const Settings& settings, const Context& context, Codebook& codebook, const cv::Mat& vectors) {
+void runOnDevice(const BenchSettings& settings, const Context& context, Codebook& codebook, const cv::Mat& vectors) {
   using engine::CudaMemory;
   const MemoryGauge memory(context);
   const engine::CudaScope scope(context.cuda().index);
@@ -84,7 +84,7 @@ void runOnDevice(const Settings& settings, const Context& context, Codebook& cod
 }
 #endif
 
-void runWords(const Settings& settings, const Context& context, const cv::Mat& vectors, int wordCount) {
+void runWords(const BenchSettings& settings, const Context& context, const cv::Mat& vectors, int wordCount) {
   constexpr int kIterations = 5;
   const cv::Mat distinct = vectors.rowRange(0, std::min(vectors.rows, kDistinctVectors));
   const auto start = std::chrono::steady_clock::now();
@@ -116,7 +116,7 @@ void runWords(const Settings& settings, const Context& context, const cv::Mat& v
 
 }  // namespace
 
-void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const SceneCases& cases) {
+void benchmarkScenes(const BenchSettings& settings, const cv::Mat& picture, const SceneCases& cases) {
   const Context context = Context::headless(settings.device);
   const engine::Device::Scope scope(deviceOf(context));
   const std::string cudaProblem = context.cuda().problem;

@@ -12,6 +12,6 @@ struct SceneCases {
 };
 
 /// Features and labels in batches, the nearest word beside PyTorch, and k-means.
-void benchmarkScenes(const Settings& settings, const cv::Mat& picture, const SceneCases& cases);
+void benchmarkScenes(const BenchSettings& settings, const cv::Mat& picture, const SceneCases& cases);
 
 }  // namespace fragsight::bench

@@ -8,9 +8,9 @@
 
 #include "apps/bench/programs.hpp"
 #include "apps/bench/timing.hpp"
-#include "apps/media/codecs.hpp"
 #include "engine/fail.hpp"
 #include "passes/common/whole_file.hpp"
+#include "toolkit/media/codecs.hpp"
 
 namespace fragsight::bench {
 namespace {
@@ -28,7 +28,7 @@ std::string chainOf(int passes, int repeats) {
   return text;
 }
 
-void measureOverhead(const Settings& settings, const std::string& executor, int count) {
+void measureOverhead(const BenchSettings& settings, const std::string& executor, int count) {
   const Context context = Context::headless(settings.device);
   const ScratchFolder folder;
   const cv::Mat frame(8, 8, CV_8U, 1);
@@ -45,7 +45,8 @@ void measureOverhead(const Settings& settings, const std::string& executor, int 
 }
 
 /// The whole life of `fragsight shader run` on one picture, once the driver has cached its shaders.
-double warmStart(const Settings& settings, const std::string& executor, const std::string& file, const cv::Mat& image) {
+double warmStart(const BenchSettings& settings, const std::string& executor, const std::string& file,
+                 const cv::Mat& image) {
   const ScratchFolder folder;
   media::writeImage(folder / "in.jpg", image);
   std::vector<std::string> arguments{besideThisProgram("fragsight"),
@@ -63,7 +64,8 @@ double warmStart(const Settings& settings, const std::string& executor, const st
   }));
 }
 
-void runCase(const Settings& settings, const std::string& executor, const std::string& file, const cv::Mat& image) {
+void runCase(const BenchSettings& settings, const std::string& executor, const std::string& file,
+             const cv::Mat& image) {
   const double start = warmStart(settings, executor, file, image);
   const Context context = Context::headless(settings.device);
   ShaderOptions options{.executor = executorNamed(executor), .outputs = std::vector<std::string>()};
@@ -80,7 +82,7 @@ void runCase(const Settings& settings, const std::string& executor, const std::s
 
 }  // namespace
 
-void benchmarkShaders(const Settings& settings, const cv::Mat& picture, const ShaderCases& cases) {
+void benchmarkShaders(const BenchSettings& settings, const cv::Mat& picture, const ShaderCases& cases) {
   settings.report.begin(fmt::format("Users' shaders, {} passes of 8x8", cases.chain));
   for (const std::string& executor : settings.executors) measureOverhead(settings, executor, cases.chain);
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {

@@ -17,6 +17,6 @@ struct ShaderCases {
 };
 
 /// `picture` is BGR.
-void benchmarkShaders(const Settings& settings, const cv::Mat& picture, const ShaderCases& cases);
+void benchmarkShaders(const BenchSettings& settings, const cv::Mat& picture, const ShaderCases& cases);
 
 }  // namespace fragsight::bench

@@ -22,7 +22,7 @@ double residentMegabytes() {
   return resident * kPage / 1e6;
 }
 
-void runFrames(const Settings& settings, const std::string& label, TrackerOptions options, const Sway& sway,
+void runFrames(const BenchSettings& settings, const std::string& label, TrackerOptions options, const Sway& sway,
                const TrackerCases& cases) {
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
@@ -59,7 +59,7 @@ void runFrames(const Settings& settings, const std::string& label, TrackerOption
 }
 
 /// From samples in host memory until every classifier is updated.
-void runUpdate(const Settings& settings, const char* label, Cuda cuda, const cv::Mat& image) {
+void runUpdate(const BenchSettings& settings, const char* label, Cuda cuda, const cv::Mat& image) {
   const TrackerOptions paper;
   const Context context = Context::headless(settings.device);
   const engine::Device::Scope scope(deviceOf(context));
@@ -72,20 +72,20 @@ void runUpdate(const Settings& settings, const char* label, Cuda cuda, const cv:
   const auto bank = booster->makeBank();
 
   cv::RNG random(1);
-  Batch batch;
+  TrainingBatch batch;
   for (int i = 0; i < paper.samples; ++i) {
     const cv::Point place(random.uniform(0, image.cols), random.uniform(0, image.rows));
     batch.samples.push_back(sampleOf({place, random.uniform(4.F, 16.F), random.uniform(0.F, 360.F)}));
   }
   for (int i = 0; i < paper.classifiers; ++i) {
-    const SampleSet own = SampleSet{1} << i % paper.samples;
-    batch.lessons.push_back({i, 1, own, ((SampleSet{1} << paper.samples) - 1) ^ own});
+    const SampleSet own = SampleSet{1} << (i % paper.samples);
+    batch.examples.push_back({i, 1, own, ((SampleSet{1} << paper.samples) - 1) ^ own});
   }
   booster->open(integral.run(frame.texture()), {});
   const double time = median(timeCalls(settings.seconds, [&] {
     bank->learn(batch);
     booster->finish();
-    for (Lesson& lesson : batch.lessons) lesson.gain = 0.05F;
+    for (TrainingExample& example : batch.examples) example.gain = 0.05F;
   }));
   booster->close();
   settings.report.add({"", label, time});
@@ -93,7 +93,7 @@ void runUpdate(const Settings& settings, const char* label, Cuda cuda, const cv:
 
 }  // namespace
 
-void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const TrackerCases& cases) {
+void benchmarkTracker(const BenchSettings& settings, const cv::Mat& picture, const TrackerCases& cases) {
   const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     const Sway sway(picture, {cases.sizes[i], cases.sizes[i + 1]});
@@ -105,10 +105,10 @@ void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const Tr
       fmt::print("  CUDA is skipped: {}\n", cudaProblem);
       runFrames(settings, "auto", {}, sway, cases);
     }
-    TrackerCases twinCases = cases;
-    twinCases.endurance = 0;
+    TrackerCases fallbackCases = cases;
+    fallbackCases.endurance = 0;
     for (const std::string& executor : settings.executors)
-      runFrames(settings, executor, {.executor = executorNamed(executor), .cuda = Cuda::Off}, sway, twinCases);
+      runFrames(settings, executor, {.executor = executorNamed(executor), .cuda = Cuda::Off}, sway, fallbackCases);
     if (settings.peers) runTrackerPeers(settings, sway);
   }
   settings.report.begin("Tracker, update of 60 x 20 x 250 on 40 samples");

@@ -13,6 +13,6 @@ struct TrackerCases {
 };
 
 /// Whole frames beside CSRT and SIFT with RANSAC, and the classifiers' update alone.
-void benchmarkTracker(const Settings& settings, const cv::Mat& picture, const TrackerCases& cases);
+void benchmarkTracker(const BenchSettings& settings, const cv::Mat& picture, const TrackerCases& cases);
 
 }  // namespace fragsight::bench

@@ -13,7 +13,7 @@ namespace {
 
 /// `follow` gives the object's centre in the next frame.
 template <typename Follow>
-void timePeer(const Settings& settings, const char* name, const Sway& sway, Follow follow) {
+void timePeer(const BenchSettings& settings, const char* name, const Sway& sway, Follow follow) {
   std::vector<double> misses;
   const double time = median(timeCalls(settings.seconds, [&] {
     const std::size_t index = misses.size() + 1;
@@ -22,7 +22,7 @@ void timePeer(const Settings& settings, const char* name, const Sway& sway, Foll
   settings.report.addPeer(name, time, fmt::format("{:.2f} px off", median(misses)));
 }
 
-void runSift(const Settings& settings, const Sway& sway) {
+void runSift(const BenchSettings& settings, const Sway& sway) {
   const auto sift = cv::SIFT::create();
   cv::Mat mask(sway.frame(0).size(), CV_8U, cv::Scalar(0));
   mask(sway.box()) = 255;
@@ -51,7 +51,7 @@ void runSift(const Settings& settings, const Sway& sway) {
 
 }  // namespace
 
-void runTrackerPeers(const Settings& settings, const Sway& sway) {
+void runTrackerPeers(const BenchSettings& settings, const Sway& sway) {
 #if FRAGSIGHT_CSRT
   const auto csrt = cv::TrackerCSRT::create();
   cv::Rect box = sway.box();

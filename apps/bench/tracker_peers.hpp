@@ -6,6 +6,6 @@
 namespace fragsight::bench {
 
 /// Prints the times of OpenCV's CSRT, and of SIFT with RANSAC.
-void runTrackerPeers(const Settings& settings, const Sway& sway);
+void runTrackerPeers(const BenchSettings& settings, const Sway& sway);
 
 }  // namespace fragsight::bench

@@ -5,19 +5,18 @@
 
 #include <fragsight/context.hpp>
 
+// This folder is the `fragsight` program. A pipeline's commands and flags come from its spec, so no file here names
+// one.
 namespace fragsight::cli {
 
 enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
 
 // Each adds subcommands that, when chosen, run during parsing and set `status`.
 void addInfoCommand(CLI::App& app);
-void addDetectCommands(CLI::App& app, ExitStatus& status);
-void addFacesCommand(CLI::App& app, ExitStatus& status);
-void addLimbsCommand(CLI::App& app, ExitStatus& status);
-void addTrackCommand(CLI::App& app, ExitStatus& status);
-void addScenesCommand(CLI::App& app, ExitStatus& status);
+void addBatchCommands(CLI::App& app, ExitStatus& status);
 void addEvalCommand(CLI::App& app, ExitStatus& status);
-void addShaderCommands(CLI::App& app, ExitStatus& status);
+void addNetworkCommands(CLI::App& network, ExitStatus& status);
+void addShaderTestCommand(CLI::App& shader, ExitStatus& status);
 void addViewCommands(CLI::App& app, ExitStatus& status);
 void addTrainDetectorCommand(CLI::App& train);
 void addTrainScenesCommand(CLI::App& train);

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "apps/cli/commands.hpp"
-#include "apps/media/codecs.hpp"
 #include "engine/device.hpp"
+#include "toolkit/media/codecs.hpp"
 
 namespace fragsight::cli {
 namespace {

@@ -1,34 +1,39 @@
 #pragma once
 
-#include <fragsight/detector.hpp>
-#include <fragsight/face_detector.hpp>
-#include <fragsight/limb_finder.hpp>
-#include <fragsight/scene_classifier.hpp>
-#include <fragsight/tracker.hpp>
+#include <CLI/App.hpp>
 
-#include "apps/cli/commands.hpp"
+#include "passes/catalog.hpp"
+#include "toolkit/batch/settings.hpp"
 
-// Each pipeline's own options, which its command shares with `view`. They are defined in that command's file.
+// Turns a spec into flags, for the pipeline's own command and for `view`.
 namespace fragsight::cli {
 
-void addDetectorFlags(CLI::App& command, DetectorOptions& detector);
-void addFaceFlags(CLI::App& command, std::string& model, FaceOptions& detector);
-void addLimbFlags(CLI::App& command, LimbOptions& finder);
-void addTrackerFlags(CLI::App& command, TrackerOptions& tracker);
-void addSceneFlags(CLI::App& command, std::string& model);
+/// `take` gets the value while the command line is parsed. The help shows `standard`, unless it is empty.
+void addFlag(CLI::App& command, const Option& option, const Value& standard,
+             const std::function<void(const Value&)>& take);
 
-// These take what --model does.
-HogModel hogModelNamed(const std::string& name);
-FaceModel faceModelNamed(const std::string& name);
-SceneModel sceneModelNamed(const std::string& name);
+/// What the user has chosen for one pipeline. It must stay where it is until the command line has been parsed.
+class PipelineFlags {
+ public:
+  enum class Use { Batch, Viewer };
 
-/// A --box or a --quad.
-struct Outline {
-  std::string asTyped;
-  Quad quad;
+  /// Adds the flags.
+  PipelineFlags(CLI::App& command, const Spec& spec, Use use);
+  PipelineFlags(const PipelineFlags&) = delete;
+  PipelineFlags& operator=(const PipelineFlags&) = delete;
+
+  /// The settings, with the model loaded. Throws if that fails.
+  [[nodiscard]] Settings settings() const;
+  /// What --model was given, if the spec has a model.
+  [[nodiscard]] const std::string& model() const { return model_; }
+  /// The objects of --box and --quad, in the order given, which is that of their ids.
+  [[nodiscard]] std::vector<batch::Outline> outlines() const;
+
+ private:
+  const CLI::App* command_;
+  const Spec* spec_;
+  Settings settings_;
+  std::string model_;
 };
-
-/// In the order given, which is that of their ids.
-std::vector<Outline> outlinesOf(const CLI::App& command);
 
 }  // namespace fragsight::cli

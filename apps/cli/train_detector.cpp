@@ -1,9 +1,9 @@
 #include <memory>
 
-#include "apps/batch/files.hpp"
 #include "apps/cli/label_flags.hpp"
-#include "apps/training/detector_job.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/batch/files.hpp"
+#include "toolkit/training/detector_job.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -16,28 +16,23 @@ struct TrainFlags {
   std::string preset = "default";
 };
 
-batch::FileSet setOf(std::initializer_list<training::Paths> lists) {
-  batch::FileSet files;
-  for (const training::Paths& paths : lists) {
-    for (const std::filesystem::path& path : paths) files.add(path);
-  }
-  return files;
-}
-
-void trainDetector(const TrainFlags& flags) {
+void runDetectorTraining(const TrainFlags& flags) {
   training::DetectorJob job = flags.job;
   if (job.images.empty() && job.positives.empty())
     fail(ErrorKind::Argument, "give --images and --boxes, or --positives and --negatives");
   job.boxes = flags.labels.boxes;
   job.classes = flags.labels.classes;
-  job.paper = flags.preset == "paper";
+  job.allClasses = flags.labels.allClasses;
+  if (flags.preset == "paper") job.options.preset = TrainingPreset::Paper;
   job.device = flags.engine.device;
-  job.trainer.executor = flags.engine.executor;
-  job.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
-  job.admit = [&](std::initializer_list<training::Paths> inputs) {
-    batch::requireModelPath(flags.output, setOf(inputs));
+  job.options.executor = flags.engine.executor;
+  job.options.report = reportToStderr;
+  job.admit = [&](std::span<const std::filesystem::path> paths) {
+    batch::FileSet inputs;
+    for (const std::filesystem::path& path : paths) inputs.add(path);
+    batch::requireModelPath(flags.output, inputs);
   };
-  training::trainDetector(job).save(flags.output);
+  batch::writeNamedFile(flags.output, training::runJob(job).toBytes());
   fmt::print(stderr, "wrote {}\n", flags.output);
 }
 
@@ -56,20 +51,20 @@ void addTrainDetectorCommand(CLI::App& train) {
   positives->excludes(images)->needs(addFolder("--negatives", flags->job.negatives, "Images without the object"));
   command.add_option("-o,--output", flags->output, "The model file to write")->required();
   command.add_flag_callback(
-      "--no-mirror", [flags] { flags->job.trainer.mirror = false; }, "For arrows, digits and others that face one way");
+      "--no-mirror", [flags] { flags->job.options.mirror = false; }, "For arrows, digits and others that face one way");
   command.add_option("--preset", flags->preset, "The features")
       ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case))
       ->capture_default_str();
   command.add_option("--window", flags->job.window,
                      "WIDTHxHEIGHT, multiples of 8; by default to suit the boxes, or 64x128");
   command.add_option("--object", flags->job.object, "WIDTHxHEIGHT of the object in the window's middle");
-  command.add_option("--rounds", flags->job.trainer.rounds, "Rounds of hard-negative mining")->capture_default_str();
-  command.add_option("--jitters", flags->job.jitters,
+  command.add_option("--rounds", flags->job.options.rounds, "Rounds of hard-negative mining")->capture_default_str();
+  command.add_option("--jitters", flags->job.options.jitters,
                      "Disturbed copies of each object; 8, or fewer with over 500 boxes");
-  command.add_option("--cost", flags->job.trainer.cost, "The SVM's C")->capture_default_str();
-  command.add_option("--seed", flags->job.trainer.seed, "For all that is random")->capture_default_str();
+  command.add_option("--cost", flags->job.options.cost, "The SVM's C")->capture_default_str();
+  command.add_option("--seed", flags->job.options.seed, "For all that is random")->capture_default_str();
   addEngineFlags(command, flags->engine);
-  command.callback([flags] { trainDetector(*flags); });
+  command.callback([flags] { runDetectorTraining(*flags); });
 }
 
 }  // namespace fragsight::cli

@@ -1,14 +1,13 @@
 #include <cerrno>
 #include <memory>
 
-#include "apps/batch/files.hpp"
-#include "apps/cli/commands.hpp"
-#include "apps/media/codecs.hpp"
-#include "apps/media/confusion.hpp"
-#include "apps/media/sources.hpp"
-#include "apps/training/scene_folders.hpp"
-#include "apps/training/scene_trainer.hpp"
+#include <fragsight/training.hpp>
+
+#include "apps/cli/label_flags.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/batch/files.hpp"
+#include "toolkit/media/codecs.hpp"
+#include "toolkit/media/sources.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -17,7 +16,7 @@ namespace fs = std::filesystem;
 
 struct SceneTrainingFlags {
   EngineFlags engine;
-  training::SceneTrainerOptions trainer;
+  SceneTrainingOptions trainer;
   std::string folder;
   std::string output;
   std::string confusion;
@@ -35,7 +34,7 @@ fs::path confusionPath(const SceneTrainingFlags& flags) {
 
 void requireOutsideCategories(const fs::path& picture, const fs::path& folder) {
   const fs::path place = fs::weakly_canonical(fs::absolute(picture));
-  for (const std::string& name : training::subfoldersOf(folder)) {
+  for (const std::string& name : media::subfoldersOf(folder)) {
     if (*place.lexically_relative(fs::canonical(folder / name)).begin() == "..") continue;
     fail(ErrorKind::File, "{} would become an image of {}; name another place with --confusion", picture.string(),
          name);
@@ -47,29 +46,33 @@ void trainScenes(SceneTrainingFlags flags) {
     fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
   requireAtLeast("--folds", flags.folds.value_or(2), 2);
   batch::FileSet inputs;
-  const auto [scenes, images] = training::scenesIn(flags.folder);
-  for (const fs::path& path : images) inputs.add(path);
-  training::SceneTrainer::check(scenes, flags.folds.value_or(1));
+  std::size_t images = 0;
+  const std::vector<SceneCategory> categories = findSceneCategories(flags.folder, reportToStderr);
+  for (const SceneCategory& category : categories) {
+    images += category.images.size();
+    for (const LazyImage& image : category.images) inputs.add(image.name());
+  }
+  SceneTrainer::check(categories, flags.folds.value_or(1));
   if (!flags.output.empty()) batch::requireModelPath(flags.output, inputs);
   if (flags.folds) {
     batch::requireWritable(confusionPath(flags), inputs);
     requireOutsideCategories(confusionPath(flags), flags.folder);
   }
 
-  if (flags.preset == "paper") flags.trainer.features = training::paperSceneFeatures();
+  if (flags.preset == "paper") flags.trainer.preset = TrainingPreset::Paper;
   flags.trainer.executor = flags.engine.executor;
-  flags.trainer.report = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
+  flags.trainer.report = reportToStderr;
   const Context context = contextFor(flags.engine, flags.trainer.cuda);
-  fmt::print(stderr, "training on {} images in {} categories\n", scenes.labels.size(), scenes.categories.size());
-  training::SceneTrainer trainer(context, scenes, flags.trainer);
+  fmt::print(stderr, "training on {} images in {} categories\n", images, categories.size());
+  SceneTrainer trainer(context, categories, flags.trainer);
   if (!flags.output.empty()) {
-    trainer.train().save(flags.output);
+    batch::writeNamedFile(flags.output, trainer.train().toBytes());
     fmt::print(stderr, "wrote {}\n", flags.output);
   }
   if (!flags.folds) return;
-  const cv::Mat_<int> confusion = trainer.crossValidate(*flags.folds);
-  fmt::print("{}", media::confusionTable(confusion, scenes.categories));
-  media::writeImage(confusionPath(flags), media::confusionPicture(confusion, scenes.categories));
+  const ConfusionMatrix confusion = trainer.crossValidate(*flags.folds);
+  fmt::print("{}", confusion.table());
+  batch::writeNamedFile(confusionPath(flags), batch::encodedFor(confusionPath(flags), confusion.plot()));
   fmt::print(stderr, "wrote {}\n", confusionPath(flags).string());
   if (std::fflush(stdout) != 0)
     fail(ErrorKind::File, "cannot write the table: {}", std::generic_category().message(errno));

@@ -1,8 +1,8 @@
 #include <memory>
 #include <sstream>
 
+#include "apps/cli/commands.hpp"
 #include "apps/cli/pipeline_flags.hpp"
-#include "apps/regression/shader_run.hpp"
 #include "apps/viewer/viewer.hpp"
 #include "engine/fail.hpp"
 
@@ -10,14 +10,6 @@ namespace fragsight::cli {
 
 #if FRAGSIGHT_VIEWER
 namespace {
-
-using viewer::Kind;
-
-struct ViewFlags {
-  viewer::Settings settings;
-  std::string model = "default";
-  std::vector<std::string> assignments;
-};
 
 void addSizeFlag(CLI::App& command, const std::string& flag, cv::Size& size, const std::string& help) {
   const auto take = [flag, &size](const std::string& text) {
@@ -31,11 +23,10 @@ void addSizeFlag(CLI::App& command, const std::string& flag, cv::Size& size, con
   command.add_option_function<std::string>(flag, take, help)->type_name("WxH");
 }
 
-void addViewerFlags(CLI::App& command, viewer::Settings& settings) {
-  viewer::Playback& playback = settings.playback;
-  command.add_option("input", settings.input, "camera:N, a video, an image or a folder")->capture_default_str();
-  addExecutorFlag(command, settings.choices.executor);
-  addCudaFlag(command, settings.choices.cuda);
+void addViewerFlags(CLI::App& command, viewer::ViewerOptions& options) {
+  viewer::Playback& playback = options.playback;
+  command.add_option("input", options.input, "camera:N, a URL, a pipe, a video, an image or a folder")
+      ->capture_default_str();
   command.option_defaults()->group("Viewer");
   addSizeFlag(command, "--camera-size", playback.cameraSize, "The size to ask of a camera");
   command.add_option("--rate", playback.framesPerSecond, "Frames a second, to ask of a camera or to play files at");
@@ -43,69 +34,54 @@ void addViewerFlags(CLI::App& command, viewer::Settings& settings) {
       "--play,!--pause", [&playback](std::int64_t count) { playback.playing = count > 0; },
       "By default cameras and videos play, and images wait");
   command.add_flag("--loop", playback.loop, "Start again at the end");
-  command.add_option("--frames", settings.frames, "Quit after this many, or at the input's end");
-  command.add_option("--inspect", settings.inspected, "Show this intermediate texture")->type_name("NAME");
-  command.add_option("--save", settings.folder, "The folder for screenshots and recordings; by default this one");
-  command.add_flag("--record", settings.record, "Record from the first frame");
-  addSizeFlag(command, "--window", settings.window, "The window's size; by default 1280x800");
-  command.add_option("--scale", settings.scale, "The size of text and lines; by default the screen's");
+  command.add_option("--frames", options.frames, "Quit after this many, or at the input's end");
+  command.add_option("--inspect", options.inspected, "Show this intermediate texture")->type_name("NAME");
+  command.add_option("--save", options.folder, "The folder for screenshots and recordings; by default this one");
+  command.add_flag("--record", options.record, "Record from the first frame");
+  addSizeFlag(command, "--window", options.window, "The window's size; by default 1280x800");
+  command.add_option("--scale", options.scale, "The size of text and lines; by default the screen's");
 }
 
-void addOwnFlags(CLI::App& command, Kind kind, ViewFlags& flags) {
-  viewer::Choices& choices = flags.settings.choices;
-  switch (kind) {
-    case Kind::People:
-      command.add_option("--model", flags.model, "default, paper, or a model file");
-      return addDetectorFlags(command, choices.people.options);
-    case Kind::Detect:
-      command.add_option("--model", flags.model, "A HOG model, as for `fragsight detect`")->required();
-      return addDetectorFlags(command, choices.detect.options);
-    case Kind::Faces:
-      return addFaceFlags(command, flags.model, choices.faces);
-    case Kind::Limbs:
-      return addLimbFlags(command, choices.limbs);
-    case Kind::Track:
-      return addTrackerFlags(command, choices.tracker);
-    case Kind::Scenes:
-      return addSceneFlags(command, flags.model);
-    case Kind::Shader:
-      command.add_option("pipeline", choices.shader, "The GLSL file")->required();
-      command.add_option("--set", flags.assignments, "Give a parameter a value; may repeat")
-          ->type_name("NAME=VALUE")
-          ->allow_extra_args(false);
+/// Takes the choice from the settings, if the pipeline has that option.
+template <typename Enum>
+void takeChoice(const Spec& spec, const Settings& settings, std::string_view name, Enum& chosen) {
+  if (const Option* option = spec.find(name))
+    chosen = static_cast<Enum>(indexOfChoice(option->name, option->choices, option->get(settings)));
+}
+
+/// The command that opens the viewer on one pipeline of the catalogue.
+class ViewCommand {
+ public:
+  ViewCommand(CLI::App& command, const Spec& spec) : flags_(command, spec, PipelineFlags::Use::Viewer) {
+    options_.selection.spec = &spec;
+    // The user may switch to a pipeline that uses CUDA.
+    if (spec.find("cuda") == nullptr) addCudaFlag(command, options_.selection.cuda);
+    addViewerFlags(command, options_);
   }
-}
 
-ExitStatus view(const CLI::App& command, Kind kind, ViewFlags flags) {
-  viewer::Choices& choices = flags.settings.choices;
-  choices.kind = kind;
-  if (kind == Kind::People) choices.people.model = hogModelNamed(flags.model);
-  if (kind == Kind::Detect) choices.detect.model = hogModelNamed(flags.model);
-  if (kind == Kind::Faces) choices.faceModel = faceModelNamed(flags.model);
-  if (kind == Kind::Scenes) choices.sceneModel = sceneModelNamed(flags.model);
-  choices.parameters = regression::parseAssignments(flags.assignments);
-  for (const Outline& outline : outlinesOf(command)) flags.settings.objects.push_back(outline.quad);
-  return viewer::run(flags.settings) ? ExitStatus::Success : ExitStatus::InputFailed;
-}
+  /// Throws if the viewer cannot start.
+  ExitStatus run() {
+    viewer::Selection& selection = options_.selection;
+    const Settings& settings = selection.settings[selection.spec] = flags_.settings();
+    takeChoice(*selection.spec, settings, "executor", selection.executor);
+    takeChoice(*selection.spec, settings, "cuda", selection.cuda);
+    for (const batch::Outline& outline : flags_.outlines()) options_.objects.push_back(outline.quad);
+    return viewer::run(options_) ? ExitStatus::Success : ExitStatus::InputFailed;
+  }
+
+ private:
+  PipelineFlags flags_;
+  viewer::ViewerOptions options_;
+};
 
 }  // namespace
 
 void addViewCommands(CLI::App& app, ExitStatus& status) {
-  constexpr std::array kHelp{"Pedestrians",
-                             "Faces and their pose",
-                             "Arms, legs and other bars",
-                             "Objects that you drag a box around",
-                             "The kind of place",
-                             "Objects, with a HOG model",
-                             "A GLSL pipeline of your own, reloaded when saved"};
   CLI::App& parent = *app.add_subcommand("view", "Watch a pipeline live, in a window")->require_subcommand(1);
-  for (std::size_t index = 0; index < kHelp.size(); ++index) {
-    const auto kind = static_cast<Kind>(index);
-    const auto flags = std::make_shared<ViewFlags>();
-    CLI::App& command = *parent.add_subcommand(nameOf(kind), kHelp[index]);
-    addOwnFlags(command, kind, *flags);
-    addViewerFlags(command, flags->settings);
-    command.callback([flags, kind, &command, &status] { status = view(command, kind, *flags); });
+  for (const Spec* spec : catalog()) {
+    CLI::App& command = *parent.add_subcommand(spec->name, spec->help);
+    const auto view = std::make_shared<ViewCommand>(command, *spec);
+    command.callback([view, &status] { status = view->run(); });
   }
 }
 #else

@@ -6,17 +6,19 @@ find_package(pybind11 2.12 CONFIG REQUIRED HINTS ${pybind11_hint})
 
 set(package ${PROJECT_BINARY_DIR}/python/fragsight)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-# In every preset the trainers read with stb: its file here keeps the linker from taking OpenCV's codecs.
-Python_add_library(fragsight_python MODULE WITH_SOABI ${sources} ../media/codecs_stb.cpp)
+Python_add_library(fragsight_python MODULE WITH_SOABI ${sources})
 compile_by_folder(fragsight_python)
-set_target_properties(fragsight_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
-                                                  CXX_VISIBILITY_PRESET hidden)
+set_target_properties(fragsight_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(fragsight_python PRIVATE FRAGSIGHT_VERSION="${PROJECT_VERSION}")
 target_compile_options(fragsight_python PRIVATE -O2)
-target_link_libraries(fragsight_python PRIVATE fragsight_apps pybind11::headers stb::stb exif::exif Threads::Threads)
+target_link_libraries(fragsight_python PRIVATE fragsight_lean_codecs pybind11::headers)
 target_link_options(fragsight_python PRIVATE LINKER:--as-needed
                                              LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS fragsight_python LIBRARY DESTINATION fragsight COMPONENT python EXCLUDE_FROM_ALL)
+
+add_custom_target(fragsight_python_classes
+                  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py $<TARGET_FILE:fragsight_python>
+                  COMMENT "Writing apps/python/fragsight/_catalog.py")
 
 function(add_to_package folder)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
@@ -28,4 +30,4 @@ function(add_to_package folder)
   install(FILES ${files} DESTINATION fragsight/${folder} COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 add_to_package("" fragsight/*.py fragsight/*.pyi fragsight/py.typed)
-add_to_package(_face_trainer ${PROJECT_SOURCE_DIR}/apps/training/faces/*.py)
+add_to_package(_face_trainer ${PROJECT_SOURCE_DIR}/toolkit/training/faces/*.py)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <opencv2/imgproc.hpp>
 
 #include "apps/python/process.hpp"
 #include "engine/fail.hpp"
@@ -52,6 +53,21 @@ bool addressable(const py::array& array, int depth, int channels) {
          reinterpret_cast<std::uintptr_t>(array.data()) % item == 0;
 }
 
+/// A broadcast array takes next to no memory until it is copied, so its size is judged first.
+void requireCopyable(const py::array& array, Content content, const char* name, double maxMegapixels) {
+  py::ssize_t span = array.itemsize();
+  for (py::ssize_t axis = 0; axis < array.ndim(); ++axis)
+    span += (array.shape(axis) - 1) * std::abs(array.strides(axis));
+  // Some pipelines reduce a real picture on the host, so only the limit that holds everywhere is theirs.
+  const bool broadcast = span < array.nbytes();
+  if (!broadcast && content == Content::Rows) return;
+  const double limit = broadcast ? maxMegapixels : kMaxMegapixelsEver;
+  const double millions = static_cast<double>(array.shape(0)) * static_cast<double>(array.shape(1)) / 1e6;
+  if (millions <= limit) return;
+  fail(ErrorKind::Argument, "{0} has {1:g} {2}; the limit is {3:g} {2}, so reduce it", name, millions,
+       content == Content::Rows ? "million values" : "megapixels", limit);
+}
+
 /// Pillow gives NumPy a palette's indices, or inks, as if they were levels of light.
 void requireLevels(py::handle image, const char* name) {
   if (py::isinstance<py::array>(image)) return;
@@ -64,7 +80,7 @@ void requireLevels(py::handle image, const char* name) {
 
 }  // namespace
 
-ArrayView viewOf(py::handle object, Content content, const char* name) {
+ArrayView viewOf(py::handle object, Content content, const char* name, double maxMegapixels) {
   if (object.is_none()) fail(ErrorKind::Argument, "{} is None; check that it was read", name);
   requireLevels(object, name);
   py::array array = stopHereAtExit([&] { return py::array::ensure(object); });
@@ -76,6 +92,7 @@ ArrayView viewOf(py::handle object, Content content, const char* name) {
   const int channels = channelsOf(array, content, name);
   std::size_t rowBytes = array.strides(0);
   if (array.size() == 0 || !addressable(array, depth, channels)) {
+    requireCopyable(array, content, name, maxMegapixels);
     const int letter = static_cast<unsigned char>(kTypeLetters.at(depth));
     PyObject* copy = stopHereAtExit([&] { return PyObject_CallMethod(array.ptr(), "astype", "Cs", letter, "C"); });
     if (copy == nullptr) throw py::error_already_set();
@@ -84,6 +101,10 @@ ArrayView viewOf(py::handle object, Content content, const char* name) {
   }
   return {array, cv::Mat(static_cast<int>(array.shape(0)), static_cast<int>(array.shape(1)),
                          CV_MAKETYPE(depth, channels), const_cast<void*>(array.data()), rowBytes)};
+}
+
+void rgbAsBgr(const cv::Mat& rgb, cv::Mat& bgr) {
+  cv::cvtColor(rgb, bgr, rgb.channels() == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA);
 }
 
 py::array arrayOf(const cv::Mat& matrix) {

@@ -4,9 +4,13 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "engine/device.hpp"
+
 namespace fragsight::python {
 
 namespace py = pybind11;
+
+constexpr double kMaxMegapixelsEver = engine::kMaxPixelsEver / 1e6;
 
 enum class Content {
   Bytes,          ///< A grey or colour picture.
@@ -21,8 +25,12 @@ struct ArrayView {
   cv::Mat values;
 };
 
-/// Copies only what OpenCV cannot address in place. Throws, calling it `name`, if its type or shape does not suit.
-ArrayView viewOf(py::handle object, Content content, const char* name);
+/// Copies only what OpenCV cannot address in place. Throws, calling it `name`, if its type or shape does not suit, or
+/// if it is broadcast to more than `maxMegapixels`.
+ArrayView viewOf(py::handle object, Content content, const char* name, double maxMegapixels = kMaxMegapixelsEver);
+
+/// Requires three or four channels.
+void rgbAsBgr(const cv::Mat& rgb, cv::Mat& bgr);
 
 /// Shares the matrix's memory.
 py::array arrayOf(const cv::Mat& matrix);

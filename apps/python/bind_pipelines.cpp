@@ -1,177 +1,164 @@
 #include "apps/python/bindings.hpp"
-#include "apps/python/pipeline.hpp"
-#include "apps/python/process.hpp"
-#include "passes/common/model_bytes.hpp"
-#include "passes/user/files.hpp"
+#include "apps/python/lazy.hpp"
+#include "apps/python/settings.hpp"
+#include "passes/catalog.hpp"
 
 namespace fragsight::python {
 namespace {
 
-/// The engine's options, with those filled in that several kinds have.
-template <typename Settings>
-Settings sharedSettings(const Options& options) {
-  Settings settings;
-  if constexpr (requires { settings.executor; }) settings.executor = options.executor();
-  if constexpr (requires { settings.cuda; }) settings.cuda = options.cuda();
-  if constexpr (requires { settings.timePasses; }) options.read("time_passes", settings.timePasses);
-  if constexpr (requires { settings.framesInFlight; }) options.read("frames_in_flight", settings.framesInFlight);
-  if constexpr (requires { settings.threshold; }) options.read("threshold", settings.threshold);
-  if constexpr (requires { settings.deviceBytes; }) options.read("device_bytes", settings.deviceBytes);
-  if constexpr (requires { settings.scaleStep; }) {
-    options.read("min_size", settings.minSize);
-    options.read("max_size", settings.maxSize);
-    options.read("scale_step", settings.scaleStep);
+/// Any pipeline of the catalogue.
+class CatalogPipeline : public Lazy<Pipeline> {
+ public:
+  CatalogPipeline(const std::string& name, const py::dict& keywords)
+      : Lazy(Options(keywords), [this](const Context& context) { return make(context); }),
+        spec_(&specNamed(name)),
+        rgb_(Options(keywords).rgb()),
+        settings_(readSettings(*spec_, Options(keywords))),
+        items_(spec_->schema) {}
+
+  py::object run(py::handle image) {
+    const Input input = inputOf(image);
+    return items_.all(use([&](Pipeline& pipeline) { return recordsOf(pipeline.run(frameOf(input))); }));
   }
-  return settings;
-}
 
-template <typename Kind, typename... Arguments>
-std::unique_ptr<Pipeline> lazily(const Options& options, Content input, const Arguments&... arguments) {
-  return std::make_unique<Pipeline>(options, input, [=](const Context& context) -> Pipeline::Engine {
-    return std::make_unique<Kind>(context, arguments...);
-  });
-}
+  py::list runAll(const py::list& images) {
+    std::vector<Input> inputs;
+    for (const py::handle image : images) inputs.push_back(inputOf(image));
+    const auto results = use([&](Pipeline& pipeline) {
+      std::vector<Frame> frames;
+      for (const Input& input : inputs) {
+        cv::Mat bgr;
+        frames.push_back(exclusiveFrameOf(input, bgr));
+      }
+      std::vector<Records> records;
+      for (const Result& result : pipeline.runAll(frames)) records.push_back(recordsOf(result));
+      return records;
+    });
+    py::list list;
+    for (const Records& records : results) list.append(items_.all(records));
+    return list;
+  }
 
-std::unique_ptr<Pipeline> makeDetector(const py::dict& keywords) {
-  const Options options(keywords);
-  auto settings = sharedSettings<DetectorOptions>(options);
-  if (options.has("padding")) settings.padding = options.size("padding");
-  options.read("suppress", settings.suppress);
-  options.read("overlap", settings.overlap);
-  options.read("max_detections", settings.maxDetections);
-  return lazily<Detector>(options, Content::Bytes, decodeHogModel(options.model("HogModel")), settings);
-}
+  void submit(py::handle image) {
+    const Input input = inputOf(image);
+    use([&](Pipeline& pipeline) {
+      pipeline.submit(frameOf(input));
+      return true;
+    });
+  }
 
-std::unique_ptr<Pipeline> makeFaceDetector(const py::dict& keywords) {
-  const Options options(keywords);
-  auto settings = sharedSettings<FaceOptions>(options);
-  options.read("stride", settings.stride);
-  options.read("max_faces", settings.maxFaces);
-  return lazily<FaceDetector>(options, Content::Bytes, decodeFaceModel(options.model("FaceModel")), settings);
-}
+  py::object collect() {
+    return items_.all(use([&](Pipeline& pipeline) { return recordsOf(pipeline.collect()); }));
+  }
 
-std::unique_ptr<Pipeline> makeLimbFinder(const py::dict& keywords) {
-  const Options options(keywords);
-  auto settings = sharedSettings<LimbOptions>(options);
-  for (const auto& [length, width] : options.get<std::vector<std::pair<float, float>>>("sizes"))
-    settings.sizes.push_back({length, width});
-  options.read("angles", settings.angles);
-  options.read("separation", settings.separation);
-  options.read("max_limbs", settings.maxLimbs);
-  return lazily<LimbFinder>(options, Content::Bytes, settings);
-}
+  int inFlight() {
+    int frames = 0;
+    useIfOpen([&](Pipeline* pipeline) { frames = pipeline != nullptr ? pipeline->inFlight() : 0; });
+    return frames;
+  }
 
-std::unique_ptr<Pipeline> makeTracker(const py::dict& keywords) {
-  const Options options(keywords);
-  auto settings = sharedSettings<TrackerOptions>(options);
-  options.read("classifiers", settings.classifiers);
-  options.read("selectors", settings.selectors);
-  options.read("features", settings.features);
-  options.read("samples", settings.samples);
-  options.read("seed", settings.seed);
-  if (options.choice<bool>("keypoints", {"hessian", "sift"})) settings.keypoints = siftKeypoints;
-  return lazily<Tracker>(options, Content::Bytes, settings);
-}
+  bool ready() {
+    bool finished = false;
+    useIfOpen([&](Pipeline* pipeline) { finished = pipeline != nullptr && pipeline->ready(); });
+    return finished;
+  }
 
-std::unique_ptr<Pipeline> makeSceneClassifier(const py::dict& keywords) {
-  const Options options(keywords);
-  return lazily<SceneClassifier>(options, Content::Bytes, decodeSceneModel(options.model("SceneModel")),
-                                 sharedSettings<SceneOptions>(options));
-}
+  /// Changes a live option or a parameter. It needs no device, and outlasts `close`.
+  void set(const std::string& name, double value) {
+    useIfOpen([&](Pipeline* pipeline) {
+      if (pipeline != nullptr) pipeline->set(name, value);
+      // An option's range is checked when the pipeline opens, as it is for a keyword.
+      if (const Option* option = spec_->find(name); option != nullptr && !spec_->source)
+        return option->set(settings_, value);
+      spec_->set(settings_, name, value);
+    });
+  }
 
-std::unique_ptr<Pipeline> makeConvolver(const py::dict& keywords) {
-  const Options options(keywords);
-  auto settings = sharedSettings<ConvolverOptions>(options);
-  settings.border = options.choice<Border>("border", {"reflect", "replicate", "zero"});
-  std::vector<cv::Mat> kernels;
-  for (const py::handle kernel : options["kernels"])
-    kernels.push_back(viewOf(kernel, Content::Rows, "a kernel in the list").values.clone());
-  return lazily<Convolver>(options, Content::Numbers, kernels, settings);
-}
+  void reset() {
+    useIfOpen([](Pipeline* pipeline) {
+      if (pipeline != nullptr) pipeline->reset();
+    });
+  }
 
-std::unique_ptr<Pipeline> makeCodebook(const py::dict& keywords) {
-  const Options options(keywords);
-  return lazily<Codebook>(options, Content::Rows, viewOf(options["words"], Content::Rows, "words").values.clone(),
-                          sharedSettings<CodebookOptions>(options));
-}
+  /// `region` is a box or four corners.
+  py::object add(py::handle image, const std::vector<float>& region) {
+    const Input input = inputOf(image);
+    const auto point = [&](std::size_t index) { return cv::Point2f(region.at(2 * index), region.at((2 * index) + 1)); };
+    const Quad quad = region.size() == 4 ? quadOf(cv::Rect2f(point(0), cv::Size2f(point(1))))
+                                         : Quad{point(0), point(1), point(2), point(3)};
+    return items_.one(use([&](Pipeline& pipeline) { return counted(pipeline.add(frameOf(input), quad)); }).back());
+  }
 
-py::dict readShaderFiles(const std::filesystem::path& file) {
-  user::Files files;
-  files.readRecipe(file);
-  py::dict contents;
-  for (const auto& [path, bytes] : files.contents()) contents[py::bytes(path)] = py::bytes(bytes);
-  return contents;
-}
+  void remove(int id) {
+    use([&](Pipeline& pipeline) { return counted(pipeline.remove(id)); });
+  }
 
-py::tuple makeShaderPipeline(const py::dict& keywords) {
-  const Options options(keywords);
-  auto settings = sharedSettings<ShaderOptions>(options);
-  options.read("parameters", settings.parameters);
-  options.read("outputs", settings.outputs);
-  const user::Recipe recipe =
-      user::Files(options.get<user::Files::Contents>("_files")).readRecipe(options.get<std::filesystem::path>("file"));
-  std::vector<ShaderParameter> parameters = recipe.parameters;
-  for (const auto& [name, value] : settings.parameters) user::setParameter(parameters, name, value);
-  const auto make = [=](const Context& context) -> Pipeline::Engine {
-    const engine::Device::Scope scope(deviceOf(context));
-    return std::make_unique<user::Pipeline>(context, recipe, settings);
-  };
-  return py::make_tuple(std::make_unique<Pipeline>(options, Content::BytesOrFloats, make, parameters),
-                        toPython(parameters), recipe.outputsFor(settings.outputs));
-}
+  [[nodiscard]] int objects() const { return isOpen() ? objects_.load() : 0; }
 
-py::object clusterRows(const py::dict& keywords) {
-  const Options options(keywords);
-  const ArrayView points = viewOf(options["points"], Content::Rows, "points");
-  const KMeansOptions settings{.search = sharedSettings<CodebookOptions>(options),
-                               .iterations = options.get<int>("iterations"),
-                               .tolerance = options.get<double>("tolerance"),
-                               .seed = options.get<std::uint32_t>("seed"),
-                               .checkpoint = stopIfInterrupted};
-  const int clusters = options.get<int>("clusters");
-  const std::optional<int> device = options.device();
-  Clustering clustering;
-  withoutGil([&] { clustering = kMeans(Context::headless(device), points.values, clusters, settings); });
-  return toPython(clustering);
-}
+  /// Gives the source's files, parameters and outputs. Call it before another thread can call `set`.
+  [[nodiscard]] py::tuple describeSource() const {
+    return py::make_tuple(toPython(spec_->find("_files")->get(settings_)), toPython(spec_->controls(settings_)),
+                          spec_->source->outputs(settings_));
+  }
 
-py::object allDevices() {
-  std::vector<DeviceInfo> devices;
-  withoutGil([&] { devices = listDevices(); });
-  return toPython(devices);
-}
+ private:
+  std::unique_ptr<Pipeline> make(const Context& context) {
+    objects_ = 0;
+    return makePipeline(*spec_, context, settings_);
+  }
+
+  [[nodiscard]] Input inputOf(py::handle image) const {
+    return {image, spec_->source ? Content::BytesOrFloats : Content::Bytes, maxMegapixels()};
+  }
+
+  [[nodiscard]] Frame frameOf(const Input& input) const {
+    if (input.frame != nullptr && sharesContext()) return input.frame->sharedIn(session());
+    return exclusiveFrameOf(input, session()->scratch());
+  }
+
+  /// An exclusive frame may go straight to CUDA. An RGB array is converted into `bgr`.
+  [[nodiscard]] Frame exclusiveFrameOf(const Input& input, cv::Mat& bgr) const {
+    if (input.frame != nullptr) return input.frame->exclusive();
+    const cv::Mat& image = input.array->values;
+    if (!rgb_ || image.channels() == 1 || image.empty()) return exclusiveFrame(image);
+    rgbAsBgr(image, bgr);
+    return exclusiveFrame(bgr);
+  }
+
+  [[nodiscard]] Records recordsOf(const Result& result) const {
+    return spec_->schema.records(result, Schema::Purpose::Program);
+  }
+
+  Records counted(const Result& objects) {
+    Records records = recordsOf(objects);
+    objects_ = static_cast<int>(records.size());
+    return records;
+  }
+
+  const Spec* spec_;
+  bool rgb_;
+  Settings settings_;  ///< Jobs change it, and so take turns at it.
+  ItemMaker items_;
+  std::atomic<int> objects_ = 0;
+};
 
 }  // namespace
 
 void bindPipelines(py::module_& module) {
-  py::class_<Pipeline>(module, "Pipeline", py::module_local())
-      .def("open", &Pipeline::open)
-      .def("close", &Pipeline::close)
-      .def("run", &Pipeline::run)
-      .def("run_all", &Pipeline::runAll)
-      .def("submit", &Pipeline::submit)
-      .def("collect", &Pipeline::collect)
-      .def("in_flight", &Pipeline::inFlight)
-      .def("set", &Pipeline::set)
-      .def("reset", &Pipeline::reset)
-      .def("add", &Pipeline::add)
-      .def("remove", &Pipeline::remove)
-      .def("objects", &Pipeline::objects)
-      .def("uses_cuda", &Pipeline::usesCuda)
-      .def("pass_times", &Pipeline::passTimes)
-      .def("texture_names", &Pipeline::textureNames)
-      .def("texture", &Pipeline::texture);
-  module.def("detector", makeDetector)
-      .def("face_detector", makeFaceDetector)
-      .def("limb_finder", makeLimbFinder)
-      .def("tracker", makeTracker)
-      .def("scene_classifier", makeSceneClassifier)
-      .def("convolver", makeConvolver)
-      .def("codebook", makeCodebook)
-      .def("read_shader_files", readShaderFiles)
-      .def("shader_pipeline", makeShaderPipeline)
-      .def("k_means", clusterRows)
-      .def("list_devices", allDevices);
+  bindLazy<Pipeline, CatalogPipeline>(module, "Pipeline")
+      .def(py::init<const std::string&, const py::dict&>())
+      .def("run", &CatalogPipeline::run)
+      .def("run_all", &CatalogPipeline::runAll)
+      .def("submit", &CatalogPipeline::submit)
+      .def("collect", &CatalogPipeline::collect)
+      .def("in_flight", &CatalogPipeline::inFlight)
+      .def("ready", &CatalogPipeline::ready)
+      .def("set", &CatalogPipeline::set)
+      .def("reset", &CatalogPipeline::reset)
+      .def("add", &CatalogPipeline::add)
+      .def("remove", &CatalogPipeline::remove)
+      .def("objects", &CatalogPipeline::objects)
+      .def("describe_source", &CatalogPipeline::describeSource);
 }
 
 }  // namespace fragsight::python

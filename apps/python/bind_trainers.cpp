@@ -2,17 +2,16 @@
 #include "apps/python/options.hpp"
 #include "apps/python/process.hpp"
 #include "apps/python/results.hpp"
-#include "apps/training/detector_job.hpp"
-#include "apps/training/scene_folders.hpp"
-#include "passes/common/model_bytes.hpp"
+#include "toolkit/training/detector_job.hpp"
 
 namespace fragsight::python {
 namespace {
 
 /// What both trainers take. It is valid while the options are.
-template <typename Settings>
-void readTrainerSettings(const Options& options, Settings& settings) {
+template <typename TrainingOptions>
+void readTrainerSettings(const Options& options, TrainingOptions& settings) {
   settings.executor = options.executor();
+  settings.preset = options.choice<TrainingPreset>("preset", {"default", "paper"});
   options.read("cost", settings.cost);
   options.read("seed", settings.seed);
   settings.checkpoint = stopIfInterrupted;
@@ -26,8 +25,6 @@ void readTrainerSettings(const Options& options, Settings& settings) {
     });
   };
 }
-
-bool wantsPaper(const Options& options) { return options.choice<bool>("preset", {"default", "paper"}); }
 
 /// Empty for None.
 std::string existingPath(const Options& options, const char* name) {
@@ -50,47 +47,41 @@ py::bytes trainDetector(const py::dict& keywords) {
   const bool fromCrops =
       options.has("positives") && options.has("negatives") && !options.has("images") && !options.has("boxes");
   if (!fromBoxes && !fromCrops) fail(ErrorKind::Argument, "give images and boxes, or positives and negatives");
-  training::DetectorJob job{
-      .images = existingPath(options, "images"),
-      .positives = existingPath(options, "positives"),
-      .negatives = existingPath(options, "negatives"),
-      .boxes = existingPath(options, "boxes"),
-      .classes = {options.get<std::vector<std::string>>("classes"), options.get<bool>("all_classes")},
-      .unlisted = options.choice<bool>("unlisted", {"skip", "background"}) ? labels::Unlisted::Background
-                                                                           : labels::Unlisted::Skip,
-      .paper = wantsPaper(options),
-      .window = sizeAsText(options, "window"),
-      .object = sizeAsText(options, "object"),
-      .jitters = options.get<std::optional<int>>("jitters"),
-      .device = options.device()};
-  readTrainerSettings(options, job.trainer);
-  options.read("mirror", job.trainer.mirror);
-  options.read("rounds", job.trainer.rounds);
+  training::DetectorJob job{.images = existingPath(options, "images"),
+                            .positives = existingPath(options, "positives"),
+                            .negatives = existingPath(options, "negatives"),
+                            .boxes = existingPath(options, "boxes"),
+                            .classes = options.get<std::vector<std::string>>("classes"),
+                            .allClasses = options.get<bool>("all_classes"),
+                            .unlisted = options.choice<UnlistedImages>("unlisted", {"skip", "background"}),
+                            .window = sizeAsText(options, "window"),
+                            .object = sizeAsText(options, "object"),
+                            .device = options.device()};
+  readTrainerSettings(options, job.options);
+  options.read("mirror", job.options.mirror);
+  options.read("jitters", job.options.jitters);
+  options.read("rounds", job.options.rounds);
   std::string bytes;
-  withoutGil([&] { bytes = bytesOf(training::trainDetector(job)); });
+  withoutGil([&] { bytes = training::runJob(job).toBytes(); });
   return bytes;
 }
 
-/// Returns the categories.
-std::vector<std::string> withSceneTrainer(const Options& options, int folds,
-                                          const std::function<void(training::SceneTrainer&)>& work) {
-  training::SceneTrainerOptions settings;
+void withSceneTrainer(const Options& options, int folds, const std::function<void(SceneTrainer&)>& work) {
+  SceneTrainingOptions settings;
   readTrainerSettings(options, settings);
   settings.cuda = options.cuda();
-  if (wantsPaper(options)) settings.features = training::paperSceneFeatures();
-  const training::LabelledScenes scenes = training::scenesIn(existingPath(options, "folder")).scenes;
-  training::SceneTrainer::check(scenes, folds);
+  const std::vector<SceneCategory> categories = findSceneCategories(existingPath(options, "folder"), settings.report);
+  SceneTrainer::check(categories, folds);
   const std::optional<int> device = options.device();
   withoutGil([&] {
-    training::SceneTrainer trainer(Context::headless(device), scenes, settings);
+    SceneTrainer trainer(Context::headless(device), categories, settings);
     work(trainer);
   });
-  return scenes.categories;
 }
 
 py::bytes trainScenes(const py::dict& keywords) {
   std::string bytes;
-  withSceneTrainer(Options(keywords), 1, [&](training::SceneTrainer& trainer) { bytes = bytesOf(trainer.train()); });
+  withSceneTrainer(Options(keywords), 1, [&](SceneTrainer& trainer) { bytes = trainer.train().toBytes(); });
   return bytes;
 }
 
@@ -98,10 +89,9 @@ py::tuple crossValidateScenes(const py::dict& keywords) {
   const Options options(keywords);
   const int folds = options.get<int>("folds");
   requireAtLeast("folds", folds, 2);
-  cv::Mat confusion;
-  const std::vector<std::string> categories = withSceneTrainer(
-      options, folds, [&](training::SceneTrainer& trainer) { confusion = trainer.crossValidate(folds); });
-  return py::make_tuple(categories, toPython(confusion));
+  ConfusionMatrix confusion;
+  withSceneTrainer(options, folds, [&](SceneTrainer& trainer) { confusion = trainer.crossValidate(folds); });
+  return py::make_tuple(confusion.categories, toPython(cv::Mat(confusion.counts)));
 }
 
 }  // namespace

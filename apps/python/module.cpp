@@ -25,6 +25,12 @@ void translateError(std::exception_ptr failure) {
   }
 }
 
+py::object allDevices() {
+  std::vector<DeviceInfo> devices;
+  withoutGil([&] { devices = listDevices(); });
+  return toPython(devices);
+}
+
 }  // namespace
 }  // namespace fragsight::python
 
@@ -33,7 +39,12 @@ PYBIND11_MODULE(_core, module) {
   module.attr("__version__") = FRAGSIGHT_VERSION;
   pybind11::register_local_exception_translator(python::translateError);
   python::watchProcess();
+  module.def("list_devices", python::allDevices);
   python::bindModels(module);
+  python::bindNetworks(module);
+  python::bindNumerics(module);
   python::bindPipelines(module);
+  python::bindSharing(module);
+  python::bindSpecs(module);
   python::bindTrainers(module);
 }

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
 #include <algorithm>
-#include <initializer_list>
 
 #include <fragsight/context.hpp>
 
@@ -36,13 +36,11 @@ class Options {
 
   /// `names` are in the order of the values.
   template <typename Enum>
-  [[nodiscard]] Enum choice(const char* name, std::initializer_list<std::string_view> names) const {
+  [[nodiscard]] Enum choice(const char* name, const std::vector<std::string>& names) const {
     const py::object value = (*this)[name];
-    const auto* found = std::ranges::find(names, std::string(py::str(value)));
+    const auto found = std::ranges::find(names, std::string(py::str(value)));
     if (found != names.end()) return static_cast<Enum>(found - names.begin());
-    std::string listed;
-    for (const std::string_view each : names) listed += fmt::format("{}'{}'", listed.empty() ? "" : " or ", each);
-    refuse(name, "it must be " + listed);
+    refuse(name, fmt::format("it must be '{}'", fmt::join(names, "' or '")));
   }
 
   [[nodiscard]] cv::Size size(const char* name) const {
@@ -51,6 +49,7 @@ class Options {
   }
   [[nodiscard]] std::optional<int> device() const { return get<std::optional<int>>("device"); }
   [[nodiscard]] Executor executor() const { return choice<Executor>("executor", {"auto", "fragment", "compute"}); }
+  [[nodiscard]] bool rgb() const { return choice<bool>("channels", {"bgr", "rgb"}); }
   [[nodiscard]] Cuda cuda() const { return choice<Cuda>("cuda", {"auto", "on", "off"}); }
 
   /// The bytes of the option "model", which must be of that class.
@@ -63,11 +62,11 @@ class Options {
 
   [[nodiscard]] bool has(const char* name) const { return values_.contains(name) && !(*this)[name].is_none(); }
 
- private:
   [[noreturn]] void refuse(const char* name, const std::string& cure) const {
     fail(ErrorKind::Argument, "{} is {}; {}", name, std::string(py::repr((*this)[name])), cure);
   }
 
+ private:
   py::dict values_;
 };
 

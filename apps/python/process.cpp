@@ -1,5 +1,7 @@
 #include "apps/python/process.hpp"
 
+#include <pybind11/pybind11.h>
+
 #include <Python.h>
 #include <pthread.h>
 

@@ -2,120 +2,126 @@
 
 #include <pybind11/stl.h>
 
-#include <array>
-
 #include "apps/python/arrays.hpp"
 
 namespace fragsight::python {
 namespace {
 
-py::object fieldOf(float number) { return py::float_(number); }
-py::object fieldOf(py::object object) { return object; }
-template <typename Value>
-requires(!std::is_base_of_v<py::object, Value>) py::object fieldOf(const Value& value) { return py::cast(value); }
-
-/// `tuple` is new, or null if it could not be made.
-template <typename... Fields>
-py::object filled(PyObject* tuple, Fields&&... fields) {
-  if (tuple == nullptr) throw py::error_already_set();
-  auto held = py::reinterpret_steal<py::object>(tuple);
-  PyObject_GC_UnTrack(tuple);  // No field can lead back to it, so the collector need never visit.
-  PyObject** slot = PySequence_Fast_ITEMS(tuple);
-  ((*slot++ = fieldOf(std::forward<Fields>(fields)).release().ptr()), ...);
-  return held;
+py::object checked(PyObject* made) {
+  if (made == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(made);
 }
 
-/// One class of named tuple. Filling it here is several times as fast as calling its constructor.
-class Record {
- public:
-  explicit constexpr Record(const char* name) : name_(name) {}
+/// Filling a named tuple here is several times as fast as calling its constructor.
+template <typename FieldAt>
+py::object filled(py::handle named, std::size_t size, FieldAt fieldAt) {
+  auto* type = reinterpret_cast<PyTypeObject*>(named.ptr());
+  py::object tuple = checked(type->tp_alloc(type, static_cast<py::ssize_t>(size)));
+  PyObject_GC_UnTrack(tuple.ptr());  // No field leads back to it, so the collector need never visit.
+  for (std::size_t index = 0; index < size; ++index)
+    PyTuple_SET_ITEM(tuple.ptr(), index, fieldAt(index).release().ptr());
+  return tuple;
+}
 
-  template <typename... Fields>
-  py::object operator()(Fields&&... fields) {
-    if (!type_) type_ = py::object(py::module_::import("fragsight._results").attr(name_)).release();
-    auto* type = reinterpret_cast<PyTypeObject*>(type_.ptr());
-    return filled(type->tp_alloc(type, sizeof...(Fields)), std::forward<Fields>(fields)...);
+py::object boxOf(const Numbers& numbers) {
+  // A static's initialiser would hold a lock while the import may wait for the GIL.
+  static py::handle type;
+  if (!type) type = publicClass("Box").release();
+  return filled(type, numbers.size(), [&](std::size_t index) { return py::float_(numbers[index]); });
+}
+
+template <typename Number>
+py::object copyOf(const std::vector<Number>& values) {
+  return py::array_t<Number>(std::ssize(values), values.data());
+}
+
+template <typename Number>
+py::object rowsOf(const Numbers& numbers, py::ssize_t columns) {
+  py::array_t<Number> rows({std::ssize(numbers) / columns, columns});
+  std::ranges::copy(numbers, rows.mutable_data());
+  return rows;
+}
+
+py::object fieldOf(Field::Type type, const Value& value) {
+  const auto* numbers = std::get_if<Numbers>(&value);
+  if (numbers == nullptr) return toPython(value);
+  if (type == Field::Type::Box) return boxOf(*numbers);
+  if (type == Field::Type::Points) return rowsOf<float>(*numbers, 2);
+  return type == Field::Type::Matrix ? rowsOf<double>(*numbers, 3) : toPython(value);
+}
+
+/// Converts each alternative of `Value`.
+struct ValueToPython {
+  py::object operator()(const auto& plain) const { return py::cast(plain); }
+  py::object operator()(const std::string& text) const { return toPython(text); }
+  py::object operator()(const Numbers& numbers) const { return py::tuple(toPython(numbers)); }
+  py::object operator()(const NamedNumbers& numbers) const {
+    py::dict dict;
+    for (const auto& [name, number] : numbers) dict[toPython(name)] = number;
+    return dict;
   }
-
- private:
-  const char* name_;
-  py::handle type_;
+  py::object operator()(const NamedBytes& files) const {
+    py::dict dict;
+    for (const auto& [name, bytes] : files) dict[py::bytes(name)] = py::bytes(bytes);
+    return dict;
+  }
+  py::object operator()(const TextureValues& textures) const {
+    py::dict dict;
+    for (const TextureValue& texture : textures) dict[toPython(texture.name)] = arrayOf(texture.texels);
+    return dict;
+  }
 };
-
-template <typename Value>
-py::object copyOf(const std::vector<Value>& values) {
-  return py::array_t<Value>(std::ssize(values), values.data());
-}
-
-py::object copyOf(std::span<const cv::Point2f> points) {
-  return py::array_t<float>({std::ssize(points), py::ssize_t{2}}, reinterpret_cast<const float*>(points.data()));
-}
 
 }  // namespace
 
-py::object toPython(const std::string& text) { return py::bytes(text).attr("decode")("utf-8", "backslashreplace"); }
+py::object publicClass(const char* name) { return py::module_::import("fragsight").attr(name); }
 
-py::object toPython(const cv::Mat& matrix) { return arrayOf(matrix); }
-
-py::object toPython(const cv::Rect2f& box) {
-  static Record record("Box");
-  return record(box.x, box.y, box.width, box.height);
+py::object toPython(const std::string& text) {
+  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
 
+py::object toPython(double number) { return py::float_(number); }
+py::object toPython(const cv::Mat& matrix) { return arrayOf(matrix); }
+py::object toPython(const cv::Rect2f& box) { return boxOf({box.x, box.y, box.width, box.height}); }
+py::object toPython(const PassTime& time) { return py::make_tuple(time.name, time.milliseconds); }
+py::object toPython(const Value& value) { return std::visit(ValueToPython(), value); }
+
 py::object toPython(const Assignments& assignments) {
-  static Record record("Assignments");
-  return record(copyOf(assignments.words), copyOf(assignments.squaredDistances));
+  return publicClass("Assignments")(copyOf(assignments.words), copyOf(assignments.squaredDistances));
 }
 
 py::object toPython(const Clustering& clustering) {
-  static Record record("Clustering");
-  return record(arrayOf(clustering.centres), copyOf(clustering.labels), copyOf(clustering.objectives));
+  return publicClass("Clustering")(arrayOf(clustering.centres), copyOf(clustering.labels),
+                                   copyOf(clustering.objectives));
 }
 
-py::object toPython(const Detection& detection) {
-  static Record record("Detection");
-  return record(toPython(detection.box), detection.score);
+py::object toPython(const Control& parameter) {
+  constexpr std::array kTypes{"bool", "int", "float"};
+  return publicClass("ShaderParameter")(parameter.name, kTypes.at(static_cast<int>(parameter.type)), parameter.value,
+                                        parameter.defaultValue, parameter.range.lowest, parameter.range.highest,
+                                        toPython(parameter.help));
 }
 
 py::object toPython(const DeviceInfo& device) {
-  static Record record("DeviceInfo");
-  return record(device.index, toPython(device.name), toPython(device.vendor), toPython(device.version), device.software,
-                device.problem);
+  return publicClass("DeviceInfo")(device.index, toPython(device.name), toPython(device.vendor),
+                                   toPython(device.version), device.software, device.problem);
 }
 
-py::object toPython(const Face& face) {
-  static Record record("Face");
-  return record(toPython(face.box), face.score, face.yaw, face.roll, face.pitch);
+ItemMaker::ItemMaker(const Schema& schema) : schema_(&schema) {
+  if (!schema.type.empty()) type_ = publicClass(schema.type.c_str());
 }
 
-py::object toPython(const Limb& limb) {
-  static Record record("Limb");
-  return record(filled(PyTuple_New(4), limb.from.x, limb.from.y, limb.to.x, limb.to.y), limb.width, limb.angle,
-                limb.score, limb.dark);
+py::object ItemMaker::one(const Record& record) const {
+  const auto fieldAt = [&](std::size_t index) { return fieldOf(schema_->fields[index].type, record[index]); };
+  return type_ ? filled(type_, record.size(), fieldAt) : fieldAt(0);
 }
 
-py::object toPython(const PassTime& time) { return py::make_tuple(time.name, time.milliseconds); }
-
-py::object toPython(const Scene& scene) { return py::make_tuple(scene.label, scene.scores); }
-
-py::object toPython(const ShaderParameter& parameter) {
-  static Record record("ShaderParameter");
-  constexpr std::array kTypes{"float", "int", "bool"};
-  return record(parameter.name, kTypes.at(static_cast<int>(parameter.type)), parameter.value, parameter.defaultValue,
-                parameter.lowest, parameter.highest, toPython(parameter.description));
-}
-
-py::object toPython(const ShaderPipeline::Textures& textures) {
-  py::dict arrays;
-  for (const auto& [name, texels] : textures) arrays[name.c_str()] = arrayOf(texels);
-  return arrays;
-}
-
-py::object toPython(const Track& track) {
-  static Record record("Track");
-  return record(track.id, py::str(track.state == TrackState::Lost ? "lost" : "tracking"), track.confidence,
-                copyOf(std::span(track.quad)), toPython(track.box), py::array_t<double>({3, 3}, track.homography.val),
-                copyOf(std::span(track.keypoints)));
+py::object ItemMaker::all(const Records& records) const {
+  if (schema_->layout == Schema::Layout::Single) return one(records.front());
+  py::list list(records.size());
+  for (std::size_t index = 0; index < records.size(); ++index)
+    PyList_SET_ITEM(list.ptr(), index, one(records[index]).release().ptr());
+  return list;
 }
 
 }  // namespace fragsight::python

@@ -4,7 +4,8 @@
 #include <functional>
 #include <memory>
 
-#include "apps/viewer/settings.hpp"
+#include "apps/viewer/options.hpp"
+#include "toolkit/media/sources.hpp"
 
 namespace fragsight::viewer {
 
@@ -12,13 +13,13 @@ using Clock = std::chrono::steady_clock;
 inline double seconds(Clock::duration span) { return std::chrono::duration<double>(span).count(); }
 
 /// A frame, or the reason why there is none.
-struct Shot {
+struct CapturedFrame {
   cv::Mat image{};
   std::string problem{};
   std::string name{};  ///< Of its file or camera.
   double framesPerSecond = 0;
-  Clock::time_point captured{};  ///< For a file, when its turn came.
-  bool follows = false;          ///< Whether it comes straight after the last one.
+  Clock::time_point time{};  ///< This is when it was captured, or when a file's turn came.
+  bool follows = false;      ///< Whether it comes straight after the last one.
 };
 
 /// Where a feed is: among a video's frames, or else among a folder's files.
@@ -34,7 +35,7 @@ class Feed {
   virtual ~Feed() = default;
 
   /// The frame to show now, if there is a new one.
-  virtual std::optional<Shot> take() = 0;
+  virtual std::optional<CapturedFrame> take() = 0;
   /// When `take` will have one, if that depends on the clock alone.
   [[nodiscard]] virtual std::optional<Clock::time_point> due() const { return std::nullopt; }
 
@@ -49,10 +50,10 @@ class Feed {
   virtual void seek(int /*position*/) {}
   virtual void skipFiles(int /*count*/) {}
 
-  // Cameras only.
+  // Cameras and streams only.
   [[nodiscard]] virtual bool live() const { return false; }
   /// Why no frames come. Empty while they do.
-  [[nodiscard]] virtual std::string trouble() const { return {}; }
+  [[nodiscard]] virtual std::string outage() const { return {}; }
   /// The frames that a newer one replaced before they were taken.
   [[nodiscard]] virtual int skipped() const { return 0; }
   virtual void ask(cv::Size /*size*/, double /*framesPerSecond*/) {}
@@ -66,6 +67,7 @@ using Wake = std::function<void()>;
 
 /// Throws if there is nothing to show. The first frame of files can be taken at once.
 std::unique_ptr<Feed> openFeed(const std::vector<std::string>& inputs, const Playback& playback, const Wake& wake);
-std::unique_ptr<Feed> openCameraFeed(int index, const Playback& playback, const Wake& wake);
+/// For a camera, a URL or a pipe.
+std::unique_ptr<Feed> openLiveFeed(const media::Source& source, const Playback& playback, const Wake& wake);
 
 }  // namespace fragsight::viewer

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <thread>
 
-#include "apps/batch/channel.hpp"
-#include "apps/batch/files.hpp"
-#include "apps/media/codecs.hpp"
-#include "apps/media/sources.hpp"
 #include "apps/viewer/feed.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/batch/channel.hpp"
+#include "toolkit/batch/files.hpp"
+#include "toolkit/media/video.hpp"
 
 namespace fragsight::viewer {
 namespace {
@@ -24,7 +23,7 @@ struct Place {
 
 struct Reading {
   Place place;
-  Shot shot{};
+  CapturedFrame captured{};
   bool inVideo = false;
   bool pastEnd = false;
   int length = 0;
@@ -34,18 +33,18 @@ struct Reading {
 class Decoder {
  public:
   Reading read(const Source& source, Place place) {
-    Reading reading{place,
-                    {.name = batch::asText(source.relative.empty() ? source.path : source.relative),
-                     .framesPerSecond = kImagesPerSecond}};
+    Reading reading{
+        place,
+        {.name = asText(source.relative.empty() ? source.path : source.relative), .framesPerSecond = kImagesPerSecond}};
     try {
       if (!source.problem.empty()) fail(ErrorKind::File, "{}", source.problem);
       if (source.kind == Source::Kind::Video) {
         readVideo(source, reading);
       } else {
-        reading.shot.image = media::readImage(source.path);
+        reading.captured.image = media::readImage(source.path);
       }
     } catch (const std::exception& error) {
-      reading.shot.problem = error.what();
+      reading.captured.problem = error.what();
     }
     return reading;
   }
@@ -56,18 +55,20 @@ class Decoder {
     // Seeking reads the whole file through once, which a loop has no need of.
     if (!video_ || file != next_.file || frame == 0) {
       video_.reset();
-      video_ = media::openVideo(source.path);
+      video_ = media::openVideo(source);
       next_ = {file, 0};
     }
-    if (std::exchange(next_.frame, frame + 1) != frame) video_->seek(frame);
+    const bool isNext = next_.frame == frame;
+    next_.frame = frame + 1;
+    if (!isNext) video_->seek(frame);
     reading.inVideo = true;
-    reading.length = static_cast<int>(std::min(video_->frameCount, 1e9));
-    reading.shot.framesPerSecond = video_->framesPerSecond;
-    reading.shot.image = video_->next();
-    reading.pastEnd = reading.shot.image.empty();
+    reading.length = static_cast<int>(std::min(video_->info().frameCount, 1e9));
+    reading.captured.framesPerSecond = video_->info().framesPerSecond;
+    reading.captured.image = video_->next();
+    reading.pastEnd = reading.captured.image.empty();
   }
 
-  std::optional<media::Video> video_;
+  std::unique_ptr<media::Video> video_;
   Place next_;
 };
 
@@ -76,8 +77,8 @@ class FileFeed : public Feed {
  public:
   FileFeed(std::vector<Source> sources, const Playback& playback, const Wake& wake)
       : sources_(std::move(sources)), playback_(playback), ahead_(decoder_.read(sources_.front(), {})) {
-    if (sources_.size() == 1 && !ahead_->shot.problem.empty())
-      fail(ErrorKind::File, "{}: {}", batch::asText(sources_.front().path), ahead_->shot.problem);
+    if (sources_.size() == 1 && !ahead_->captured.problem.empty())
+      fail(ErrorKind::File, "{}: {}", asText(sources_.front().path), ahead_->captured.problem);
     Feed::play(playback.playing.value_or(ahead_->inVideo));
     thread_ = std::jthread([this, wake] {
       while (const std::optional<Place> place = requests_.pop()) {
@@ -89,24 +90,25 @@ class FileFeed : public Feed {
 
   ~FileFeed() override { requests_.close(); }
 
-  std::optional<Shot> take() override {
+  std::optional<CapturedFrame> take() override {
     exchangeWithReader();
     const Clock::time_point now = Clock::now();
     if (!ahead_ || due().value_or(Clock::time_point::max()) > now) return std::nullopt;
     Reading reading = *std::exchange(ahead_, std::nullopt);
-    Shot shot = std::exchange(reading.shot, {});
-    if (playback_.framesPerSecond > 0) shot.framesPerSecond = playback_.framesPerSecond;
-    shot.captured = now;
-    shot.follows = !jumping_ && (reading.place.frame > 0 || (!reading.inVideo && reading.place.file > 0));
+    CapturedFrame captured = std::exchange(reading.captured, {});
+    if (playback_.framesPerSecond > 0) captured.framesPerSecond = playback_.framesPerSecond;
+    captured.time = now;
+    captured.follows = !jumping_ && (reading.place.frame > 0 || (!reading.inVideo && reading.place.file > 0));
     const auto period =
-        std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / shot.framesPerSecond));
+        std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / captured.framesPerSecond));
     // Time that was lost is not made up for.
     due_ = jumping_ || steps_ > 0 ? now + period : std::max(due_ + period, now);
-    if (!std::exchange(jumping_, false) && steps_ > 0) --steps_;
+    if (!jumping_ && steps_ > 0) --steps_;
+    jumping_ = false;
     shown_ = reading;
     wanted_ = shown_.inVideo ? Place{shown_.place.file, shown_.place.frame + 1} : afterFile(shown_.place.file);
     exchangeWithReader();
-    return shot;
+    return captured;
   }
 
   [[nodiscard]] std::optional<Clock::time_point> due() const override {
@@ -211,7 +213,7 @@ std::unique_ptr<Feed> openFeed(const std::vector<std::string>& inputs, const Pla
   std::vector<Source> sources;
   for (const std::string& input : inputs) std::ranges::move(media::findSources(input), std::back_inserter(sources));
   const Source& first = sources.front();
-  if (first.kind == Source::Kind::Camera && first.problem.empty()) return openCameraFeed(first.camera, playback, wake);
+  if (!first.isFile() && first.problem.empty()) return openLiveFeed(first, playback, wake);
   return std::make_unique<FileFeed>(std::move(sources), playback, wake);
 }
 

@@ -23,9 +23,12 @@ class FileWatch {
     bool changing = false;
     for (auto& [file, stamp] : stamps_) {
       const Stamp latest = stampOf(file);
-      if (std::exchange(stamp, latest) != latest) changing = true;
+      if (stamp != latest) changing = true;
+      stamp = latest;
     }
-    return std::exchange(changed_, changing) && !changing;
+    const bool settled = changed_ && !changing;
+    changed_ = changing;
+    return settled;
   }
 
  private:

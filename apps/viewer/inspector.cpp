@@ -1,57 +1,56 @@
 #include "apps/viewer/inspector.hpp"
 
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 
 namespace fragsight::viewer {
 namespace {
 
-using Style = Look::Style;
+using Mode = DisplayStyle::Mode;
 
-Look lookFor(const Layout& layout) {
-  const Style flat = layout.colours ? Style::Colours : Style::Plane;
+DisplayStyle styleFor(const TextureLayout& layout) {
+  const Mode flat = layout.colours ? Mode::Colours : Mode::Plane;
   const bool grey = layout.white > 0 || layout.strokes;
-  return {.style = layout.strokes ? Style::Strokes : flat,
+  return {.mode = layout.strokes ? Mode::Strokes : flat,
           .map = grey ? ColourMap::Grey : ColourMap::Viridis,
           .range = {0, layout.white}};
 }
 
 }  // namespace
 
-std::vector<std::string> inspectable(const Session& session) {
+std::vector<std::string> inspectable(Session& session) {
   std::vector<std::string> names;
-  if (session.findings()) names = session.analysis().textureNames();
+  if (session.result()) names = session.pipeline().textureNames();
   names.insert(names.begin(), "");
   return names;
 }
 
-void Inspector::cycle(const Session& session, int direction) {
+void Inspector::cycle(Session& session, int direction) {
   const std::vector<std::string> names = inspectable(session);
   const auto index = std::ranges::find(names, name) - names.begin();
   choose(names[(index + direction + std::ssize(names)) % std::ssize(names)]);
 }
 
 void Inspector::update(Session& session) {
-  const std::optional<Layout> before = std::exchange(layout, std::nullopt);
-  if (session.findings() && std::ranges::count(inspectable(session), name) == 0) choose({});
+  const std::optional<TextureLayout> before = std::exchange(layout, std::nullopt);
+  if (!name.empty() && session.result() && std::ranges::count(inspectable(session), name) == 0) choose({});
   if (!session.frame()) return;
-  const Analysis& analysis = session.analysis();
-  if (name.empty() || !session.findings()) {
-    const bool result = session.findings() && !analysis.result().empty();
-    layout = plainLayout(result ? analysis.texture(analysis.result()) : *session.frame());
-    // As `shader run` saves it.
+  if (name.empty() || !session.result()) {
+    layout.emplace(session.pictureTexture());
+    // It is as bright as in a saved picture.
     layout->white = engine::traitsOf(layout->texture.format).component == engine::Component::Float ? 1 : 255;
-    look = lookFor(*layout);
-    look.smooth = true;
-    settled = false;
+    style = styleFor(*layout);
+    style.smooth = true;
+    styled = false;
     return;
   }
-  layout = layoutOf(analysis.texture(name), name, session.choices());
-  if (!std::exchange(settled, true) || !before || before->planes != layout->planes ||
-      before->packing != layout->packing || before->strokes != layout->strokes) {
-    look = lookFor(*layout);
+  layout = session.pipeline().layoutOf(name);
+  if (!styled || !before || before->planes != layout->planes || before->packing != layout->packing ||
+      before->strokes != layout->strokes) {
+    style = styleFor(*layout);
     automaticRange = layout->white == 0;
+    styled = true;
   }
-  if (automaticRange) look.range = session.painter().rangeOf(*layout, look);
+  if (automaticRange) style.range = session.painter().rangeOf(*layout, style);
 }
 
 }  // namespace fragsight::viewer

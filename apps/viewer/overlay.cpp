@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <cmath>
+#include <span>
 
 namespace fragsight::viewer {
 namespace {
@@ -25,8 +26,6 @@ cv::Point2f sizeOf(const std::string& text, float wrap = -1) {
   return {size.x, size.y};
 }
 
-Quad cornersOf(const cv::Rect2f& box) { return {box.tl(), {box.br().x, box.y}, box.br(), {box.x, box.br().y}}; }
-
 }  // namespace
 
 Overlay::Overlay(const Viewport& viewport, float scale) : viewport_(&viewport), scale_(scale) {
@@ -35,105 +34,76 @@ Overlay::Overlay(const Viewport& viewport, float scale) : viewport_(&viewport), 
 
 Overlay::~Overlay() { canvas().PopClipRect(); }
 
-void Overlay::drawPath(std::span<const cv::Point2f> points, const media::Ink& ink, float thickness, bool closed) const {
+void Overlay::drawShape(const Polyline& line) const {
   // A dark edge keeps the line visible on any picture.
   for (const bool edge : {true, false}) {
-    for (const cv::Point2f point : points) canvas().PathLineTo(snapped(viewport_->toScreen(point)));
-    canvas().PathStroke(edge ? packed({}, 0.35 * ink.opacity) : packed(ink.colour, ink.opacity),
-                        closed ? ImDrawFlags_Closed : ImDrawFlags_None,
-                        std::round((thickness + (edge ? 2.0F : 0.0F)) * scale_));
+    for (const cv::Point2f point : line.points) canvas().PathLineTo(snapped(viewport_->toScreen(point)));
+    canvas().PathStroke(edge ? packed({}, 0.35 * line.opacity) : packed(line.colour, line.opacity),
+                        line.closed ? ImDrawFlags_Closed : ImDrawFlags_None,
+                        std::round((line.thickness + (edge ? 2.0F : 0.0F)) * scale_));
   }
 }
 
-void Overlay::drawTag(const std::string& label, cv::Point2f anchor, const cv::Scalar& colour) const {
+void Overlay::drawShape(const Dot& dot) const {
+  const ImVec2 centre = at(viewport_->toScreen(dot.centre));
+  const float radius = dot.radius + 0.5F;  // Dear ImGui fades the last half pixel.
+  canvas().AddCircleFilled(centre, (radius + 1) * scale_, packed({}, 0.5));
+  canvas().AddCircleFilled(centre, radius * scale_, packed(dot.colour));
+}
+
+void Overlay::drawShape(const Label& label) const {
+  std::string text = label.text + label.detail;
+  if (!label.detail.empty() && sizeOf(text).x > label.room * viewport_->zoom()) text = label.text;
   const cv::Point2f padding(4 * scale_, 0);
-  const cv::Point2f size = sizeOf(label) + 2 * padding;
+  const cv::Point2f size = sizeOf(text) + 2 * padding;
   const cv::Rect2f& area = viewport_->area();
-  cv::Point2f corner = viewport_->toScreen(anchor) - cv::Point2f(scale_, size.y);
+  cv::Point2f corner = viewport_->toScreen(label.anchor) - cv::Point2f(scale_, size.y);
   if (corner.x < area.br().x) corner.x = std::min(corner.x, area.br().x - size.x);
   if (corner.y > -2 * size.y) corner.y = std::max(corner.y, 0.0F);
-  canvas().AddRectFilled(snapped(corner), snapped(corner + size), packed(colour), 3 * scale_,
+  canvas().AddRectFilled(snapped(corner), snapped(corner + size), packed(label.colour), 3 * scale_,
                          ImDrawFlags_RoundCornersTop);
-  canvas().AddText(snapped(corner + padding), IM_COL32_BLACK, label.c_str());
+  canvas().AddText(snapped(corner + padding), IM_COL32_BLACK, text.c_str());
 }
 
-void Overlay::drawBox(const cv::Rect2f& box, const std::string& label) const {
-  drawPath(cornersOf(box), {media::kGreen}, 2, true);
-  drawTag(label, box.tl(), media::kGreen);
-}
-
-void Overlay::drawFace(const Face& face, bool alone) const {
-  std::string label = fmt::format("{:.2f}", face.score);
-  std::string pose = fmt::format("   yaw {}°  roll {}°", cvRound(face.yaw), cvRound(face.roll));
-  if (face.pitch) pose += fmt::format("  pitch {}°", cvRound(*face.pitch));
-  if (alone || sizeOf(label + pose).x < 1.6F * face.box.width * viewport_->zoom()) label += pose;
-  drawBox(face.box, label);
-  const auto [centre, left, crown, ahead] = media::axesOf(face);
-  drawPath(std::array{centre, left}, {media::kRed}, 2, false);
-  drawPath(std::array{centre, crown}, {media::kGreen}, 2, false);
-  drawPath(std::array{centre, ahead}, {media::kYellow}, 2, false);
-  canvas().AddCircleFilled(at(viewport_->toScreen(ahead)), 3.5F * scale_, packed(media::kYellow));
-}
-
-void Overlay::drawTrack(const Track& track) const {
-  const cv::Point2f toCorner(0.5F, 0.5F);  // The tracker counts from the first pixel's centre.
-  const bool lost = track.state == TrackState::Lost;
-  const cv::Scalar colour = media::colourOf(track);
-  const auto dot = [&](cv::Point2f point, float radius) {
-    const ImVec2 centre = at(viewport_->toScreen(point + toCorner));
-    canvas().AddCircleFilled(centre, (radius + 1) * scale_, packed({}, 0.5));
-    canvas().AddCircleFilled(centre, radius * scale_, packed(colour));
-  };
-  Quad quad = track.quad;
-  for (cv::Point2f& corner : quad) corner += toCorner;
-  drawPath(quad, {colour}, lost ? 1 : 2, true);
-  if (!lost) dot(track.quad[0], 4.5F);
-  for (const cv::Point2f keypoint : track.keypoints) dot(keypoint, 2.5F);
-  drawTag(media::labelOf(track), *std::ranges::min_element(quad, {}, [](cv::Point2f p) { return p.y + p.x / 8; }),
-          colour);
-}
-
-void Overlay::drawScene(const Scene& scene, const std::vector<std::string>& categories) const {
-  std::vector<int> order = media::bestFirst(scene);
-  order.resize(std::min<std::size_t>(order.size(), 8));
+void Overlay::drawShape(const Ranking& ranking) const {
+  const std::span entries(ranking.entries.data(), std::min<std::size_t>(ranking.entries.size(), 8));
   float names = 0;
-  for (const int category : order) names = std::max(names, sizeOf(categories[category]).x);
+  for (const auto& [name, score] : entries) names = std::max(names, sizeOf(name).x);
   const float gap = 10 * scale_;
   const float row = ImGui::GetFontSize() + 2 * scale_;
   const float bars = 90 * scale_;
-  const cv::Point2f size(names + bars + sizeOf("-0.00").x + 4 * gap, row * static_cast<float>(order.size()) + gap);
+  const cv::Point2f size(names + bars + sizeOf("-0.00").x + 4 * gap, row * static_cast<float>(entries.size()) + gap);
   canvas().AddRectFilled({gap, gap}, at(cv::Point2f(gap, gap) + size), kPlate, 6 * scale_);
-  for (cv::Point2f pen(2 * gap, 1.6F * gap); const int category : order) {
-    const float score = scene.scores[category];
-    const ImU32 colour = packed(category == order.front() ? media::kGreen : cv::Scalar::all(190));
+  cv::Point2f pen(2 * gap, 1.6F * gap);
+  for (ImU32 colour = packed(kGreen); const auto& [name, score] : entries) {
     const cv::Point2f bar = pen + cv::Point2f(names + gap, 0.3F * row);
-    const float length = bars * std::clamp((score + 2) / 4, 0.02F, 1.0F);
+    const float length = bars * static_cast<float>(std::clamp((score + 2) / 4, 0.02, 1.0));
     const std::string number = fmt::format("{:.2f}", score);
-    canvas().AddText(snapped(pen), colour, categories[category].c_str());
+    canvas().AddText(snapped(pen), colour, name.c_str());
     canvas().AddRectFilled(snapped(bar), snapped(bar + cv::Point2f(length, 0.36F * row)), colour, 2 * scale_);
     canvas().AddText(snapped({size.x - sizeOf(number).x, pen.y}), colour, number.c_str());
     pen.y += row;
+    colour = packed(cv::Scalar::all(190));
   }
 }
 
-void Overlay::draw(const Findings& findings) const {
-  // Worst first, so that the best lie on top. A low threshold gives more than can be seen.
-  const auto each = [](const auto& found, const auto& drawOne) {
-    for (std::size_t rank = std::min<std::size_t>(found.size(), 1000); rank-- > 0;) drawOne(found[rank], rank);
-  };
-  each(findings.detections,
-       [&](const Detection& one, std::size_t) { drawBox(one.box, fmt::format("{:.2f}", one.score)); });
-  each(findings.faces, [&](const Face& face, std::size_t) { drawFace(face, findings.faces.size() == 1); });
-  each(findings.limbs,
-       [&](const Limb& limb, std::size_t rank) { drawPath(media::outlineOf(limb), findings.limbInks[rank], 2, true); });
-  each(findings.tracks, [&](const Track& track, std::size_t) { drawTrack(track); });
-  if (!findings.categories.empty()) drawScene(findings.scene, findings.categories);
+void Overlay::draw(const Drawing& drawing) const {
+  // A low threshold gives more objects than can be seen. The best come last, and each starts with its outline.
+  constexpr int kMaxOutlines = 1000;
+  auto first = drawing.end();
+  for (int outlines = 0; first != drawing.begin() && outlines < kMaxOutlines;) {
+    --first;
+    if (const auto* line = std::get_if<Polyline>(&*first); line != nullptr && line->closed) ++outlines;
+  }
+  for (const Shape& shape : std::span(first, drawing.end()))
+    std::visit([this](const auto& one) { drawShape(one); }, shape);
 }
 
 void Overlay::drawSelection(const cv::Rect2f& box) const {
   canvas().AddRectFilled(at(viewport_->toScreen(box.tl())), at(viewport_->toScreen(box.br())),
                          IM_COL32(255, 255, 255, 40));
-  drawPath(cornersOf(box), {cv::Scalar::all(255)}, 2, true);
+  const Quad corners = quadOf(box);
+  drawShape(Polyline{{corners.begin(), corners.end()}, cv::Scalar::all(255)});
 }
 
 void Overlay::drawMessage(const std::string& text, cv::Point2f place, Tone tone) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "apps/viewer/analysis.hpp"
 #include "apps/viewer/viewport.hpp"
+#include "passes/core/shapes.hpp"
 
 namespace fragsight::viewer {
 
@@ -15,19 +15,17 @@ class Overlay {
   Overlay& operator=(const Overlay&) = delete;
   ~Overlay();
 
-  void draw(const Findings& findings) const;
+  void draw(const Drawing& drawing) const;
   /// A box that is being dragged, in the picture's pixels.
   void drawSelection(const cv::Rect2f& box) const;
   /// Text on a plate. `place` runs from (0, 0) at the area's top left to (1, 1). Those at the bottom pile up.
   void drawMessage(const std::string& text, cv::Point2f place, Tone tone = Tone::Plain);
 
  private:
-  void drawPath(std::span<const cv::Point2f> points, const media::Ink& ink, float thickness, bool closed) const;
-  void drawTag(const std::string& label, cv::Point2f anchor, const cv::Scalar& colour) const;
-  void drawBox(const cv::Rect2f& box, const std::string& label) const;
-  void drawFace(const Face& face, bool alone) const;
-  void drawTrack(const Track& track) const;
-  void drawScene(const Scene& scene, const std::vector<std::string>& categories) const;
+  void drawShape(const Polyline& line) const;
+  void drawShape(const Dot& dot) const;
+  void drawShape(const Label& label) const;
+  void drawShape(const Ranking& ranking) const;
 
   const Viewport* viewport_;
   float scale_;

@@ -9,43 +9,42 @@
 
 #include "apps/viewer/embedded.hpp"
 #include "engine/gl.hpp"
-#include "passes/limbs/shapes.hpp"
 
 namespace fragsight::viewer {
 namespace {
 
 using engine::Component;
 using Scope = engine::Device::Scope;
-using Style = Look::Style;
+using Mode = DisplayStyle::Mode;
 
 std::optional<std::string> viewerShader(const std::string& path) {
   return std::optional<std::string>(embeddedFile("shaders/" + path));
 }
 
-int planesShown(const Layout& layout, const Look& look) {
-  if (look.style == Style::Strokes) return layout.hog->bins;
-  return look.style == Style::Colours ? std::min(layout.planes, 3) : 1;
+int planesShown(const TextureLayout& layout, const DisplayStyle& style) {
+  if (style.mode == Mode::Strokes) return layout.hog->bins;
+  return style.mode == Mode::Colours ? std::min(layout.planes, 3) : 1;
 }
 
 /// What the values are, once unpacked.
-Component componentOf(const Layout& layout) {
+Component componentOf(const TextureLayout& layout) {
   return layout.packing == Packing::Plain ? engine::traitsOf(layout.texture.format).component : Component::Float;
 }
 
-engine::Defines definesFor(const Layout& layout, const Look& look) {
+engine::Defines definesFor(const TextureLayout& layout, const DisplayStyle& style) {
   const char* prefix = engine::typePrefix(engine::traitsOf(layout.texture.format).component);
   engine::Defines defines;
   for (int index = 0; const char* name : kPackingNames) defines.set(name, index++);
-  return defines.set("COLOURS", static_cast<int>(Style::Colours))
-      .set("STROKES", static_cast<int>(Style::Strokes))
+  return defines.set("COLOURS", static_cast<int>(Mode::Colours))
+      .set("STROKES", static_cast<int>(Mode::Strokes))
       .set("RANK_STEPS", kRankSteps)
       .set("PACKING", static_cast<int>(layout.packing))
-      .set("STYLE", static_cast<int>(look.style))
+      .set("MODE", static_cast<int>(style.mode))
       .set("CHANNELS", layout.channels)
       .set("SOURCE_TEXEL", fmt::format("{}vec4", prefix))
       .set("SAMPLER", fmt::format("{}sampler2D{}", prefix, layout.texture.layers > 0 ? "Array" : ""))
       .flag("WHOLE", componentOf(layout) != Component::Float)
-      .flag("SMOOTH", look.smooth);
+      .flag("SMOOTH", style.smooth);
 }
 
 }  // namespace
@@ -71,16 +70,16 @@ TextureView Painter::upload(const cv::Mat& image) {
   return uploader_.upload(image, true).texture;
 }
 
-engine::Texture& Painter::run(const std::string& name, const engine::TextureShape& shape, const Layout& layout,
-                              const Look& look, engine::Arguments own) {
-  const engine::Defines defines = definesFor(layout, look);
+engine::Texture& Painter::run(const std::string& name, const engine::TextureShape& shape, const TextureLayout& layout,
+                              const DisplayStyle& style, engine::Arguments own) {
+  const engine::Defines defines = definesFor(layout, style);
   std::vector<std::string> key = defines.lines();
   key.push_back(name);
   const HogGeometry hog = layout.hog.value_or(HogGeometry());
   std::vector<engine::Argument> arguments{{"source", layout.texture},
                                           {"size", layout.size},
-                                          {"plane", look.style == Style::Plane ? look.plane : 0},
-                                          {"planes", planesShown(layout, look)},
+                                          {"plane", style.mode == Mode::Plane ? style.plane : 0},
+                                          {"planes", planesShown(layout, style)},
                                           {"strip", hog.stride.width},
                                           {"bins", hog.bins}};
   std::ranges::copy(own, std::back_inserter(arguments));
@@ -89,36 +88,38 @@ engine::Texture& Painter::run(const std::string& name, const engine::TextureShap
   return target;
 }
 
-void Painter::paint(const Layout& layout, const Look& look, const Viewport& viewport, int windowHeight) {
+void Painter::paint(const TextureLayout& layout, const DisplayStyle& style, const Viewport& viewport,
+                    int windowHeight) {
   const cv::Size size = viewport.area().size();
   if (size.empty()) return;
   const Scope scope(deviceOf(context_));
-  if (std::exchange(map_, look.map) != look.map) colours_.assign(Format::RGBA8, coloursOf(look.map));
+  if (map_ != style.map) colours_.assign(Format::RGBA8, coloursOf(style.map));
+  map_ = style.map;
   const HogGeometry hog = layout.hog.value_or(HogGeometry());
   const float binAngle = std::numbers::pi_v<float> * (hog.signedBins ? 2.0F : 1.0F) / hog.bins;
   const cv::Point2f corner = viewport.toScreen({});
   const float zoom = viewport.zoom();
-  Look atThisZoom = look;
-  atThisZoom.smooth = look.smooth && zoom > 0.7F && zoom < 6;
+  DisplayStyle atThisZoom = style;
+  atThisZoom.smooth = style.smooth && zoom > 0.7F && zoom < 6;
   engine::Texture& painted = run("paint", {Format::RGBA8, size}, layout, atThisZoom,
                                  {{"colourMap", colours_},
                                   {"left", corner.x},
                                   {"top", corner.y},
                                   {"zoom", zoom},
-                                  {"low", look.range[0]},
-                                  {"high", look.range[1] == look.range[0] ? look.range[0] + 1 : look.range[1]},
+                                  {"low", style.range[0]},
+                                  {"high", style.range[1] == style.range[0] ? style.range[0] + 1 : style.range[1]},
                                   {"firstAngle", hog.norm == HogNorm::PerCell ? 0 : binAngle / 2},
                                   {"binAngle", binAngle}});
   glBlitNamedFramebuffer(painted.framebuffer().id(), 0, 0, 0, size.width, size.height, 0, windowHeight - size.height,
                          size.width, windowHeight, GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
-cv::Vec2f Painter::rangeOf(const Layout& layout, const Look& look) {
+cv::Vec2f Painter::rangeOf(const TextureLayout& layout, const DisplayStyle& style) {
   const Scope scope(deviceOf(context_));
   // Enough blocks that none outlasts llvmpipe's limit on loops.
   const cv::Size blocks(layout.size.width / 32 + 1, layout.size.height / 32 + 1);
   std::vector<cv::Mat> ends;
-  cv::split(context_.read(run("range", {Format::RG32F, blocks}, layout, look, {}).view()), ends);
+  cv::split(context_.read(run("range", {Format::RG32F, blocks}, layout, style, {}).view()), ends);
   double low = 0;
   double high = 0;
   cv::minMaxLoc(ends[0], &low);
@@ -126,11 +127,11 @@ cv::Vec2f Painter::rangeOf(const Layout& layout, const Look& look) {
   return low <= high ? cv::Vec2f(low, high) : cv::Vec2f(0, 1);
 }
 
-std::string Painter::valuesAt(const Layout& layout, const Look& look, cv::Point place) {
+std::string Painter::valuesAt(const TextureLayout& layout, const DisplayStyle& style, cv::Point place) {
   const Scope scope(deviceOf(context_));
-  const int count = look.style == Style::Colours ? layout.planes : planesShown(layout, look);
+  const int count = style.mode == Mode::Colours ? layout.planes : planesShown(layout, style);
   const cv::Mat1i words =
-      context_.read(run("probe", {Format::R32UI, {count, 1}}, layout, look, {{"place", place}}).view());
+      context_.read(run("probe", {Format::R32UI, {count, 1}}, layout, style, {{"place", place}}).view());
   std::string text;
   for (const int word : words) {
     if (!text.empty()) text += "  ";

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "apps/viewer/layout.hpp"
 #include "apps/viewer/viewport.hpp"
-#include "passes/common/frame.hpp"
+#include "passes/core/frame_texture.hpp"
+#include "passes/core/texture_layout.hpp"
 
 namespace fragsight::viewer {
 
@@ -13,10 +13,10 @@ inline constexpr std::array kColourMapNames{"viridis", "inferno", "turbo", "grey
 cv::Mat4b coloursOf(ColourMap map);
 
 /// How a texture's numbers become colours.
-struct Look {
-  enum class Style { Plane, Colours, Strokes };
+struct DisplayStyle {
+  enum class Mode { Plane, Colours, Strokes };
 
-  Style style = Style::Plane;
+  Mode mode = Mode::Plane;
   int plane = 0;
   ColourMap map = ColourMap::Grey;
   cv::Vec2f range{0, 1};
@@ -32,15 +32,15 @@ class Painter {
   TextureView upload(const cv::Mat& image);
 
   /// Fills the viewport's area, which starts at the window's top-left corner.
-  void paint(const Layout& layout, const Look& look, const Viewport& viewport, int windowHeight);
+  void paint(const TextureLayout& layout, const DisplayStyle& style, const Viewport& viewport, int windowHeight);
   /// The least and the greatest of the values that are shown.
-  cv::Vec2f rangeOf(const Layout& layout, const Look& look);
+  cv::Vec2f rangeOf(const TextureLayout& layout, const DisplayStyle& style);
   /// The values that are shown at a place, as text.
-  std::string valuesAt(const Layout& layout, const Look& look, cv::Point place);
+  std::string valuesAt(const TextureLayout& layout, const DisplayStyle& style, cv::Point place);
 
  private:
-  engine::Texture& run(const std::string& name, const engine::TextureShape& shape, const Layout& layout,
-                       const Look& look, engine::Arguments own);
+  engine::Texture& run(const std::string& name, const engine::TextureShape& shape, const TextureLayout& layout,
+                       const DisplayStyle& style, engine::Arguments own);
 
   Context context_;
   engine::Workspace workspace_;

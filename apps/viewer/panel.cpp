@@ -8,12 +8,11 @@
 namespace fragsight::viewer {
 namespace {
 
-using Style = Look::Style;
+using Mode = DisplayStyle::Mode;
 
 constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove;
 
-constexpr std::array<std::array<const char*, 2>, 19> kKeys{{
-    {"1 to 7", "people, faces, limbs, track, scenes, detect, shader"},
+constexpr std::array<std::array<const char*, 2>, 18> kKeys{{
     {"Space", "Play or pause"},
     {"Left, Right", "Step a frame; with Shift, five seconds"},
     {"Home, End", "The first frame, the last"},
@@ -96,15 +95,19 @@ void drawLegend(ColourMap map) {
   ImGui::Dummy(size);
 }
 
-void drawKeys(const cv::Rect2f& stage) {
-  ImGui::SetNextWindowPos({stage.width / 2, stage.height / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+void drawKeys(const cv::Rect2f& pictureArea) {
+  ImGui::SetNextWindowPos({pictureArea.width / 2, pictureArea.height / 2}, ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 2 * ImGui::GetStyle().FrameRounding);
   ImGui::Begin("keys", nullptr, kFixed | ImGuiWindowFlags_AlwaysAutoResize);
-  for (const auto& [keys, effect] : kKeys) {
-    ImGui::TextColored(ImGui::GetStyleColorVec4(ImGuiCol_CheckMark), "%s", keys);
+  const auto row = [](const std::string& keys, const std::string& effect) {
+    ImGui::TextColored(ImGui::GetStyleColorVec4(ImGuiCol_CheckMark), "%s", keys.c_str());
     ImGui::SameLine(9 * ImGui::GetFontSize());
     text(effect);
-  }
+  };
+  std::string names;
+  for (const Spec* spec : catalog().first(pipelineKeyCount())) names += (names.empty() ? "" : ", ") + spec->name;
+  row(fmt::format("1 to {}", pipelineKeyCount()), names);
+  for (const auto& [keys, effect] : kKeys) row(keys, effect);
   ImGui::End();
   ImGui::PopStyleVar();
 }
@@ -115,22 +118,23 @@ void beginAt(const char* name, const cv::Rect2f& place, ImGuiWindowFlags flags =
   ImGui::Begin(name, nullptr, kFixed | ImGuiWindowFlags_NoBringToFrontOnFocus | flags);
 }
 
-std::string countOf(const Findings& findings) {
-  return std::to_string(findings.detections.size() + findings.faces.size() + findings.limbs.size() +
-                        std::ranges::count(findings.tracks, TrackState::Tracking, &Track::state));
+/// Requires a result. A lost object does not count.
+std::size_t countFound(const Session& session) {
+  if (tracksObjects(session.spec())) return std::ranges::count(session.tracks(), TrackState::Tracking, &Track::state);
+  return session.spec().schema.records(*session.result(), Schema::Purpose::Program).size();
 }
 
 }  // namespace
 
 bool Panel::busy() { return ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup); }
 
-cv::Rect2f Panel::stage(cv::Size window, float scale) const {
+cv::Rect2f Panel::pictureArea(cv::Size window, float scale) const {
   if (switches_->panel) window -= cv::Size(cvRound(290 * scale), cvRound(44 * scale));
   return cv::Rect(0, 0, std::max(window.width, 1), std::max(window.height, 1));
 }
 
 void Panel::draw(cv::Size window, float scale) {
-  const cv::Rect2f area = stage(window, scale);
+  const cv::Rect2f area = pictureArea(window, scale);
   if (switches_->help) drawKeys(area);
   if (!switches_->panel) return;
   beginAt("panel", cv::Rect2f(area.width, 0, window.width - area.width, window.height));
@@ -148,17 +152,17 @@ void Panel::draw(cv::Size window, float scale) {
 
 void Panel::drawPipeline() {
   const float quarter = shareOfRow(4);
-  for (int index = 0; index < std::ssize(kKindNames); ++index) {
-    const auto kind = static_cast<Kind>(index);
-    if (index % 4 != 0) ImGui::SameLine();
-    if (toggle(nameOf(kind), kind == session_->choices().kind, quarter) && kind != session_->choices().kind)
-      session_->change([kind](Choices& choices) { choices.kind = kind; });
+  for (int index = 0; const Spec* spec : catalog()) {
+    if (index++ % 4 != 0) ImGui::SameLine();
+    if (toggle(spec->name.c_str(), spec == &session_->spec(), quarter)) session_->select(*spec);
   }
   ImGui::Spacing();
-  const bool fragment = session_->analysis().executor() == Executor::Fragment;
+  const bool fragment = session_->pipeline().executor() == Executor::Fragment;
   if (const auto index = pick("executor", fragment ? "fragment" : "compute", {"fragment", "compute"}))
-    session_->change([&](Choices& choices) { choices.executor = index == 0 ? Executor::Fragment : Executor::Compute; });
-  for (int index = 0; const Knob& knob : session_->analysis().knobs(session_->choices())) drawKnob(knob, index++);
+    session_->setExecutor(index == 0 ? Executor::Fragment : Executor::Compute);
+  std::vector<Control> controls = session_->controls();
+  std::ranges::stable_partition(controls, &Control::live);
+  for (int index = 0; const Control& control : controls) drawControl(control, index++);
   const float third = shareOfRow(3);
   ImGui::Spacing();
   if (ImGui::Button("Screenshot", {third, 0})) switches_->screenshot = true;
@@ -170,62 +174,71 @@ void Panel::drawPipeline() {
   if (toggle("Keys (H)", switches_->help, third)) switches_->help = !switches_->help;
 }
 
-void Panel::drawKnob(const Knob& knob, int index) {
+void Panel::drawControl(const Control& control, int index) {
   ImGui::PushID(index);
-  double value = held_ && held_->first == index ? held_->second : knob.value;
-  const char* label = knob.name.c_str();
-  const bool whole = knob.type == Knob::Type::Whole;
+  double value = held_ && held_->first == index ? held_->second : control.value;
+  std::string name = control.name;
+  // A parameter keeps the name that it has in the user's file.
+  if (session_->spec().find(name) != nullptr) std::ranges::replace(name, '_', ' ');
+  const char* label = name.c_str();
+  const auto [lowest, highest] = control.range;
+  const bool whole = takesWholeNumbers(control);
   const char* format = whole ? "%.0f" : "%.3f";
   bool changed = false;
-  if (bool on = value != 0; knob.type == Knob::Type::Switch) {
+  if (bool on = value != 0; control.type == Option::Type::Bool) {
     changed = ImGui::Checkbox(label, &on);
     value = on ? 1 : 0;
-  } else if (knob.highest - knob.lowest > 1e7) {
+  } else if (highest - lowest > 1e7) {
     const auto speed = static_cast<float>(std::max(std::abs(value) / 200, whole ? 0.1 : 0.002));
-    changed = ImGui::DragScalar(label, ImGuiDataType_Double, &value, speed, &knob.lowest, &knob.highest, format);
+    changed = ImGui::DragScalar(label, ImGuiDataType_Double, &value, speed, &lowest, &highest, format);
   } else {
-    changed = ImGui::SliderScalar(label, ImGuiDataType_Double, &value, &knob.lowest, &knob.highest, format,
-                                  knob.logarithmic ? ImGuiSliderFlags_Logarithmic : ImGuiSliderFlags_None);
+    changed = ImGui::SliderScalar(label, ImGuiDataType_Double, &value, &lowest, &highest, format,
+                                  control.live ? ImGuiSliderFlags_None : ImGuiSliderFlags_Logarithmic);
   }
-  hint(knob.help);
+  hint(control.help);
   if (changed) held_ = {index, value};
-  const bool waits = ImGui::IsItemActive() && (knob.rebuilds || ImGui::GetIO().WantTextInput);
-  if (held_ && held_->first == index && !waits) session_->turn(knob, std::exchange(held_, std::nullopt)->second);
+  const bool waits = ImGui::IsItemActive() && (!control.live || ImGui::GetIO().WantTextInput);
+  if (held_ && held_->first == index && !waits) {
+    session_->adjust(control, held_->second);
+    held_.reset();
+  }
   ImGui::PopID();
 }
 
 void Panel::drawInspector() {
   heading("INSPECTOR");
-  const std::vector<std::string> names = inspectable(*session_);
-  std::vector<std::string> labels = names;
-  labels.front() = "the picture";
-  if (const auto index = pick("show", inspector_->name.empty() ? labels.front() : inspector_->name, labels))
-    inspector_->choose(names[*index]);
+  const auto label = [](const std::string& name) { return name.empty() ? "the picture" : name.c_str(); };
+  if (ImGui::BeginCombo("show", label(inspector_->name), ImGuiComboFlags_HeightLarge)) {
+    for (const std::string& name : inspectable(*session_)) {
+      if (ImGui::Selectable(label(name), name == inspector_->name)) inspector_->choose(name);
+    }
+    ImGui::EndCombo();
+  }
   if (inspector_->name.empty()) {
     ImGui::Checkbox("overlays", &switches_->overlays);
   } else if (inspector_->layout) {
-    drawLook(*inspector_->layout);
+    drawStyle(*inspector_->layout);
   }
 }
 
-void Panel::drawLook(const Layout& layout) {
-  Look& look = inspector_->look;
+void Panel::drawStyle(const TextureLayout& layout) {
+  DisplayStyle& style = inspector_->style;
   note(fmt::format("{}x{}. {}", layout.size.width, layout.size.height, layout.note));
-  if (bool together = look.style != Style::Plane;
+  if (bool together = style.mode != Mode::Plane;
       (layout.strokes || layout.colours) && ImGui::Checkbox(layout.strokes ? "as strokes" : "in colour", &together)) {
-    const Style joint = layout.strokes ? Style::Strokes : Style::Colours;
-    look.style = together ? joint : Style::Plane;
+    const Mode joint = layout.strokes ? Mode::Strokes : Mode::Colours;
+    style.mode = together ? joint : Mode::Plane;
   }
-  if (look.style == Style::Plane && layout.planes > 1)
-    ImGui::SliderInt("plane", &look.plane, 0, layout.planes - 1, "%d", ImGuiSliderFlags_AlwaysClamp);
-  if (look.style != Style::Colours) {
-    if (const auto index = pick("colours", kColourMapNames[static_cast<int>(look.map)],
+  if (style.mode == Mode::Plane && layout.planes > 1)
+    ImGui::SliderInt("plane", &style.plane, 0, layout.planes - 1, "%d", ImGuiSliderFlags_AlwaysClamp);
+  if (style.mode != Mode::Colours) {
+    if (const auto index = pick("colours", kColourMapNames[static_cast<int>(style.map)],
                                 {kColourMapNames.begin(), kColourMapNames.end()}))
-      look.map = static_cast<ColourMap>(*index);
-    drawLegend(look.map);
+      style.map = static_cast<ColourMap>(*index);
+    drawLegend(style.map);
   }
-  const float speed = std::max(std::abs(look.range[1] - look.range[0]) / 200, 1e-4F);
-  if (ImGui::DragFloat2("##range", look.range.val, speed, 0, 0, "%.4g", ImGuiSliderFlags_NoRoundToFormat))
+  const float speed = std::max(std::abs(style.range[1] - style.range[0]) / 200, 1e-4F);
+  if (ImGui::DragFloat2("##range", style.range.val, speed, 0, 0, "%.4g", ImGuiSliderFlags_NoRoundToFormat))
     inspector_->automaticRange = false;
   ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
   ImGui::Checkbox("auto", &inspector_->automaticRange);
@@ -237,10 +250,10 @@ void Panel::drawCamera() {
   const std::vector<cv::Size> sizes{{320, 240}, {640, 480}, {1280, 720}, {1920, 1080}, {3840, 2160}};
   std::vector<std::string> labels(sizes.size());
   std::ranges::transform(sizes, labels.begin(), label);
-  if (const auto index = pick("size", label(session_->shot().image.size()), labels))
+  if (const auto index = pick("size", label(session_->captured().image.size()), labels))
     session_->feed().ask(sizes[*index], 0);
   const std::vector<std::string> rates{"10", "15", "24", "30", "60", "120"};
-  if (const auto index = pick("rate", fmt::format("{:.0f}", session_->shot().framesPerSecond), rates))
+  if (const auto index = pick("rate", fmt::format("{:.0f}", session_->captured().framesPerSecond), rates))
     session_->feed().ask({}, std::stod(rates[*index]));
 }
 
@@ -250,12 +263,11 @@ void Panel::drawTimes() {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 2});
   if (session_->feed().playing()) {
     figure("frames a second", fmt::format("{:.1f}", timings.framesPerSecond()));
-    figure("capture to display", fmt::format("{:.1f} ms", timings.quantile(&Timings::Frame::delay, 0.5, 15)));
+    figure("capture to display", fmt::format("{:.1f} ms", timings.quantile(&Timings::Entry::delay, 0.5, 15)));
   }
   if (session_->feed().live()) figure("frames skipped", std::to_string(session_->feed().skipped()));
-  if (const auto& findings = session_->findings();
-      findings && findings->categories.empty() && session_->analysis().result().empty())
-    figure("found", countOf(*findings));
+  if (session_->result() && session_->spec().schema.layout != Schema::Layout::Single)
+    figure("found", std::to_string(countFound(*session_)));
   double total = 0;
   for (const PassTime& time : session_->passTimes()) total += time.milliseconds;
   figure(session_->firstRun() ? "all passes, with compiling" : "all passes", fmt::format("{:.2f} ms", total));
@@ -287,9 +299,10 @@ void Panel::drawTransport() {
     if (ImGui::ArrowButton("on", ImGuiDir_Right)) feed.step(true);
     ImGui::SameLine();
   }
-  const Shot& shot = session_->shot();
-  const std::string name =
-      shot.image.empty() ? shot.name : fmt::format("{}   {}x{}", shot.name, shot.image.cols, shot.image.rows);
+  const CapturedFrame& captured = session_->captured();
+  const std::string name = captured.image.empty()
+                               ? captured.name
+                               : fmt::format("{}   {}x{}", captured.name, captured.image.cols, captured.image.rows);
   if (timeline.length > 1) {
     int number = timeline.position + 1;
     const float room = ImGui::GetContentRegionAvail().x;

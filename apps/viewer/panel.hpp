@@ -12,6 +12,9 @@ struct Switches {
   bool screenshot = false;  ///< Of the next redraw.
 };
 
+/// The keys from 1 on select the catalogue's pipelines. They end before 9, which zooms.
+inline int pipelineKeyCount() { return std::min<int>(catalog().size(), 8); }
+
 /// The widgets: a column on the right, a bar under the picture, and the list of keys.
 class Panel {
  public:
@@ -19,16 +22,16 @@ class Panel {
       : session_(&session), inspector_(&inspector), switches_(&switches) {}
 
   /// What it leaves for the picture.
-  [[nodiscard]] cv::Rect2f stage(cv::Size window, float scale) const;
+  [[nodiscard]] cv::Rect2f pictureArea(cv::Size window, float scale) const;
   void draw(cv::Size window, float scale);
   /// Whether a list is open or a number is being typed, so that keys and clicks are not the picture's.
   [[nodiscard]] static bool busy();
 
  private:
   void drawPipeline();
-  void drawKnob(const Knob& knob, int index);
+  void drawControl(const Control& control, int index);
   void drawInspector();
-  void drawLook(const Layout& layout);
+  void drawStyle(const TextureLayout& layout);
   void drawCamera();
   void drawTimes();
   void drawTransport();
@@ -36,7 +39,7 @@ class Panel {
   Session* session_;
   Inspector* inspector_;
   Switches* switches_;
-  std::optional<std::pair<int, double>> held_;  ///< A knob that takes effect when it is let go, and its value.
+  std::optional<std::pair<int, double>> held_;  ///< A control that takes effect when it is let go, and its value.
 };
 
 }  // namespace fragsight::viewer

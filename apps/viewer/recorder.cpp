@@ -4,9 +4,10 @@
 #include <cstdio>
 #include <opencv2/imgproc.hpp>
 
-#include "apps/batch/files.hpp"
-#include "apps/media/codecs.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/batch/files.hpp"
+#include "toolkit/drawing/drawing.hpp"
+#include "toolkit/media/video_writer.hpp"
 
 namespace fragsight::viewer {
 namespace {
@@ -23,16 +24,6 @@ auto fill(const fs::path& path, Write write) {
     fs::remove(path, ignored);
     throw;
   }
-}
-
-cv::Mat annotated(const cv::Mat& image, const Findings& findings) {
-  cv::Mat picture = media::colourCopy(image);
-  media::drawDetections(picture, findings.detections);
-  media::drawFaces(picture, findings.faces);
-  media::drawLimbs(picture, findings.limbs);
-  media::drawTracks(picture, findings.tracks);
-  media::drawScene(picture, findings.scene, findings.categories);
-  return picture;
 }
 
 cv::Mat letterboxed(const cv::Mat& picture, cv::Size size) {
@@ -66,28 +57,32 @@ fs::path saveScreenshot(const fs::path& folder, const cv::Mat& picture) {
 }
 
 Recorder::Recorder(const fs::path& folder, cv::Size size, double framesPerSecond) : path_(claimFile(folder, "mp4")) {
-  constexpr double kLongestSide = 4096;  // MPEG-4 holds 8,191, and players less.
-  const double scale = std::min(1.0, kLongestSide / std::max(size.width, size.height));
+  constexpr double kMaxSide = 4096;  // Players take no more.
+  const double scale = std::min(1.0, kMaxSide / std::max(size.width, size.height));
   size = {cvCeil(size.width * scale), cvCeil(size.height * scale)};
-  const media::VideoSink sink = fill(path_, [&] { return media::createMp4(path_, size, framesPerSecond); });
-  done_ = std::async(std::launch::async, [this, sink, size] {
-    const batch::Closer closer(takes_);
+  std::unique_ptr<media::VideoWriter> writer = fill(path_, [&] {
+    return media::createVideo({path_, framesPerSecond});
+  });
+  done_ = std::async(std::launch::async, [this, writer = std::move(writer), size, framesPerSecond] {
+    const batch::Closer closer(queue_);
     cv::Mat picture;
-    while (const std::optional<Take> take = takes_.pop()) {
-      for (int i = 0; i < take->lateBy && !picture.empty(); ++i) sink.write(picture);
-      picture = letterboxed(annotated(take->image, take->findings), size);
-      sink.write(picture);
+    int written = 0;
+    const auto write = [&] { writer->write({{picture}, written++ / framesPerSecond}); };
+    while (const std::optional<Entry> entry = queue_.pop()) {
+      for (int i = 0; i < entry->lateBy && !picture.empty(); ++i) write();
+      picture = colourCopy(entry->image);
+      render(entry->drawing, picture);
+      picture = letterboxed(picture, size);
+      write();
     }
-    sink.finish();
+    writer->finish(false);
   });
 }
 
-void Recorder::add(const cv::Mat& image, const Findings& findings, int lateBy) {
-  takes_.push({image, findings, lateBy});
-}
+void Recorder::add(const cv::Mat& image, const Drawing& drawing, int lateBy) { queue_.push({image, drawing, lateBy}); }
 
 fs::path Recorder::finish() {
-  takes_.close();
+  queue_.close();
   done_.get();
   return path_;
 }

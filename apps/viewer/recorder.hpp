@@ -2,9 +2,8 @@
 
 #include <future>
 
-#include "apps/batch/channel.hpp"
-#include "apps/viewer/analysis.hpp"
 #include "apps/viewer/feed.hpp"
+#include "toolkit/batch/channel.hpp"
 
 namespace fragsight::viewer {
 
@@ -19,22 +18,22 @@ class Recorder {
   Recorder(const std::filesystem::path& folder, cv::Size size, double framesPerSecond);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
-  ~Recorder() { takes_.close(); }
+  ~Recorder() { queue_.close(); }
 
   /// The frame before it is held for `lateBy` more frames, so that a camera's recording keeps time.
-  void add(const cv::Mat& image, const Findings& findings, int lateBy);
+  void add(const cv::Mat& image, const Drawing& drawing, int lateBy);
   /// Throws if the file is not whole.
   std::filesystem::path finish();
 
  private:
-  struct Take {
+  struct Entry {
     cv::Mat image;
-    Findings findings;
+    Drawing drawing;
     int lateBy;
   };
 
   std::filesystem::path path_;
-  batch::Channel<Take> takes_{8};
+  batch::Channel<Entry> queue_{8};
   std::future<void> done_;
 };
 

@@ -1,12 +1,11 @@
 #include "apps/viewer/session.hpp"
 
 #include <opencv2/imgproc.hpp>
-#include <set>
 
-#include "apps/batch/files.hpp"
-#include "apps/media/sources.hpp"
-#include "apps/regression/texture_values.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/batch/files.hpp"
+#include "toolkit/media/sources.hpp"
+#include "toolkit/regression/texture_values.hpp"
 
 namespace fragsight::viewer {
 namespace {
@@ -23,20 +22,19 @@ bool report(std::string& held, const std::string& text) {
 
 }  // namespace
 
-Session::Session(const Context& context, const Settings& settings, Wake wake)
+Session::Session(const Context& context, const ViewerOptions& options, Wake wake)
     : context_(context),
-      choices_(settings.choices),
-      playback_(settings.playback),
-      folder_(settings.folder),
+      selection_(options.selection),
+      playback_(options.playback),
+      folder_(options.folder),
       wake_(std::move(wake)),
       painter_(context),
-      analysis_(makeAnalysis(context, choices_)),
-      feed_(openFeed({settings.input}, playback_, wake_)),
-      toFollow_(settings.objects),
-      recordFirstFrame_(settings.record) {
+      pendingTracks_(options.objects),
+      recordFirstFrame_(options.record) {
+  setPipeline(selection_.make(context));
+  feed_ = openFeed({options.input}, playback_, wake_);
   // There is nothing to track until a box has been dragged, which is easier on a still frame.
-  if (choices_.kind == Kind::Track && toFollow_.empty() && !feed_->live())
-    feed_->play(playback_.playing.value_or(false));
+  if (tracksObjects(spec()) && pendingTracks_.empty() && !feed_->live()) feed_->play(playback_.playing.value_or(false));
 }
 
 void Session::notify(const std::string& text, bool bad) {
@@ -44,7 +42,7 @@ void Session::notify(const std::string& text, bool bad) {
   std::erase_if(notices_, [&](const Notice& notice) { return notice.text == text; });
   if (notices_.size() == 3) notices_.pop_front();
   notices_.push_back({text, bad, Clock::now() + (bad ? 7s : 3s)});
-  news_ = true;
+  dirty_ = true;
 }
 
 bool Session::attempt(const std::function<void()>& action) {
@@ -58,58 +56,63 @@ bool Session::attempt(const std::function<void()>& action) {
 }
 
 bool Session::update() {
-  refreshFiles();
-  if (std::optional<Shot> shot = feed_->take()) accept(std::move(*shot));
-  if (std::exchange(stale_, false)) analyse();
-  if (report(trouble_, feed_->trouble())) news_ = true;
-  if (std::erase_if(notices_, [](const Notice& notice) { return notice.until < Clock::now(); }) > 0) news_ = true;
-  return std::exchange(news_, false);
+  if (sourceWatch_.saved()) reloadSource();
+  if (std::optional<CapturedFrame> captured = feed_->take()) accept(std::move(*captured));
+  if (stale_) analyse();
+  if (report(outage_, feed_->outage())) dirty_ = true;
+  if (std::erase_if(notices_, [](const Notice& notice) { return notice.until < Clock::now(); }) > 0) dirty_ = true;
+  return std::exchange(dirty_, false);
 }
 
-void Session::refreshFiles() {
+void Session::reloadSource() {
+  Settings settings = pipeline_->settings();
   try {
-    if (!analysis_->refresh(choices_, frame_)) return;
-    fileProblem_.clear();
-    passTimes_.clear();
-    runs_ = 0;
-    stale_ = true;
-    notify("Reloaded " + batch::asText(choices_.shader.filename()));
+    spec().source->reread(settings);
+    std::unique_ptr<Pipeline> next = makePipeline(spec(), context_, settings);
+    // Some mistakes show only with a frame, so a new version runs one before the old is let go.
+    if (frame_) next->run(Frame(*frame_));
+    next->reset();
+    setPipeline(std::move(next));
+    const std::filesystem::path file = std::get<std::string>(sourceOption(spec()).get(settings));
+    notify("Reloaded " + asText(file.filename()));
   } catch (const Error& error) {
+    sourceWatch_.add(spec().source->files(settings));  // The mistake may be in a new include.
     report(fileProblem_, fmt::format("{}\nThe last good version is still running.", error.what()));
-    news_ = true;
+    dirty_ = true;
   }
 }
 
-void Session::accept(Shot shot) {
-  shot_ = std::move(shot);
+void Session::accept(CapturedFrame captured) {
+  captured_ = std::move(captured);
   frame_.reset();
   stale_ = true;
-  if (!shot_.follows) analysis_->cut();
+  if (!captured_.follows) pipeline_->reset();
   try {
-    if (!shot_.problem.empty()) fail(ErrorKind::File, "{}", shot_.problem);
-    cv::Mat& image = shot_.image;
+    if (!captured_.problem.empty()) fail(ErrorKind::File, "{}", captured_.problem);
+    cv::Mat& image = captured_.image;
     const double scale = (context_.limits().textureSize - 1.0) / std::max(image.cols, image.rows);
     if (scale < 1) {
       const cv::Size size(std::max(1, cvRound(image.cols * scale)), std::max(1, cvRound(image.rows * scale)));
-      notify(fmt::format("{} is reduced to {}x{}, to fit in a texture", shot_.name, size.width, size.height));
+      notify(fmt::format("{} is reduced to {}x{}, to fit in a texture", captured_.name, size.width, size.height));
       cv::resize(image, image, size, 0, 0, cv::INTER_AREA);
     }
     frame_ = painter_.upload(image);
-    fresh_ = true;
+    unpresented_ = true;
   } catch (const Error& error) {
-    shot_.problem = fmt::format("{}: {}", shot_.name, error.what());
-    fmt::print(stderr, "{}\n", shot_.problem);
+    captured_.problem = fmt::format("{}: {}", captured_.name, error.what());
+    fmt::print(stderr, "{}\n", captured_.problem);
     failed_ = true;
   }
 }
 
 void Session::analyse() {
-  news_ = true;
-  findings_.reset();
+  dirty_ = true;
+  stale_ = false;
+  setResult({});
   if (!frame_) return;
   const Clock::time_point start = Clock::now();
   try {
-    findings_ = analysis_->run(*frame_);
+    setResult(pipeline_->run(Frame(*frame_)));
     runProblem_.clear();
   } catch (const Error& error) {
     report(runProblem_, error.what());
@@ -117,7 +120,7 @@ void Session::analyse() {
     return;
   }
   pipelineMilliseconds_ = 1000 * seconds(Clock::now() - start);
-  std::vector<PassTime> times = analysis_->passTimes();
+  std::vector<PassTime> times = pipeline_->passTimes();
   for (PassTime& time : times) {
     const auto before = std::ranges::find(passTimes_, time.name, &PassTime::name);
     if (before != passTimes_.end() && !firstRun() && feed_->playing())
@@ -125,137 +128,145 @@ void Session::analyse() {
   }
   passTimes_ = times;
   ++runs_;
-  for (const Quad& quad : std::exchange(toFollow_, {})) follow(quad);
+  for (const Quad& quad : std::exchange(pendingTracks_, {})) addTrack(quad);
+}
+
+void Session::setResult(std::optional<Result> result) {
+  drawing_ = result && spec().draw ? spec().draw(*result, frame_->size) : Drawing();
+  result_ = std::move(result);
+}
+
+std::span<const Track> Session::tracks() const {
+  if (!result_ || !tracksObjects(spec())) return {};
+  return result_->items<Track>();
+}
+
+TextureView Session::pictureTexture() {
+  const std::string name = pipeline_->picture();
+  return result_ && !name.empty() ? pipeline_->texture(name) : *frame_;
 }
 
 void Session::presented() {
-  if (!std::exchange(fresh_, false)) return;
+  if (!unpresented_) return;
+  unpresented_ = false;
   const Clock::time_point now = Clock::now();
-  timings_.add({now, 1000 * seconds(now - shot_.captured), pipelineMilliseconds_});
-  if (std::exchange(recordFirstFrame_, false)) {
+  timings_.add({now, 1000 * seconds(now - captured_.time), pipelineMilliseconds_});
+  if (recordFirstFrame_) {
+    recordFirstFrame_ = false;
     record(true);
   } else if (recorder_) {
     addToRecording();
   }
 }
 
-void Session::change(const std::function<void(Choices&)>& edit, bool rebuild) {
-  Choices next = choices_;
-  const bool done = attempt([&] {
-    edit(next);
-    if (!rebuild) return analysis_->tune(next);
-    analysis_ = makeAnalysis(context_, next);
-  });
-  if (!done) return;
-  choices_ = next;
-  stale_ = true;
-  if (!rebuild) return;
-  // A new tracker takes the objects up where the old one left them.
-  for (const Track& track : std::exchange(findings_, std::nullopt).value_or(Findings()).tracks) {
-    if (next.kind == Kind::Track && track.state == TrackState::Tracking) toFollow_.push_back(track.quad);
-  }
-  if (next.kind != Kind::Track) toFollow_.clear();
+void Session::setPipeline(std::unique_ptr<Pipeline> pipeline) {
+  setResult({});
+  pipeline_ = std::move(pipeline);
+  selection_.settings[&spec()] = pipeline_->settings();
+  if (spec().source) sourceWatch_.add(spec().source->files(pipeline_->settings()));
   fileProblem_.clear();
   runProblem_.clear();
   passTimes_.clear();
   runs_ = 0;
+  stale_ = true;
+}
+
+void Session::rebuild(const Selection& selection) {
+  std::unique_ptr<Pipeline> next = selection.make(context_);
+  // A new tracker takes the objects up where the old one left them.
+  for (const Track& track : tracks()) {
+    if (track.state == TrackState::Tracking) pendingTracks_.push_back(track.quad);
+  }
+  if (!tracksObjects(next->spec())) pendingTracks_.clear();
+  selection_ = selection;
+  sourceWatch_ = {};
+  setPipeline(std::move(next));
   analyse();
-  stale_ = false;
 }
 
-void Session::turn(const Knob& knob, double value) {
-  change([&](Choices& choices) { knob.set(choices, knob.type == Knob::Type::Real ? value : std::round(value)); },
-         knob.rebuilds);
+void Session::rebuildWith(const std::function<void(Selection&)>& edit) {
+  attempt([&] {
+    Selection next = selection_;
+    edit(next);
+    rebuild(next);
+  });
 }
 
-void Session::follow(const Quad& quad) {
-  if (choices_.kind != Kind::Track) change([](Choices& choices) { choices.kind = Kind::Track; });
-  if (choices_.kind != Kind::Track || !findings_) return;
-  attempt([&] { findings_->tracks.push_back(analysis_->follow(*frame_, quad)); });
-  news_ = true;
+void Session::select(const Spec& spec) {
+  if (&spec != selection_.spec) rebuildWith([&](Selection& next) { next.spec = &spec; });
 }
 
-void Session::forgetLastTrack() {
-  if (!findings_ || findings_->tracks.empty()) return;
-  analysis_->forget(findings_->tracks.back().id);
-  findings_->tracks.pop_back();
+void Session::setExecutor(Executor executor) {
+  rebuildWith([&](Selection& next) { next.executor = executor; });
+}
+
+void Session::adjust(const Control& control, double value) {
+  if (takesWholeNumbers(control)) value = std::round(value);
+  if (!control.live) return rebuildWith([&](Selection& next) { control.set(next.settings.at(next.spec), value); });
+  if (!attempt([&] { pipeline_->set(control.name, value); })) return;
+  selection_.settings[&spec()] = pipeline_->settings();
+  stale_ = true;
+}
+
+void Session::addTrack(const Quad& quad) {
+  const auto tracker = std::ranges::find(catalog(), Spec::History::Objects, &Spec::history);
+  if (!tracksObjects(spec()) && tracker != catalog().end()) select(**tracker);
+  if (!tracksObjects(spec()) || !result_) return;
+  attempt([&] { setResult(pipeline_->add(Frame(*frame_), quad)); });
+  dirty_ = true;
+}
+
+void Session::removeLastTrack() {
+  if (!tracks().empty()) setResult(pipeline_->remove(tracks().back().id));
 }
 
 void Session::open(const std::vector<std::string>& files) {
   std::vector<std::string> inputs;
   for (const std::string& file : files) {
-    const std::string type = media::lowerCaseExtension(file);
-    if (type == ".glsl") {
-      change([&](Choices& choices) {
-        choices.kind = Kind::Shader;
-        choices.shader = file;
-        choices.parameters.clear();
-      });
-    } else if (std::set<std::string>{".safetensors", ".xml", ".yml", ".yaml", ".json", ".gz"}.contains(type)) {
-      openModel(file);
-    } else {
+    attempt([&] {
+      Selection next = selection_;
+      if (next.takeFile(file)) return rebuild(next);
       inputs.push_back(file);
-    }
+    });
   }
   std::ranges::sort(inputs, media::naturallyBefore);
   playback_.playing.reset();
   if (inputs.empty() || !attempt([&] { feed_ = openFeed(inputs, playback_, wake_); })) return;
-  while (findings_ && !findings_->tracks.empty()) forgetLastTrack();
-  if (choices_.kind == Kind::Track) feed_->play(false);
-}
-
-void Session::openModel(const std::filesystem::path& file) {
-  const auto loads = [](const auto& load) {
-    try {
-      load();
-      return true;
-    } catch (const Error&) {
-      return false;
-    }
-  };
-  change([&](Choices& choices) {
-    if (loads([&] { choices.faceModel = FaceModel::load(file); })) {
-      choices.kind = Kind::Faces;
-    } else if (loads([&] { choices.sceneModel = SceneModel::load(file); })) {
-      choices.kind = Kind::Scenes;
-    } else {
-      choices.detect = {HogModel::load(file), {}};
-      choices.kind = Kind::Detect;
-    }
-  });
+  while (!tracks().empty()) removeLastTrack();
+  if (tracksObjects(spec())) feed_->play(false);
 }
 
 void Session::screenshot(const cv::Mat& window) {
-  if (!attempt([&] { notify("Saved " + batch::asText(saveScreenshot(folder_, window))); })) failed_ = true;
+  if (!attempt([&] { notify("Saved " + asText(saveScreenshot(folder_, window))); })) failed_ = true;
 }
 
-cv::Mat Session::pictureToRecord() const {
-  if (!findings_ || analysis_->result().empty()) return shot_.image;
-  const TextureView result = analysis_->texture(analysis_->result());
-  return regression::pictureOf(context_.read(result), result.format);
+cv::Mat Session::pictureToRecord() {
+  if (!result_ || pipeline_->picture().empty()) return captured_.image;
+  const TextureView picture = pictureTexture();
+  return regression::pictureOf(context_.read(picture), picture.format);
 }
 
 void Session::record(bool on) {
   if (on == recording()) return;
   if (on && !frame_) return notify("There is no frame to record yet");
   const bool done = attempt([&] {
-    if (!on) return notify("Saved " + batch::asText(recorder_->finish()));
-    recorder_.emplace(folder_, pictureToRecord().size(), shot_.framesPerSecond);
-    recordedUntil_ = shot_.captured;
-    if (!fresh_) addToRecording();
+    if (!on) return notify("Saved " + asText(recorder_->finish()));
+    recorder_.emplace(folder_, pictureToRecord().size(), captured_.framesPerSecond);
+    recordedUntil_ = captured_.time;
+    if (!unpresented_) addToRecording();
   });
   if (!on) recorder_.reset();
   if (!done) failed_ = true;
-  news_ = true;
+  dirty_ = true;
 }
 
 void Session::addToRecording() {
-  const auto period = std::chrono::duration_cast<Clock::duration>(1s / shot_.framesPerSecond);
+  const auto period = std::chrono::duration_cast<Clock::duration>(1s / captured_.framesPerSecond);
   // A pause or a stall is left out.
-  if (!feed_->live() || shot_.captured - recordedUntil_ > 2s) recordedUntil_ = shot_.captured;
-  const int lateBy = std::max<int>(0, (shot_.captured - recordedUntil_) / period);
+  if (!feed_->live() || captured_.time - recordedUntil_ > 2s) recordedUntil_ = captured_.time;
+  const int lateBy = std::max<int>(0, (captured_.time - recordedUntil_) / period);
   recordedUntil_ += (lateBy + 1) * period;
-  recorder_->add(pictureToRecord(), findings_.value_or(Findings()), lateBy);
+  recorder_->add(pictureToRecord(), drawing_, lateBy);
 }
 
 }  // namespace fragsight::viewer

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "apps/viewer/file_watch.hpp"
 #include "apps/viewer/painter.hpp"
 #include "apps/viewer/recorder.hpp"
 #include "apps/viewer/timings.hpp"
@@ -15,39 +16,51 @@ struct Notice {
   Clock::time_point until;
 };
 
+/// A wide range that rebuilds the pipeline is a size in pixels, of which fractions are no use on a slider.
+inline bool takesWholeNumbers(const Control& control) {
+  return control.type != Option::Type::Number || (!control.live && control.range.highest >= 10);
+}
+
 /// The input, the pipeline, and what came of the two. Once it is made, a mistake is a notice and changes nothing.
 class Session {
  public:
-  Session(const Context& context, const Settings& settings, Wake wake);
+  Session(const Context& context, const ViewerOptions& options, Wake wake);
 
-  /// Takes a frame if one is due, and runs the pipeline if anything has changed. Says whether there is news.
+  /// Takes a frame if one is due, and runs the pipeline if anything has changed. Says whether to draw.
   bool update();
   /// That frame is now on the screen.
   void presented();
 
-  /// For a change that needs the pipeline made anew, or else only tuned.
-  void change(const std::function<void(Choices&)>& edit, bool rebuild = true);
-  void turn(const Knob& knob, double value);
-  void follow(const Quad& quad);
-  void forgetLastTrack();
-  /// Inputs, a GLSL file or a model.
+  void select(const Spec& spec);
+  void setExecutor(Executor executor);
+  void adjust(const Control& control, double value);
+  /// Switches to a pipeline that tracks objects, unless this one does.
+  void addTrack(const Quad& quad);
+  void removeLastTrack();
+  /// Each file is an input, a pipeline's source or a model.
   void open(const std::vector<std::string>& files);
   void screenshot(const cv::Mat& window);
   void record(bool on);
   void notify(const std::string& text, bool bad = false);
 
   [[nodiscard]] const Context& context() const { return context_; }
-  [[nodiscard]] const Choices& choices() const { return choices_; }
-  [[nodiscard]] const Analysis& analysis() const { return *analysis_; }
+  [[nodiscard]] const Spec& spec() const { return pipeline_->spec(); }
+  [[nodiscard]] Pipeline& pipeline() { return *pipeline_; }
+  [[nodiscard]] std::vector<Control> controls() const { return spec().controls(pipeline_->settings()); }
   [[nodiscard]] Feed& feed() { return *feed_; }
   [[nodiscard]] Painter& painter() { return painter_; }
-  [[nodiscard]] const Shot& shot() const { return shot_; }
+  [[nodiscard]] const CapturedFrame& captured() const { return captured_; }
   [[nodiscard]] const std::optional<TextureView>& frame() const { return frame_; }
   /// Empty unless the pipeline has run on this frame, and so has textures.
-  [[nodiscard]] const std::optional<Findings>& findings() const { return findings_; }
+  [[nodiscard]] const std::optional<Result>& result() const { return result_; }
+  [[nodiscard]] const Drawing& drawing() const { return drawing_; }
+  /// Empty unless the pipeline tracks objects.
+  [[nodiscard]] std::span<const Track> tracks() const;
+  /// The frame, or what the pipeline shows in its place. Requires a frame.
+  [[nodiscard]] TextureView pictureTexture();
   /// Why the pipeline fails, or its file cannot be taken up.
   [[nodiscard]] const std::string& problem() const { return fileProblem_.empty() ? runProblem_ : fileProblem_; }
-  [[nodiscard]] const std::string& trouble() const { return trouble_; }
+  [[nodiscard]] const std::string& outage() const { return outage_; }
   [[nodiscard]] const std::deque<Notice>& notices() const { return notices_; }
   [[nodiscard]] const Timings& timings() const { return timings_; }
   /// Smoothed over some frames.
@@ -58,33 +71,39 @@ class Session {
 
  private:
   bool attempt(const std::function<void()>& action);
-  void accept(Shot shot);
+  void accept(CapturedFrame captured);
   void analyse();
-  void refreshFiles();
-  void openModel(const std::filesystem::path& file);
+  void setResult(std::optional<Result> result);
+  /// Makes the pipeline anew from the selection. Throws, and changes nothing, if that fails.
+  void rebuild(const Selection& selection);
+  void rebuildWith(const std::function<void(Selection&)>& edit);
+  void setPipeline(std::unique_ptr<Pipeline> pipeline);
+  void reloadSource();
   void addToRecording();
-  [[nodiscard]] cv::Mat pictureToRecord() const;
+  [[nodiscard]] cv::Mat pictureToRecord();
 
   Context context_;
-  Choices choices_;
+  Selection selection_;
   Playback playback_;
   std::filesystem::path folder_;
   Wake wake_;
   Painter painter_;
-  std::unique_ptr<Analysis> analysis_;
+  std::unique_ptr<Pipeline> pipeline_;
+  FileWatch sourceWatch_;
   std::unique_ptr<Feed> feed_;
 
-  Shot shot_;
+  CapturedFrame captured_;
   std::optional<TextureView> frame_;
-  std::optional<Findings> findings_;
-  std::vector<Quad> toFollow_;
-  bool stale_ = false;  ///< The pipeline has yet to run as it now is.
-  bool fresh_ = false;  ///< The frame has yet to be presented.
-  bool news_ = false;
+  std::optional<Result> result_;
+  Drawing drawing_;
+  std::vector<Quad> pendingTracks_;  ///< These are added once the pipeline has run.
+  bool stale_ = false;               ///< The pipeline has yet to run as it now is.
+  bool unpresented_ = false;         ///< The frame has yet to be presented.
+  bool dirty_ = false;               ///< The window needs drawing.
 
   std::string runProblem_;
   std::string fileProblem_;
-  std::string trouble_;
+  std::string outage_;
   std::deque<Notice> notices_;
   bool failed_ = false;
 

@@ -11,21 +11,21 @@ namespace fragsight::viewer {
 class Timings {
  public:
   /// In milliseconds.
-  struct Frame {
+  struct Entry {
     Clock::time_point shown;
     double delay;     ///< From capture until the buffers have been swapped.
     double pipeline;  ///< The part of that which the pipeline took.
     double added = delay - pipeline;
   };
 
-  void add(const Frame& frame) {
+  void add(const Entry& frame) {
     if (frames_.size() == kKept) frames_.pop_front();
     frames_.push_back(frame);
     ++count_;
   }
 
   /// Among the last `frames`, the value that this share of them stays within.
-  [[nodiscard]] double quantile(double Frame::*field, double share, std::size_t frames = kKept) const {
+  [[nodiscard]] double quantile(double Entry::*field, double share, std::size_t frames = kKept) const {
     std::vector<double> values;
     for (auto frame = frames_.rbegin(); frame != frames_.rend() && values.size() < frames; ++frame)
       values.push_back((*frame).*field);
@@ -37,7 +37,7 @@ class Timings {
 
   /// Over the last two seconds.
   [[nodiscard]] double framesPerSecond() const {
-    const auto first = std::ranges::lower_bound(frames_, Clock::now() - std::chrono::seconds(2), {}, &Frame::shown);
+    const auto first = std::ranges::lower_bound(frames_, Clock::now() - std::chrono::seconds(2), {}, &Entry::shown);
     const auto gaps = frames_.end() - first - 1;
     return gaps > 0 ? static_cast<double>(gaps) / seconds(frames_.back().shown - first->shown) : 0;
   }
@@ -46,7 +46,7 @@ class Timings {
 
  private:
   static constexpr std::size_t kKept = 1000;
-  std::deque<Frame> frames_;
+  std::deque<Entry> frames_;
   int count_ = 0;
 };
 

@@ -6,13 +6,12 @@
 
 #include <numbers>
 
-#include "apps/batch/interrupts.hpp"
 #include "apps/viewer/overlay.hpp"
 #include "apps/viewer/panel.hpp"
 #include "apps/viewer/window.hpp"
 #include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
-#include "passes/tracker/pose.hpp"
+#include "toolkit/batch/interrupts.hpp"
 
 namespace fragsight::viewer {
 namespace {
@@ -24,14 +23,14 @@ constexpr float kZoomStep = std::numbers::sqrt2_v<float>;
 /// Joins the window's events to the session, and draws.
 class Viewer {
  public:
-  explicit Viewer(const Settings& settings)
-      : window_(settings.window, settings.scale), session_(Context::adopt(), settings, Window::wake) {
-    engine::shrinkCudaStacks(session_.context(), settings.choices.cuda);
+  explicit Viewer(const ViewerOptions& options)
+      : window_(options.window, options.scale), session_(Context::adopt(), options, Window::wake) {
+    engine::shrinkCudaStacks(session_.context(), options.selection.cuda);
     session_.update();
     // Throws, naming those that there are.
-    if (session_.findings() && !settings.inspected.empty())
-      static_cast<void>(session_.analysis().texture(settings.inspected));
-    inspector_.choose(settings.inspected);
+    if (session_.result() && !options.inspected.empty())
+      static_cast<void>(session_.pipeline().texture(options.inspected));
+    inspector_.choose(options.inspected);
   }
 
   bool run(std::optional<int> frames) {
@@ -71,33 +70,36 @@ class Viewer {
     if (event.type == Event::Type::Drop) return session_.open(event.files);
     if (event.type != Event::Type::Character && event.type != Event::Type::Key) return handleMouse(event);
     if (Panel::busy()) return;
-    event.type == Event::Type::Key ? handleKey(event.code, event.shift) : handleCharacter(event.code);
+    if (event.type == Event::Type::Key) return handleKey(event.code, event.shift);
+    handleCharacter(event.code);
   }
 
   void handleMouse(const Event& event) {
-    const cv::Point2f shift = event.cursor - std::exchange(cursor_, event.cursor);
+    const cv::Point2f shift = event.cursor - cursor_;
+    cursor_ = event.cursor;
     const bool onPicture = viewport().area().contains(cursor_) && !Panel::busy();
     if (event.type == Event::Type::Scroll && onPicture) viewport().zoomBy(std::pow(1.2F, event.scroll), cursor_);
     if (event.type == Event::Type::Move && drag_ && !drag_->selects) viewport().pan(shift);
     if (event.type == Event::Type::Press && onPicture) {
-      const bool tracks = event.shift || session_.choices().kind == Kind::Track;
+      const bool tracks = event.shift || tracksObjects(session_.spec());
       drag_ = {tracks && event.code == GLFW_MOUSE_BUTTON_LEFT && inspector_.name.empty(),
                viewport().toPicture(cursor_)};
       switches_.help = false;
     }
     if (event.type != Event::Type::Release || !drag_) return;
-    const cv::Rect2f box = selection();
+    const cv::Rect2f box = draggedBox();
     const bool wasClick = std::max(box.width, box.height) * viewport().zoom() < 4 * window_.scale();
-    if (std::exchange(drag_, std::nullopt)->selects && !wasClick)
-      session_.follow(quadOf(box - cv::Point2f(0.5F, 0.5F)));
+    // A track counts from the first pixel's centre.
+    if (drag_->selects && !wasClick) session_.addTrack(quadOf(box - cv::Point2f(0.5F, 0.5F)));
+    drag_.reset();
   }
 
-  cv::Rect2f selection() { return {drag_->start, viewport().toPicture(cursor_)}; }
+  cv::Rect2f draggedBox() { return {drag_->start, viewport().toPicture(cursor_)}; }
 
   void handleKey(int key, bool shift) {
     Feed& feed = session_.feed();
     const Timeline timeline = feed.timeline();
-    const int leap = cvRound(5 * session_.shot().framesPerSecond);
+    const int leap = cvRound(5 * session_.captured().framesPerSecond);
     switch (key) {
       case GLFW_KEY_RIGHT:
         return shift ? feed.seek(timeline.position + leap) : feed.step(true);
@@ -106,21 +108,22 @@ class Viewer {
       case GLFW_KEY_HOME:
         return feed.seek(0);
       case GLFW_KEY_END:
-        return timeline.length > 0 ? feed.seek(timeline.length)
-                                   : session_.notify("This input does not state its length");
+        if (timeline.length > 0) return feed.seek(timeline.length);
+        return session_.notify("This input does not state its length");
       case GLFW_KEY_PAGE_UP:
         return feed.skipFiles(-1);
       case GLFW_KEY_PAGE_DOWN:
         return feed.skipFiles(1);
       case GLFW_KEY_BACKSPACE:
-        return session_.forgetLastTrack();
+        return session_.removeLastTrack();
       case GLFW_KEY_TAB:
         return flip(switches_.panel);
       case GLFW_KEY_F1:
         return flip(switches_.help);
       case GLFW_KEY_ESCAPE:
         drag_.reset();
-        if (!std::exchange(switches_.help, false)) inspector_.choose({});
+        if (!switches_.help) inspector_.choose({});
+        switches_.help = false;
         return;
       default:
         return;
@@ -128,13 +131,9 @@ class Viewer {
   }
 
   void handleCharacter(int letter) {
-    if (letter >= '1' && letter < '1' + std::ssize(kKindNames)) {
-      const auto kind = static_cast<Kind>(letter - '1');
-      if (kind != session_.choices().kind) session_.change([kind](Choices& choices) { choices.kind = kind; });
-      return;
-    }
+    if (letter >= '1' && letter < '1' + pipelineKeyCount()) return session_.select(*catalog()[letter - '1']);
     const int direction = letter >= 'a' ? 1 : -1;
-    Look& look = inspector_.look;
+    DisplayStyle& style = inspector_.style;
     switch (letter < 128 ? std::tolower(letter) : 0) {
       case ' ':
         return session_.feed().play(!session_.feed().playing());
@@ -149,7 +148,7 @@ class Viewer {
       case 'p':
         return cyclePlane(direction);
       case 'c':
-        look.map = static_cast<ColourMap>((static_cast<int>(look.map) + 1) % kColourMapNames.size());
+        style.map = static_cast<ColourMap>((static_cast<int>(style.map) + 1) % kColourMapNames.size());
         return;
       case '+':
       case '=':
@@ -182,32 +181,34 @@ class Viewer {
   static void flip(bool& value) { value = !value; }
 
   void switchExecutor() {
-    const bool fragment = session_.analysis().executor() == Executor::Fragment;
-    session_.change([&](Choices& choices) { choices.executor = fragment ? Executor::Compute : Executor::Fragment; });
-    session_.notify(session_.analysis().executor() == Executor::Fragment ? "Fragment executor" : "Compute executor");
+    const bool fragment = session_.pipeline().executor() == Executor::Fragment;
+    session_.setExecutor(fragment ? Executor::Compute : Executor::Fragment);
+    session_.notify(session_.pipeline().executor() == Executor::Fragment ? "Fragment executor" : "Compute executor");
   }
 
   void nudgeThreshold(int direction) {
-    const std::vector<Knob> knobs = session_.analysis().knobs(session_.choices());
-    const auto knob = std::ranges::find(knobs, "threshold", &Knob::name);
-    if (knob == knobs.end()) return;
-    const double span = knob->highest - knob->lowest;
-    const double step = std::max(span > 1e7 ? 0.02 : span / 50, knob->type == Knob::Type::Real ? 0.0 : 1.0);
-    const double value = std::clamp(knob->value + direction * step, knob->lowest, knob->highest);
-    session_.turn(*knob, value);
+    const std::vector<Control> controls = session_.controls();
+    const auto control = std::ranges::find(controls, "threshold", &Control::name);
+    if (control == controls.end()) return;
+    const auto [lowest, highest] = control->range;
+    const double span = highest - lowest;
+    const double step = std::max(span > 1e7 ? 0.02 : span / 50, takesWholeNumbers(*control) ? 1.0 : 0.0);
+    const double value = std::clamp(control->value + direction * step, lowest, highest);
+    session_.adjust(*control, value);
     session_.notify(fmt::format("Threshold {:.2f}", value));
   }
 
   void cyclePlane(int direction) {
     if (!inspector_.layout) return;
-    Look& look = inspector_.look;
-    if (std::exchange(look.style, Look::Style::Plane) == Look::Style::Plane)
-      look.plane = (look.plane + direction + inspector_.layout->planes) % inspector_.layout->planes;
+    DisplayStyle& style = inspector_.style;
+    if (style.mode == DisplayStyle::Mode::Plane)
+      style.plane = (style.plane + direction + inspector_.layout->planes) % inspector_.layout->planes;
+    style.mode = DisplayStyle::Mode::Plane;
   }
 
   std::string title() {
     const Feed& feed = session_.feed();
-    std::string title = fmt::format("fragsight {}: {}", nameOf(session_.choices().kind), session_.shot().name);
+    std::string title = fmt::format("fragsight {}: {}", session_.spec().name, session_.captured().name);
     if (!inspector_.name.empty()) title += ", showing " + inspector_.name;
     const Timeline timeline = feed.timeline();
     if (!feed.playing() && timeline.length != 1)
@@ -218,9 +219,9 @@ class Viewer {
   void draw() {
     window_.begin();
     inspector_.update(session_);
-    const std::optional<Layout>& layout = inspector_.layout;
-    viewport().place(layout ? layout->size : cv::Size(), panel_.stage(window_.size(), window_.scale()));
-    if (layout) session_.painter().paint(*layout, inspector_.look, viewport(), window_.size().height);
+    const std::optional<TextureLayout>& layout = inspector_.layout;
+    viewport().place(layout ? layout->size : cv::Size(), panel_.pictureArea(window_.size(), window_.scale()));
+    if (layout) session_.painter().paint(*layout, inspector_.style, viewport(), window_.size().height);
     drawOverlay();
     const std::string shown = title();
     const bool screenshot = std::exchange(switches_.screenshot, false);
@@ -230,22 +231,22 @@ class Viewer {
     if (screenshot) session_.screenshot(window_.pixels());
     window_.present();
     session_.presented();
-    window_.setTitle(title_ = shown);
+    title_ = shown;
+    window_.setTitle(title_);
   }
 
   void drawOverlay() {
     Overlay overlay(viewport(), window_.scale());
-    const std::optional<Findings>& findings = session_.findings();
-    if (findings && inspector_.name.empty() && switches_.overlays) overlay.draw(*findings);
-    if (drag_ && drag_->selects) overlay.drawSelection(selection());
+    if (inspector_.name.empty() && switches_.overlays) overlay.draw(session_.drawing());
+    if (drag_ && drag_->selects) overlay.drawSelection(draggedBox());
     if (switches_.screenshot) return;
 
-    const std::string centred = session_.trouble().empty() ? session_.shot().problem : session_.trouble();
+    const std::string centred = session_.outage().empty() ? session_.captured().problem : session_.outage();
     if (!centred.empty()) overlay.drawMessage(centred, {0.5F, 0.5F}, Tone::Bad);
     if (centred.empty() && !session_.frame()) overlay.drawMessage("Waiting for the camera", {0.5F, 0.5F});
     if (!session_.problem().empty()) overlay.drawMessage(session_.problem(), {0, 0}, Tone::Bad);
     if (session_.recording()) overlay.drawMessage("Recording", {1, 0}, Tone::Bad);
-    if (session_.choices().kind == Kind::Track && findings && findings->tracks.empty() && !drag_ &&
+    if (tracksObjects(session_.spec()) && session_.result() && session_.tracks().empty() && !drag_ &&
         inspector_.name.empty())
       overlay.drawMessage("Drag a box around something flat and textured", {0.5F, 0});
     if (const std::string probed = probe(); !probed.empty()) overlay.drawMessage(probed, {0, 1});
@@ -255,24 +256,25 @@ class Viewer {
 
   /// The values under the cursor.
   std::string probe() {
-    const std::optional<Layout>& layout = inspector_.layout;
+    const std::optional<TextureLayout>& layout = inspector_.layout;
     if (!layout || inspector_.name.empty() || !viewport().area().contains(cursor_)) return {};
     const cv::Point2f exact = viewport().toPicture(cursor_);
     const cv::Point place(cvFloor(exact.x), cvFloor(exact.y));
     if (!cv::Rect({}, layout->size).contains(place)) return {};
-    return fmt::format("({}, {})   {}", place.x, place.y, session_.painter().valuesAt(*layout, inspector_.look, place));
+    return fmt::format("({}, {})   {}", place.x, place.y,
+                       session_.painter().valuesAt(*layout, inspector_.style, place));
   }
 
   void summarise() {
-    using Frame = Timings::Frame;
+    using Entry = Timings::Entry;
     const Timings& timings = session_.timings();
     if (timings.count() < 2) return;
     fmt::print(stderr,
                "{} frames shown, {} skipped. Median delay {:.1f} ms; the pipeline took {:.1f} and the rest {:.1f} "
                "(99%: {:.1f}).\n",
-               timings.count(), session_.feed().skipped(), timings.quantile(&Frame::delay, 0.5),
-               timings.quantile(&Frame::pipeline, 0.5), timings.quantile(&Frame::added, 0.5),
-               timings.quantile(&Frame::added, 0.99));
+               timings.count(), session_.feed().skipped(), timings.quantile(&Entry::delay, 0.5),
+               timings.quantile(&Entry::pipeline, 0.5), timings.quantile(&Entry::added, 0.5),
+               timings.quantile(&Entry::added, 0.99));
   }
 
   Window window_;
@@ -289,14 +291,14 @@ class Viewer {
 
 }  // namespace
 
-bool run(const Settings& settings) {
-  if (settings.playback.framesPerSecond != 0) requireRange("--rate", settings.playback.framesPerSecond, 0.01, 10'000);
-  requireRange("--scale", settings.scale.value_or(1), 0.5, 4);
-  requireAtLeast("--frames", settings.frames.value_or(1), 1);
+bool run(const ViewerOptions& options) {
+  if (options.playback.framesPerSecond != 0) requireRange("--rate", options.playback.framesPerSecond, 0.01, 10'000);
+  requireRange("--scale", options.scale.value_or(1), 0.5, 4);
+  requireAtLeast("--frames", options.frames.value_or(1), 1);
   std::error_code unknown;
-  if (settings.folder.empty() || (exists(settings.folder, unknown) && !is_directory(settings.folder, unknown)))
+  if (options.folder.empty() || (exists(options.folder, unknown) && !is_directory(options.folder, unknown)))
     fail(ErrorKind::Argument, "--save needs a folder's name");
-  return Viewer(settings).run(settings.frames);
+  return Viewer(options).run(options.frames);
 }
 
 }  // namespace fragsight::viewer

@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <opencv2/core.hpp>
+#include <utility>
 
 #include "apps/viewer/embedded.hpp"
 #include "engine/fail.hpp"
@@ -157,7 +158,8 @@ void Window::wake() { glfwPostEmptyEvent(); }
 std::vector<Event> Window::takeEvents() { return std::exchange(events_, {}); }
 
 void Window::setTitle(const std::string& title) {
-  if (std::exchange(title_, title) != title) glfwSetWindowTitle(handle_, title.c_str());
+  if (title_ != title) glfwSetWindowTitle(handle_, title.c_str());
+  title_ = title;
 }
 
 void Window::toggleFullScreen() {
@@ -172,7 +174,11 @@ void Window::toggleFullScreen() {
 }
 
 bool Window::wait(double seconds) {
-  seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
+  if (seconds > 0) {
+    glfwWaitEventsTimeout(seconds);
+  } else {
+    glfwPollEvents();
+  }
   return std::exchange(touched_, false);
 }
 
@@ -192,7 +198,8 @@ void Window::begin() {
   float screenScale = 1;
   glfwGetWindowContentScale(handle_, &screenScale, nullptr);
   const float scale = chosenScale_.value_or(screenScale);
-  if (std::exchange(scale_, scale) != scale) applyScale(scale);
+  if (scale_ != scale) applyScale(scale);
+  scale_ = scale;
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGuiIO& io = ImGui::GetIO();

@@ -17,7 +17,7 @@ void CudaAppendList::open(std::size_t capacity) {
   if (open_) close();  // An exception cut the last round short.
   done_.wait();
   std::ranges::fill(written(), AppendList::kEnd);
-  const std::size_t bytes = std::clamp<std::size_t>(capacity, 1, AppendList::kLongest) * sizeof(Entry);
+  const std::size_t bytes = std::clamp<std::size_t>(capacity, 1, AppendList::kMaxEntries) * sizeof(Entry);
   if (entries_.reserve(*device_, CudaMemory::Kind::Host, bytes)) std::memset(entries_.data(), 0xFF, bytes);
   checkCuda(cudaMemsetAsync(length_.data(), 0, length_.size(), stream_->get()), "emptying a list");
   open_ = true;

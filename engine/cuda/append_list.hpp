@@ -16,6 +16,7 @@ class CudaAppendList {
   [[nodiscard]] uint2* entries() const { return static_cast<uint2*>(entries_.data()); }
   [[nodiscard]] unsigned capacity() const { return entries_.size() / sizeof(AppendList::Entry); }
   void close();
+  [[nodiscard]] bool ready() const { return done_.passed(); }
   std::span<const AppendList::Entry> read();
 
  private:

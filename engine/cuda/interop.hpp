@@ -25,15 +25,15 @@ class CudaRegistration {
   Handle handle_;
 };
 
-/// Lends objects to a stream while it lives: the stream's work sees all that GL was told before, and GL's afterwards
-/// sees all of the stream's. Meanwhile GL must not touch them. Going there and back takes a third of a millisecond
-/// however little is lent, so lend everything at once.
-class CudaLoan {
+/// Maps GL objects for a stream while it lives. The stream's work sees all GL commands issued before the mapping, and
+/// GL commands after it see all of the stream's work. Meanwhile GL must not touch the objects. A GL-CUDA switch and the
+/// switch back take a third of a millisecond however little is mapped, so map everything at once.
+class CudaMapping {
  public:
-  CudaLoan(const CudaStream& stream, std::span<const CudaRegistration* const> objects);
-  ~CudaLoan();
-  CudaLoan(const CudaLoan&) = delete;
-  CudaLoan& operator=(const CudaLoan&) = delete;
+  CudaMapping(const CudaStream& stream, std::span<const CudaRegistration* const> objects);
+  ~CudaMapping();
+  CudaMapping(const CudaMapping&) = delete;
+  CudaMapping& operator=(const CudaMapping&) = delete;
 
   /// The device memory of the buffer at that place in `objects`.
   [[nodiscard]] std::span<std::byte> buffer(std::size_t index) const;

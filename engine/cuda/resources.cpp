@@ -64,6 +64,14 @@ void CudaEvent::record(const CudaStream& stream) {
   checkCuda(cudaEventRecord(std::bit_cast<cudaEvent_t>(handle_.name()), stream.get()), "recording an event");
 }
 
+void CudaEvent::holdBack(const CudaStream& stream) const {
+  checkCuda(cudaStreamWaitEvent(stream.get(), std::bit_cast<cudaEvent_t>(handle_.name())), "ordering two streams");
+}
+
+bool CudaEvent::passed() const {
+  return cudaEventQuery(std::bit_cast<cudaEvent_t>(handle_.name())) != cudaErrorNotReady;
+}
+
 void CudaEvent::wait() const {
   checkCuda(cudaEventSynchronize(std::bit_cast<cudaEvent_t>(handle_.name())), "running a frame's kernels");
 }

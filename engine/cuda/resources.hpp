@@ -41,6 +41,9 @@ class CudaEvent {
 
   void record(const CudaStream& stream);
   void wait() const;
+  /// Makes the stream's later work wait, and not the host.
+  void holdBack(const CudaStream& stream) const;
+  [[nodiscard]] bool passed() const;
   /// Requires two timed events that have passed.
   [[nodiscard]] double millisecondsSince(const CudaEvent& earlier) const;
 

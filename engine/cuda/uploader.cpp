@@ -19,17 +19,17 @@ const std::byte* CudaUploader::upload(std::initializer_list<std::span<const std:
 }
 
 const std::byte* CudaUploader::upload(std::size_t bytes, const std::function<void(std::byte*)>& fill) {
-  Stage& stage = ring_[next_];
+  StagingBuffer& staging = ring_[next_];
   next_ = (next_ + 1) % ring_.size();
-  stage.copied.wait();
+  staging.copied.wait();
   const std::size_t room = std::bit_ceil(std::max<std::size_t>(bytes, 1 << 16));
-  stage.pinned.reserve(*device_, CudaMemory::Kind::Host, room);
+  staging.pinned.reserve(*device_, CudaMemory::Kind::Host, room);
   target_.reserve(*device_, CudaMemory::Kind::Device, room);  // Freeing waits for the kernels that read it.
 
-  fill(static_cast<std::byte*>(stage.pinned.data()));
-  checkCuda(cudaMemcpyAsync(target_.data(), stage.pinned.data(), bytes, cudaMemcpyHostToDevice, stream_->get()),
+  fill(static_cast<std::byte*>(staging.pinned.data()));
+  checkCuda(cudaMemcpyAsync(target_.data(), staging.pinned.data(), bytes, cudaMemcpyHostToDevice, stream_->get()),
             "uploading");
-  stage.copied.record(*stream_);
+  staging.copied.record(*stream_);
   return static_cast<const std::byte*>(target_.data());
 }
 

@@ -20,13 +20,13 @@ class CudaUploader {
   const std::byte* upload(std::size_t bytes, const std::function<void(std::byte*)>& fill);
 
  private:
-  struct Stage {
+  struct StagingBuffer {
     CudaMemory pinned;
     CudaEvent copied;
   };
   Device* device_;
   const CudaStream* stream_;
-  std::vector<Stage> ring_;
+  std::vector<StagingBuffer> ring_;
   std::size_t next_ = 0;
   CudaMemory target_;
 };

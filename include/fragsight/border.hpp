@@ -2,11 +2,11 @@
 
 namespace fragsight {
 
-/// What lies beyond the edge of an image `abcd`.
+/// A Border says what lies beyond the edge of an image.
 enum class Border {
-  Reflect,    ///< `cb|abcd|cb`, OpenCV's default.
-  Replicate,  ///< `aa|abcd|dd`
-  Zero,       ///< `00|abcd|00`
+  Reflect,    ///< The row `abcd` is mirrored to `cb|abcd|cb`, which is OpenCV's default.
+  Replicate,  ///< The row `abcd` is extended to `aa|abcd|dd`.
+  Zero,       ///< The row `abcd` is padded to `00|abcd|00`.
 };
 
 }  // namespace fragsight

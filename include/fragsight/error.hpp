@@ -3,19 +3,22 @@
 #include <stdexcept>
 #include <string>
 
+#include <fragsight/export.hpp>
+
 namespace fragsight {
 
+/// An ErrorKind classifies an `Error` by its cause.
 enum class ErrorKind {
-  Device,       ///< No driver, no such device, OpenGL too old, or the context cannot be used from here.
+  Device,       ///< The driver or the device is missing or too old, or the context cannot be used from here.
   OutOfMemory,  ///< The device refused an allocation.
-  Shader,       ///< GLSL that does not compile, or a pass run with the wrong inputs.
-  Argument,     ///< An option out of range, an unusable image, or a call out of turn.
-  Model,        ///< A damaged model, one of another kind, or one from a newer version.
-  File,         ///< A file that cannot be read or written.
+  Shader,       ///< GLSL does not compile, or a pass was run with the wrong inputs.
+  Argument,     ///< An option is out of range, an image is unusable, or a call came out of turn.
+  Model,        ///< A model is damaged, is of another kind, or comes from a newer version.
+  File,         ///< A file cannot be read or written.
 };
 
-/// What fragsight throws. `what()` names the cause and, where there is one, the cure.
-class Error : public std::runtime_error {
+/// Every failure in fragsight is thrown as an Error. Its `what()` names the cause and, where there is one, the cure.
+class FRAGSIGHT_EXPORT Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
   [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <fragsight/context.hpp>
+#include <fragsight/pipeline_base.hpp>
 
 namespace fragsight {
 
@@ -19,90 +19,80 @@ struct ShaderParameter {
 
   std::string name;
   Type type = Type::Float;
-  double value = 0;  ///< For frames submitted from now on.
-  double defaultValue = 0;
-  double lowest = 0;  ///< This and the next are the type's own limits where the file gives no range.
-  double highest = 0;
-  std::string description{};  ///< The comment at the end of its line.
+  double value = 0;           ///< This value holds for frames submitted from now on.
+  double defaultValue = 0;    ///< The file gives this value.
+  double lowest = 0;          ///< The range starts here, or at the type's own limit if the file gives none.
+  double highest = 0;         ///< The range ends here, or at the type's own limit if the file gives none.
+  std::string description{};  ///< The description is the comment at the end of the line.
 };
 
+/// The options of a `ShaderPipeline`.
 struct ShaderOptions {
+  /// This chooses how the passes are run.
   Executor executor = Executor::Auto;
-  /// In place of the file's defaults.
+  /// These values take the place of the file's defaults.
   std::map<std::string, double> parameters{};
-  /// The textures that come back to the host. By default the file's last one; an empty list leaves all on the GPU.
+  /// These textures come back to the host. By default the file's last one does; an empty list leaves all on the GPU.
   std::optional<std::vector<std::string>> outputs{};
+  /// This many frames may be submitted before one must be collected, from 1 to 64.
   int framesInFlight = 3;
+  /// If this is true, `passTimes` gives each pass's time.
   bool timePasses = false;
 };
 
 /// Runs a GLSL file of several passes, as docs/shaders.md describes it. A mistake in the file is an `Error` whose
 /// message starts with the file and line. Frames may differ in size, up to the device's largest texture.
-class ShaderPipeline {
+class FRAGSIGHT_EXPORT ShaderPipeline : public PipelineBase {
  public:
-  /// By name. Each is as `Context::read` gives it, so its channels are in the shader's order: red first.
+  /// A frame's outputs, by name. Each is as `Context::read` gives it, so its channels are in the shader's order: red
+  /// first.
   using Textures = std::map<std::string, cv::Mat>;
 
   /// Reads and compiles the file, and throws for every mistake that shows without a frame.
   ShaderPipeline(const Context& context, const std::filesystem::path& file, const ShaderOptions& options = {});
-  ShaderPipeline(ShaderPipeline&& other) noexcept;
-  ShaderPipeline& operator=(ShaderPipeline&& other) noexcept;
-  ~ShaderPipeline();
 
-  /// `image` is grey, BGR or BGRA, 8-bit or CV_32F; shaders see RGBA. Requires that no frame is in flight.
+  /// Runs the passes on a grey, BGR or BGRA image of 8 bits or floats, and returns the outputs. The shaders see RGBA.
+  /// Requires that no frame is in flight.
   Textures run(const cv::Mat& image);
-  /// `texture` is grey, RGB or RGBA, and not one of this pipeline's own.
+  /// Runs the passes on a grey, RGB or RGBA texture that is not one of this pipeline's own.
   Textures run(const TextureView& texture);
-
-  /// Starts a frame and returns; the image may then be changed. Requires `inFlight() < framesInFlight`.
-  void submit(const cv::Mat& image);
-  void submit(const TextureView& texture);
-  /// Waits for the oldest frame in flight.
+  /// Runs the passes on a frame that other pipelines may share.
+  Textures run(const Frame& frame);
+  /// Waits for the oldest frame in flight, and returns its outputs.
   Textures collect();
-  [[nodiscard]] int inFlight() const;
 
-  /// In the file's order.
+  /// Returns the parameters in the file's order.
   [[nodiscard]] const std::vector<ShaderParameter>& parameters() const;
-  /// For frames submitted from now on. Throws unless the value suits the parameter's type and range.
+  /// Sets a parameter for frames submitted from now on. Throws unless the value suits its type and range.
   void set(std::string_view parameter, double value);
 
-  /// The names that `collect` gives.
+  /// Returns the names of the textures that `collect` gives.
   [[nodiscard]] const std::vector<std::string>& outputs() const;
-  /// For frames submitted from now on.
+  /// Chooses the textures that come back, for frames submitted from now on.
   void setOutputs(const std::vector<std::string>& names);
 
-  /// Whether a frame's result depends on those before it.
+  /// Returns whether a frame's result depends on those before it.
   [[nodiscard]] bool usesHistory() const;
   /// Makes the next frame a first one, as a change of size does. Call it between one video and the next.
   void reset();
 
-  /// The files to watch for changes: the pipeline, its includes and lookups, and whatever a failed `reload` looked for.
-  [[nodiscard]] std::vector<std::filesystem::path> files() const;
   /// Reads the files again, and resets. Values and outputs that were chosen stay wherever they still apply. If it
   /// throws, the pipeline goes on as it was. Requires that no frame is in flight.
   void reload();
+  /// Returns the files to watch for changes: the pipeline, its includes and lookups, and whatever a failed `reload`
+  /// looked for.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
-  /// Never `Auto`.
-  [[nodiscard]] Executor executor() const;
-  /// The passes and stages, in the order in which they run.
+  /// Returns the names of the passes and stages, in the order in which they run. `passTimes` adds up a pass's repeats.
   [[nodiscard]] std::vector<std::string> passNames() const;
-  /// Of the frame collected last, a pass's repeats added up. Empty without `timePasses`.
-  [[nodiscard]] const std::vector<PassTime>& passTimes() const;
-
-  /// The textures that the passes and stages make, in the order in which they do.
+  /// Returns the names of the textures that the passes and stages make, in the order in which they do. `textureNames`
+  /// has "frame" and the lookups before them.
   [[nodiscard]] std::vector<std::string> resultNames() const;
-  /// "frame", the lookups, and then those.
-  [[nodiscard]] std::vector<std::string> textureNames() const;
-  /// Of the frame submitted last. Valid until the next frame is submitted.
-  [[nodiscard]] TextureView texture(std::string_view name) const;
-  /// Known before any frame; but "frame" is RGBA32F, not RGBA8, when the image is of floats.
+  /// Returns a texture's format, even before any frame. But "frame" is RGBA32F, not RGBA8, unless the picture has 8
+  /// bits.
   [[nodiscard]] Format format(std::string_view name) const;
-  /// Where the texture is declared, as "file:line".
+  /// Returns where a texture is declared, as "file:line".
   [[nodiscard]] std::string place(std::string_view name) const;
-
- private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace fragsight

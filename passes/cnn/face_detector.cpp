@@ -6,103 +6,83 @@
 
 #include "passes/cnn/grouping.hpp"
 #include "passes/cnn/scanner.hpp"
+#include "passes/cnn/spec.hpp"
 
 namespace fragsight {
+namespace {
 
-using Scope = engine::Device::Scope;
-
-class FaceDetector::Impl {
+class FacePipeline : public Pipeline {
  public:
-  Impl(const Context& context, FaceModel model, const FaceOptions& options)
-      : workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
-        model_(std::move(model)),
-        scanner_(workspace_, networkOf(model_), options, {networkOf(model_), options}, kLeastLogit) {
+  FacePipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings)),
+        options_(own<FaceSettings>()),
+        network_(networkOf(options_.model.value())),
+        scanner_(workspace(), network_, options_, {network_, options_}, kMinLogit) {
     // A finer stride or step gives a face more windows, and must not change its score.
-    const FaceNetwork& network = networkOf(model_);
     const WindowRange& range = scanner_.range();
     const double density =
-        std::pow(network.widestStride() / range.stride, 2) * std::log(network.scaleStep) / std::log(range.step);
-    grouping_.halfEvidence = static_cast<float>(network.halfEvidence * density);
-    grouping_.limit = options.maxFaces.value_or(std::numeric_limits<int>::max());
-    setThreshold(options.threshold.value_or(network.threshold));
+        std::pow(network_.widestStride() / range.stride, 2) * std::log(network_.scaleStep) / std::log(range.step);
+    grouping_.halfEvidence = static_cast<float>(network_.halfEvidence * density);
+    grouping_.limit = options_.maxFaces.value_or(std::numeric_limits<int>::max());
   }
 
-  template <typename Input>
-  void submit(const Input& input) {
-    const Scope scope(workspace_.device());
-    scanner_.submit(input);
-    thresholdsInFlight_.push(threshold_);
+  [[nodiscard]] Frame prepare(const Frame& frame) const override { return preparedAsGrey(frame); }
+  [[nodiscard]] bool needsColour() const override { return false; }
+  [[nodiscard]] bool takesPlanesOnDevice() const override { return usesCuda(); }
+  [[nodiscard]] bool usesCuda() const override { return scanner_.usesCuda(); }
+
+  [[nodiscard]] SearchFloor searchFloor() const override {
+    const WindowRange& range = scanner_.range();
+    const int side = cvRound(range.smallestSide * range.firstScale);
+    return {range.firstScale * network_.faceSize / std::sqrt(network_.scaleStep), {side, side}};
   }
 
-  std::vector<Face> collect() {
-    const Scope scope(workspace_.device());
-    if (!thresholdsInFlight_.empty()) {
-      grouping_.threshold = thresholdsInFlight_.front();
-      thresholdsInFlight_.pop();
-    }
-    const NetworkScanner::Scan scan = scanner_.collect();
+ private:
+  void start(const Frame& frame) override {
+    scanner_.submit(frame);
+    thresholdsInFlight_.push(options_.threshold.value_or(network_.threshold));
+  }
+
+  bool finished() override { return scanner_.ready(); }
+
+  Result finish() override {
+    grouping_.threshold = thresholdsInFlight_.front();
+    thresholdsInFlight_.pop();
+    NetworkScanner::Scan scan = scanner_.collect();
+    setPassTimes(std::move(scan.times));
     const cv::Rect2f image({}, cv::Size2f(scan.frame));
     std::vector<Face> windows;
     for (const ListedWindow& window : scan.windows) {
-      const Face face = faceIn(window, networkOf(model_), scan.frame);
+      const Face face = faceIn(window, network_, scan.frame);
       if (image.contains((face.box.tl() + face.box.br()) / 2)) windows.push_back(face);
     }
     std::vector<Face> faces = groupWindows(std::move(windows), grouping_);
     for (Face& face : faces) face.box &= image;
-    return faces;
+    return Result(std::move(faces));
   }
 
-  template <typename Input>
-  std::vector<Face> detect(const Input& input) {
-    const Scope scope(workspace_.device());
-    scanner_.queue().requireEmpty("detect");
-    submit(input);
-    return collect();
-  }
+  void renderTextures() override { scanner_.renderTextures(); }
 
-  void setThreshold(float threshold) {
-    requireRange("the threshold", threshold, 0, 1);
-    threshold_ = threshold;
-  }
-
-  const engine::Workspace& textures() {
-    scanner_.renderTextures();
-    return workspace_;
-  }
-
-  [[nodiscard]] const engine::Workspace& workspace() const { return workspace_; }
-  [[nodiscard]] const NetworkScanner& scanner() const { return scanner_; }
-
- private:
-  engine::Workspace workspace_;
-  FaceModel model_;
+  const FaceSettings& options_;
+  const FaceNetwork& network_;
   NetworkScanner scanner_;
   Grouping grouping_{};
-  float threshold_ = 0;
   std::queue<float> thresholdsInFlight_;
 };
 
-FaceDetector::FaceDetector(const Context& context, const FaceModel& model, const FaceOptions& options) {
-  requireAtLeast("the most faces", options.maxFaces.value_or(1), 1);
-  const Scope scope(deviceOf(context));
-  impl_ = std::make_unique<Impl>(context, model, options);
+}  // namespace
+
+std::unique_ptr<Pipeline> makeFacePipeline(const Spec& spec, const Context& context, Settings settings) {
+  return std::make_unique<FacePipeline>(spec, context, std::move(settings));
 }
 
-FaceDetector::FaceDetector(FaceDetector&&) noexcept = default;
-FaceDetector& FaceDetector::operator=(FaceDetector&&) noexcept = default;
-FaceDetector::~FaceDetector() = default;
+FaceDetector::FaceDetector(const Context& context, const FaceModel& model, const FaceOptions& options)
+    : PipelineBase(makePipeline(facesSpec(), context, FaceSettings{options, model})) {}
 
-std::vector<Face> FaceDetector::detect(const cv::Mat& image) { return impl_->detect(image); }
-std::vector<Face> FaceDetector::detect(const TextureView& texture) { return impl_->detect(texture); }
-void FaceDetector::submit(const cv::Mat& image) { impl_->submit(image); }
-void FaceDetector::submit(const TextureView& texture) { impl_->submit(texture); }
-std::vector<Face> FaceDetector::collect() { return impl_->collect(); }
-int FaceDetector::inFlight() const { return impl_->scanner().queue().size(); }
-void FaceDetector::setThreshold(float threshold) { impl_->setThreshold(threshold); }
-Executor FaceDetector::executor() const { return impl_->workspace().executor(); }
-bool FaceDetector::usesCuda() const { return impl_->scanner().usesCuda(); }
-const std::vector<PassTime>& FaceDetector::passTimes() const { return impl_->scanner().passTimes(); }
-std::vector<std::string> FaceDetector::textureNames() const { return impl_->textures().textureNames(); }
-TextureView FaceDetector::texture(std::string_view name) const { return impl_->textures().texture(name).view(); }
+std::vector<Face> FaceDetector::detect(const cv::Mat& image) { return detect(exclusiveFrame(image)); }
+std::vector<Face> FaceDetector::detect(const TextureView& texture) { return detect(Frame(texture)); }
+std::vector<Face> FaceDetector::detect(const Frame& frame) { return pipeline().run(frame).items<Face>(); }
+std::vector<Face> FaceDetector::collect() { return pipeline().collect().items<Face>(); }
+void FaceDetector::setThreshold(float threshold) { pipeline().set("threshold", threshold); }
 
 }  // namespace fragsight

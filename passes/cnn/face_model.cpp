@@ -5,7 +5,6 @@
 
 #include "engine/fail.hpp"
 #include "passes/cnn/network.hpp"
-#include "passes/common/model_bytes.hpp"
 #include "passes/common/model_file.hpp"
 
 namespace fragsight {
@@ -15,29 +14,31 @@ using nlohmann::json;
 
 constexpr ModelFormat kFormat{"face-network", 1};
 constexpr std::array<std::string_view, 3> kActivations{"none", "relu", "tanh"};
-constexpr std::array<std::string_view, 3> kSubsamplings{"none", "mean", "max"};
+constexpr std::array<std::string_view, 3> kPoolings{"none", "mean", "max"};
 constexpr std::array<std::string_view, 2> kHeads{"direct", "pose-manifold"};
 
 NetworkLayer decodeLayer(TensorFile& file, std::size_t index, const json& fields) {
-  const auto tensor = [&](const char* name) -> Tensor& { return file.tensors[fmt::format("layer{}.{}", index, name)]; };
+  const auto tensor = [&](const char* name) -> SavedTensor& {
+    return file.tensors[fmt::format("layer{}.{}", index, name)];
+  };
   const std::vector<int>& shape = tensor("weights").shape;
   if (shape.size() != 4 || shape[2] != shape[3]) {
     fail(ErrorKind::Model, "it needs a tensor layer{}.weights of maps x inputs x side x side", index);
   }
   return {.inputs = shape[1],
-          .maps = shape[0],
+          .channels = shape[0],
           .kernel = shape[2],
           .activation = static_cast<Activation>(indexOfName(fields.at("activation"), kActivations)),
-          .subsampling = static_cast<Subsampling>(indexOfName(fields.at("subsampling"), kSubsamplings)),
+          .pooling = static_cast<Pooling>(indexOfName(fields.at("subsampling"), kPoolings)),
           .weights = tensor("weights").values,
           .bias = tensor("bias").values,
-          .subsamplingGain = tensor("subsampling_gain").values,
-          .subsamplingBias = tensor("subsampling_bias").values};
+          .poolingGain = tensor("subsampling_gain").values,
+          .poolingBias = tensor("subsampling_bias").values};
 }
 
 }  // namespace
 
-FaceModel decodeFaceModel(std::string_view bytes) {
+FaceModel FaceModel::fromBytes(std::string_view bytes) {
   TensorFile file = decodeModel(bytes, kFormat);
   try {
     const json detection = json::parse(file.metadata["detection"]);
@@ -64,10 +65,10 @@ FaceModel modelOf(FaceNetwork network) {
 
 const FaceNetwork& networkOf(const FaceModel& model) { return *model.network_; }
 
-FaceModel FaceModel::standard() { return decodeFaceModel(shippedModel("faces")); }
-FaceModel FaceModel::paper() { return decodeFaceModel(shippedModel("faces-paper")); }
+FaceModel FaceModel::standard() { return fromBytes(shippedModel("faces")); }
+FaceModel FaceModel::paper() { return fromBytes(shippedModel("faces-paper")); }
 
-FaceModel FaceModel::load(const std::filesystem::path& path) { return loadModel(path, decodeFaceModel); }
+FaceModel FaceModel::load(const std::filesystem::path& path) { return loadModel(path, fromBytes); }
 
 float FaceModel::threshold() const { return network_->threshold; }
 

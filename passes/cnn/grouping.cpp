@@ -10,7 +10,7 @@ namespace fragsight {
 namespace {
 
 constexpr float kAgreement = 0.4F;  ///< The least intersection over union with a group's best window.
-constexpr float kOverlap = 0.5F;    ///< A face yields to a better one if they share more than this of the smaller.
+constexpr float kOverlap = 0.5F;    ///< For NMS: the share of the smaller box that two faces may have in common.
 
 class Group {
  public:
@@ -80,7 +80,8 @@ std::vector<Face> groupWindows(std::vector<Face> windows, const Grouping& groupi
   std::vector<Detection> boxes(candidates.size());
   std::ranges::transform(candidates, boxes.begin(), [](const Face& face) { return Detection{face.box, face.score}; });
   std::vector<Face> faces;
-  for (const std::size_t index : survivors(boxes, kOverlap, grouping.limit)) faces.push_back(candidates[index]);
+  for (const std::size_t index : nonMaxSuppressionIndices(boxes, kOverlap, grouping.limit))
+    faces.push_back(candidates[index]);
   return faces;
 }
 

@@ -8,7 +8,7 @@
 namespace fragsight {
 
 /// Windows with a lower logit are not listed.
-constexpr float kLeastLogit = -2;
+constexpr float kMinLogit = -2;
 
 struct Grouping {
   float halfEvidence;  ///< The sum of a face's windows' evidence that scores 0.5.

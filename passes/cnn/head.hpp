@@ -8,7 +8,7 @@
 namespace fragsight {
 
 enum class Activation { None, Relu, Tanh };
-enum class Subsampling { None, Mean, Max };
+enum class Pooling { None, Mean, Max };
 
 /// What the last layer's outputs mean.
 enum class Head {
@@ -16,12 +16,13 @@ enum class Head {
   PoseManifold,  ///< Nine, which a face brings near cos(yaw - a) cos(roll - b), for a and b of -60, 0 and 60 degrees.
 };
 
-/// Maps are stored in 16 bits, this many to a texel.
-constexpr int kMapsPerGroup = 8;
+/// Channels are stored in 16 bits, this many to a texel.
+constexpr int kChannelsPerGroup = 8;
 
-/// A listed window has an entry for each two outputs, whose key is its site times `kKeysPerSite` plus their place.
+/// A listed window has an entry for each two outputs, whose key is its grid position times `kKeysPerPosition` plus
+/// their place.
 constexpr int kOutputPairs = 5;
-constexpr int kKeysPerSite = 8;
+constexpr int kKeysPerPosition = 8;
 
 /// The outputs' components along the manifold: (cos, sin) of yaw plus roll, and of yaw minus roll, times a constant.
 struct ManifoldPhases {

@@ -6,18 +6,18 @@
 
 namespace fragsight {
 
-/// A correlation without padding, a bias and the activation. Then, if it subsamples: the mean or the maximum of each
-/// 2x2, a gain and a bias for each map, and the activation again.
+/// A correlation without padding, a bias and the activation. Then, if it pools: the mean or the maximum of each
+/// 2x2, a gain and a bias for each channel, and the activation again.
 struct NetworkLayer {
   int inputs = 1;
-  int maps = 1;
+  int channels = 1;
   int kernel = 1;
   Activation activation = Activation::None;
-  Subsampling subsampling = Subsampling::None;
-  std::vector<float> weights{};  ///< By map, input, row and column.
+  Pooling pooling = Pooling::None;
+  std::vector<float> weights{};  ///< By channel, input, row and column.
   std::vector<float> bias{};
-  std::vector<float> subsamplingGain{};
-  std::vector<float> subsamplingBias{};
+  std::vector<float> poolingGain{};
+  std::vector<float> poolingBias{};
 };
 
 /// The first layer sees (pixel - 128) / 64.
@@ -31,7 +31,7 @@ struct FaceNetwork {
 
   /// The side of the pixels that give one output.
   [[nodiscard]] int window() const;
-  /// Between windows, if every subsampling keeps one of its four offsets.
+  /// Between windows, if every pooling keeps one of its four offsets.
   [[nodiscard]] int widestStride() const;
   /// Throws, naming the layer or field, unless a detector can run it.
   void check() const;

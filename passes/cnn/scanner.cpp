@@ -1,6 +1,7 @@
 #include "passes/cnn/scanner.hpp"
 
 #include "engine/cuda_status.hpp"
+#include "passes/core/frame.hpp"
 
 namespace fragsight {
 
@@ -10,9 +11,10 @@ NetworkScanner::NetworkScanner(engine::Workspace& workspace, const FaceNetwork& 
       range_(range),
       floor_(floor),
       cudaDevice_(engine::resolveCuda(workspace.device(), options.cuda)),
-      pyramid_(workspace, {.grain = {range_.grain, range_.grain}, .border = Border::Replicate, .antialias = true}),
+      pyramid_(workspace,
+               {.alignment = {range_.alignment, range_.alignment}, .border = Border::Replicate, .antialias = true}),
       network_([&] {
-        std::vector<DenseLayer> layers = denseLayers(network, range_.stride);
+        std::vector<ConvLayer> layers = convLayers(network, range_.stride);
 #if FRAGSIGHT_CUDA
         if (cudaDevice_) return makeCudaNetwork(workspace, layers, network.head, *cudaDevice_, options.timePasses);
 #endif
@@ -28,48 +30,41 @@ std::shared_ptr<const WindowPlan> NetworkScanner::prepare(cv::Size frame) {
   return plan_;
 }
 
-void NetworkScanner::load(const Frame& frame) {
+void NetworkScanner::load(const FrameTexture& frame) {
   if (pyramidSize_ != frame.size) {
     pyramidSize_ = {};  // Should planning throw, the tables match no size.
-    pyramid_.plan(frame.size, plan_->sheets());
+    pyramid_.plan(frame.size, plan_->pages());
     pyramidSize_ = frame.size;
   }
-  if (!plan_->sheets().empty()) pyramid_.load(frame);
+  if (!plan_->pages().empty()) pyramid_.load(frame);
 }
 
-void NetworkScanner::submit(const cv::Mat& image) {
-  checkImage(image);
+void NetworkScanner::submit(const Frame& frame) {
   queue_.push([&](Queue::Slot& slot) {
-    slot.plan = prepare(image.size());
-    unrendered_ = slot.list->startWithoutGl(image, plan_, floor_);
+    slot.plan = prepare(frame.size());
+    // A shared frame goes through GL, where the other pipelines find it.
+    const FrameData& data = dataOf(frame);
+    if (data.yuv) return slot.list->startOnDevice(*data.yuv, plan_, floor_);
+    if (data.use != FrameData::Use::Shared) unrendered_ = slot.list->startWithoutGl(data.image, plan_, floor_);
     if (!unrendered_.empty()) return;
-    load(uploader_.upload(image, false));
-    slot.list->start(pyramid_, plan_, floor_);
-  });
-}
-
-void NetworkScanner::submit(const TextureView& texture) {
-  const Frame frame = frameOf(texture);
-  queue_.push([&](Queue::Slot& slot) {
-    slot.plan = prepare(frame.size);
-    load(frame);
+    load(uploader_.textureOf(frame, false));
     slot.list->start(pyramid_, plan_, floor_);
   });
 }
 
 void NetworkScanner::renderTextures() {
-  if (unrendered_.empty()) return;
   const engine::Device::Scope scope(*device_);
+  network_->renderTextures();
+  if (unrendered_.empty()) return;
   load(uploader_.upload(unrendered_, false));
-  if (!plan_->sheets().empty()) pyramid_.render(static_cast<int>(plan_->sheets().size()) - 1);
+  if (!plan_->pages().empty()) pyramid_.render(static_cast<int>(plan_->pages().size()) - 1);
   unrendered_.release();
 }
 
 NetworkScanner::Scan NetworkScanner::collect() {
   auto& [job, plan] = queue_.pop();
-  Scan scan{plan->frame(), listedWindows(job->finish(), *plan)};
-  passTimes_ = queue_.passTimes();
-  for (PassTime& time : job->ownTimes()) passTimes_.push_back(std::move(time));
+  Scan scan{plan->frame(), listedWindows(job->finish(), *plan), queue_.passTimes()};
+  for (PassTime& time : job->ownTimes()) scan.times.push_back(std::move(time));
   return scan;
 }
 

@@ -7,7 +7,7 @@
 #include <fragsight/face_detector.hpp>
 
 #include "passes/cnn/network.hpp"
-#include "passes/common/sheet.hpp"
+#include "passes/common/atlas.hpp"
 
 namespace fragsight {
 
@@ -20,15 +20,15 @@ struct WindowRange {
   int stride;
   int padding;       ///< How far windows reach past a level.
   int smallestSide;  ///< Of a level that can hold a face.
-  int grain;         ///< Divides the sides of every patch.
-  int sheetSide;
+  int alignment;     ///< Divides the sides of every tile.
+  int pageSide;
   double step;
   double firstScale;
   double lastScale;
 };
 
-/// Where the levels of one frame size lie in the sheets. A site is a point of a sheet at a multiple of the stride, and
-/// sites are numbered sheet by sheet, then along rows.
+/// Where the levels of one frame size lie in the atlas pages. A grid position is a point of a page at a multiple of the
+/// stride, and grid positions are numbered page by page, then along rows.
 class WindowPlan {
  public:
   struct Window {
@@ -39,18 +39,18 @@ class WindowPlan {
   WindowPlan(cv::Size frame, const WindowRange& range);
 
   [[nodiscard]] cv::Size frame() const { return frame_; }
-  [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
-  /// Past the last sheet, the number of all sites.
-  [[nodiscard]] int firstSite(std::size_t sheet) const { return firstSites_[sheet]; }
-  /// Nothing if the site's window lies in a gap or straddles patches.
-  [[nodiscard]] std::optional<Window> windowAt(int site) const;
+  [[nodiscard]] const std::vector<AtlasPage>& pages() const { return pages_; }
+  /// Past the last page, the number of all grid positions.
+  [[nodiscard]] int firstPosition(std::size_t page) const { return firstPositions_[page]; }
+  /// Nothing if the grid position's window lies in a gap or straddles tiles.
+  [[nodiscard]] std::optional<Window> windowAt(int position) const;
 
  private:
   cv::Size frame_;
   int stride_;
-  std::vector<cv::Size> windowCounts_;  ///< By a patch's tag.
-  std::vector<Sheet> sheets_;
-  std::vector<int> firstSites_{0};
+  std::vector<cv::Size> windowCounts_;  ///< By a tile's tag.
+  std::vector<AtlasPage> pages_;
+  std::vector<int> firstPositions_{0};
 };
 
 }  // namespace fragsight

@@ -19,9 +19,9 @@ std::vector<ListedWindow> listedWindows(std::span<const engine::AppendList::Entr
   std::vector<ListedWindow> windows;
   bool whole = false;
   for (const auto& [key, payload] : sorted) {
-    const std::size_t pair = key % kKeysPerSite;
+    const std::size_t pair = key % kKeysPerPosition;
     if (pair == 0) {
-      const auto place = plan.windowAt(static_cast<int>(key / kKeysPerSite));
+      const auto place = plan.windowAt(static_cast<int>(key / kKeysPerPosition));
       whole = place.has_value();
       if (whole) windows.push_back({*place});
     }

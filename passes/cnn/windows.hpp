@@ -14,7 +14,7 @@ struct ListedWindow {
   std::array<float, std::size_t{2} * kOutputPairs> outputs{};
 };
 
-/// The windows in a network's list, in the order of their sites.
+/// The windows in a network's list, in the order of their grid positions.
 std::vector<ListedWindow> listedWindows(std::span<const engine::AppendList::Entry> entries, const WindowPlan& plan);
 
 /// What a window says, in the frame's pixels. The score is its logit.

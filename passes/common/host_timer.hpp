@@ -15,7 +15,7 @@ class HostTimer {
 
   /// Gives what the work gives.
   template <typename Work>
-  auto time(const char* name, Work work) {
+  auto time(const char* name, const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     if constexpr (std::is_void_v<decltype(work())>) {
       work();

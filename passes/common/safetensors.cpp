@@ -20,7 +20,7 @@ constexpr const char* kMetadata = "__metadata__";
 
 constexpr const char* kChecksum = "crc32";
 
-std::string checksumOf(const std::map<std::string, Tensor>& tensors) {
+std::string checksumOf(const std::map<std::string, SavedTensor>& tensors) {
   uLong sum = 0;
   for (const auto& [name, tensor] : tensors) {
     if (tensor.values.empty()) continue;  // Given no data, zlib starts again.
@@ -35,12 +35,12 @@ std::uint64_t headerLength(std::string_view bytes) {
   return length;
 }
 
-Tensor decodeTensor(const std::string& name, const nlohmann::json& entry, std::string_view data) {
+SavedTensor decodeTensor(const std::string& name, const nlohmann::json& entry, std::string_view data) {
   if (entry.at("dtype") != "F32") fail(ErrorKind::Model, "the tensor '{}' is not F32", name);
   const std::uint64_t begin = entry.at("data_offsets").at(0);
   const std::uint64_t end = entry.at("data_offsets").at(1);
   if (begin > end || end > data.size()) fail(ErrorKind::Model, "the file is cut short in the tensor '{}'", name);
-  Tensor tensor{.shape = entry.at("shape"), .values = {}};
+  SavedTensor tensor{.shape = entry.at("shape"), .values = {}};
   double bytes = sizeof(float);
   for (const int side : tensor.shape) bytes *= side;
   if (bytes != static_cast<double>(end - begin))
@@ -53,8 +53,8 @@ Tensor decodeTensor(const std::string& name, const nlohmann::json& entry, std::s
 }  // namespace
 
 bool TensorFile::recognises(std::string_view bytes) {
-  constexpr std::uint64_t kLongestHeader = 100'000'000;
-  return bytes.size() > kLengthBytes && bytes[kLengthBytes] == '{' && headerLength(bytes) <= kLongestHeader;
+  constexpr std::uint64_t kMaxHeaderLength = 100'000'000;
+  return bytes.size() > kLengthBytes && bytes[kLengthBytes] == '{' && headerLength(bytes) <= kMaxHeaderLength;
 }
 
 TensorFile TensorFile::decode(std::string_view bytes) {

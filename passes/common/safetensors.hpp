@@ -7,7 +7,7 @@
 
 namespace fragsight {
 
-struct Tensor {
+struct SavedTensor {
   std::vector<int> shape;
   std::vector<float> values;
 };
@@ -15,7 +15,7 @@ struct Tensor {
 /// The contents of a safetensors file whose tensors are all F32.
 struct TensorFile {
   std::map<std::string, std::string> metadata;
-  std::map<std::string, Tensor> tensors;
+  std::map<std::string, SavedTensor> tensors;
 
   /// Whether the bytes start as a safetensors file does.
   static bool recognises(std::string_view bytes);

@@ -53,7 +53,8 @@ class BoxGrid {
 
 }  // namespace
 
-std::vector<std::size_t> survivors(std::span<const Detection> candidates, float overlap, std::size_t limit) {
+std::vector<std::size_t> nonMaxSuppressionIndices(std::span<const Detection> candidates, float overlap,
+                                                  std::size_t limit) {
   std::vector<std::size_t> kept;
   BoxGrid grid(candidates);
   for (std::size_t index = 0; index < candidates.size() && kept.size() < limit; ++index) {
@@ -64,9 +65,10 @@ std::vector<std::size_t> survivors(std::span<const Detection> candidates, float 
   return kept;
 }
 
-std::vector<Detection> suppress(std::span<const Detection> candidates, float overlap, std::size_t limit) {
+std::vector<Detection> nonMaxSuppression(std::span<const Detection> candidates, float overlap, std::size_t limit) {
   std::vector<Detection> kept;
-  for (const std::size_t index : survivors(candidates, overlap, limit)) kept.push_back(candidates[index]);
+  for (const std::size_t index : nonMaxSuppressionIndices(candidates, overlap, limit))
+    kept.push_back(candidates[index]);
   return kept;
 }
 

@@ -1,6 +1,22 @@
 #include "passes/common/text.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 namespace fragsight {
+namespace {
+
+bool isAscii(unsigned char byte) { return byte < 0x80; }
+
+bool isUtf8(const std::string& text) {
+  using Handler = nlohmann::json::error_handler_t;
+  const nlohmann::json value = text;
+  return value.dump(-1, ' ', false, Handler::ignore) == value.dump(-1, ' ', false, Handler::replace);
+}
+
+}  // namespace
 
 std::string_view withoutByteOrderMark(std::string_view bytes) {
   return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
@@ -31,6 +47,23 @@ std::string lowerCased(std::string_view text) {
   std::string result(text);
   for (char& letter : result) letter = lowerCased(letter);
   return result;
+}
+
+std::string asText(const std::string& name) {
+  if (std::ranges::all_of(name, isAscii) || isUtf8(name)) return name;
+  std::string text;
+  for (const unsigned char byte : name) text += isAscii(byte) ? std::string(1, byte) : fmt::format("\\x{:02X}", byte);
+  return text;
+}
+
+std::string asFileName(std::string name) {
+  constexpr std::size_t kMaxLength = 100;
+  const auto isOdd = [](char letter) {
+    return std::string_view("abcdefghijklmnopqrstuvwxyz0123456789.+-").find(lowerCased(letter)) ==
+           std::string_view::npos;
+  };
+  std::ranges::replace_if(name, isOdd, '_');
+  return name.substr(name.size() - std::min(name.size(), kMaxLength));
 }
 
 }  // namespace fragsight

@@ -19,4 +19,10 @@ constexpr char lowerCased(char letter) {
 }
 std::string lowerCased(std::string_view text);
 
+/// A file's name as UTF-8. In one that is not, each byte outside ASCII is spelt \xNN, so that names stay distinct.
+std::string asText(const std::string& name);
+
+/// A tensor's name as a short part of a file's, with an underscore for each slash, colon and the like.
+std::string asFileName(std::string name);
+
 }  // namespace fragsight

@@ -1,28 +1,28 @@
 #include "passes/fft/canvas.hpp"
 
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 #include "passes/fft/lengths.hpp"
 
 namespace fragsight {
 namespace {
 
-void tabulate(const CanvasPlan& plan, const Sheet& sheet, Canvas::Tables& tables) {
-  cv::Mat_<ushort> owners(plan.plane() / kTransformGrain, 0);
-  cv::Mat_<cv::Vec4i> patches(static_cast<int>(sheet.patches.size()), 4);
-  for (int row = 0; row < patches.rows; ++row) {
-    const Patch& patch = sheet.patches[row];
-    const auto& [image, valid, reported] = plan.tile(patch);
+void tabulate(const CanvasPlan& plan, const AtlasPage& page, Canvas::Tables& tables) {
+  cv::Mat_<ushort> indexMap(plan.plane() / kTransformAlignment, 0);
+  cv::Mat_<cv::Vec4i> tiles(static_cast<int>(page.tiles.size()), 4);
+  for (int row = 0; row < tiles.rows; ++row) {
+    const AtlasTile& tile = page.tiles[row];
+    const auto& [image, valid, reported] = plan.regionOf(tile);
     const auto& [size, reduction] = plan.images()[image];
-    const cv::Point offset = CanvasPlan::offsetOf(patch);
-    owners(cv::Rect(patch.origin / kTransformGrain, patch.area.size() / kTransformGrain)) =
+    const cv::Point offset = CanvasPlan::offsetOf(tile);
+    indexMap(cv::Rect(tile.origin / kTransformAlignment, tile.area.size() / kTransformAlignment)) =
         static_cast<ushort>(row + 1);
-    patches(row, 0) = cornersOf(valid + offset);
-    patches(row, 1) = cornersOf(reported + offset);
-    patches(row, 2) = {offset.x, offset.y, size.width, size.height};
-    patches(row, 3) = {reduction, plan.firstPixels()[image], 0, 0};
+    tiles(row, 0) = cornersOf(valid + offset);
+    tiles(row, 1) = cornersOf(reported + offset);
+    tiles(row, 2) = {offset.x, offset.y, size.width, size.height};
+    tiles(row, 3) = {reduction, plan.firstPixels()[image], 0, 0};
   }
-  tables.owners.assign(Format::R16UI, owners);
-  tables.patches.assign(Format::RGBA32I, patches);
+  tables.indexMap.assign(Format::R16UI, indexMap);
+  tables.tiles.assign(Format::RGBA32I, tiles);
 }
 
 engine::Defines definesFor(const Canvas::Beyond& beyond) {
@@ -47,27 +47,27 @@ const std::shared_ptr<const CanvasPlan>& Canvas::prepare(std::vector<CanvasImage
   if (plan_ && plan_->images() == images) return plan_;
   plan_.reset();  // Should the rest throw, the tables match no images.
   auto plan = std::make_shared<const CanvasPlan>(std::move(images), needs_);
-  while (tables_.size() < plan->sheets().size()) tables_.emplace_back(workspace_->device());
-  for (auto tables = tables_.begin(); const Sheet& sheet : plan->sheets()) tabulate(*plan, sheet, *tables++);
+  while (tables_.size() < plan->pages().size()) tables_.emplace_back(workspace_->device());
+  for (auto tables = tables_.begin(); const AtlasPage& page : plan->pages()) tabulate(*plan, page, *tables++);
   plan_ = std::move(plan);
   return plan_;
 }
 
-const engine::Texture& Canvas::paint(const TextureView& frames, int channels, int sheet) {
-  const Tables& tables = tables_[sheet];
+const engine::Texture& Canvas::paint(const TextureView& frames, int channels, int page) {
+  const Tables& tables = tables_[page];
   const bool folded = plan_->images().size() > 1 || frames.size != plan_->images().front().size;
   engine::Texture& canvas = workspace_->texture("canvas", {Format::RGBA32F, plan_->plane()});
   if (frames.format == Format::R16UI) {
     paintSums_.run(canvas,
-                   {{"frame", frames}, {"owners", tables.owners}, {"patches", tables.patches}, {"channels", channels}});
+                   {{"frame", frames}, {"indexMap", tables.indexMap}, {"tiles", tables.tiles}, {"channels", channels}});
     return canvas;
   }
   paint_.variant(folded).run(canvas, {{"frame", frames},
                                       {"storedWidth", frames.size.width},
                                       {"bottomUp", frames.bottomUp},
                                       {"wholeLevels", CV_MAT_DEPTH(engine::traitsOf(frames.format).matType) == CV_8U},
-                                      {"owners", tables.owners},
-                                      {"patches", tables.patches},
+                                      {"indexMap", tables.indexMap},
+                                      {"tiles", tables.tiles},
                                       {"channels", channels}});
   return canvas;
 }

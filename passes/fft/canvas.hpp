@@ -6,18 +6,18 @@
 
 #include <fragsight/border.hpp>
 
-#include "passes/common/frame.hpp"
+#include "passes/core/frame_texture.hpp"
 #include "passes/fft/canvas_plan.hpp"
 
 namespace fragsight {
 
-/// Paints images into the texture "canvas", sheet by sheet.
+/// Paints images into the texture "canvas", page by page.
 class Canvas {
  public:
-  /// The inputs of shaders/fft/patches.glsl.
+  /// The inputs of shaders/fft/tiles.glsl.
   struct Tables {
-    explicit Tables(engine::Device& device) : owners(device), patches(device) {}
-    engine::Texture owners, patches;
+    explicit Tables(engine::Device& device) : indexMap(device), tiles(device) {}
+    engine::Texture indexMap, tiles;
   };
 
   /// The rule of shaders/fft/surround.glsl, with so many pixels between its samples.
@@ -30,10 +30,10 @@ class Canvas {
 
   /// Gets ready for these images. Free if it is ready for them already.
   const std::shared_ptr<const CanvasPlan>& prepare(std::vector<CanvasImage> images);
-  /// `frames` holds the images as `FrameUploader` leaves them, or as R16UI the `squareSumsOf` one image.
+  /// `frames` holds the images as `FrameUploader` leaves them, or one image as R16UI from `computeSquareSums`.
   /// Channels past `channels` become 0.
-  const engine::Texture& paint(const TextureView& frames, int channels, int sheet);
-  [[nodiscard]] const Tables& tables(int sheet) const { return tables_[sheet]; }
+  const engine::Texture& paint(const TextureView& frames, int channels, int page);
+  [[nodiscard]] const Tables& tables(int page) const { return tables_[page]; }
 
  private:
   engine::Workspace* workspace_;

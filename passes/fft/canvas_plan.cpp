@@ -14,7 +14,7 @@ namespace {
 int longestSide(const CanvasNeeds& needs) {
   const int affordable = std::min(1280, static_cast<int>(std::sqrt(1e8 / needs.kernels)));
   const int margin = std::max(needs.reach.width, needs.reach.height) + needs.context;
-  return std::min(transformLength(std::max(affordable, 4 * margin)), kLongestTransform);
+  return std::min(transformLength(std::max(affordable, 4 * margin)), kMaxTransformLength);
 }
 
 /// Equal parts, as few as fit.
@@ -38,7 +38,7 @@ cv::Size CanvasImage::reducedSize() const {
 
 CanvasPlan::CanvasPlan(std::vector<CanvasImage> images, const CanvasNeeds& needs) : images_(std::move(images)) {
   const int longest = longestSide(needs);
-  std::vector<Patch> patches;
+  std::vector<AtlasTile> tiles;
   for (int index = 0, pixels = 0; index < std::ssize(images_); pixels += images_[index++].size.area()) {
     firstPixels_.push_back(pixels);
     const cv::Size size = images_[index].reducedSize();
@@ -47,22 +47,22 @@ CanvasPlan::CanvasPlan(std::vector<CanvasImage> images, const CanvasNeeds& needs
         const cv::Rect reported(columns.start, rows.start, columns.size(), rows.size());
         const cv::Rect valid = widened(reported, {needs.context, needs.context}) & cv::Rect({}, size);
         cv::Rect area = widened(valid, needs.reach);
-        area.width = roundUp(area.width, kTransformGrain);
-        area.height = roundUp(area.height, kTransformGrain);
-        patches.push_back({size, area, static_cast<int>(tiles_.size())});
-        tiles_.push_back({index, valid, reported});
+        area.width = roundUp(area.width, kTransformAlignment);
+        area.height = roundUp(area.height, kTransformAlignment);
+        tiles.push_back({size, area, static_cast<int>(regions_.size())});
+        regions_.push_back({index, valid, reported});
       }
     }
   }
   if (images_.size() == 1) {
     // Its tiles are alike, so packing gains nothing, and a plane of one tile takes least memory.
-    for (const Patch& patch : patches) sheets_.push_back({patch.area.size(), {patch}});
+    for (const AtlasTile& tile : tiles) pages_.push_back({tile.area.size(), {tile}});
   } else {
-    sheets_ = packSheets(std::move(patches), longest);
+    pages_ = packAtlas(std::move(tiles), longest);
   }
-  for (const Sheet& sheet : sheets_) {
-    plane_.width = std::max(plane_.width, transformLength(sheet.size.width));
-    plane_.height = std::max(plane_.height, transformLength(sheet.size.height));
+  for (const AtlasPage& page : pages_) {
+    plane_.width = std::max(plane_.width, transformLength(page.size.width));
+    plane_.height = std::max(plane_.height, transformLength(page.size.height));
   }
 }
 

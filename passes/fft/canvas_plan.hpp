@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "passes/common/sheet.hpp"
+#include "passes/common/atlas.hpp"
 
 namespace fragsight {
 
@@ -25,7 +25,7 @@ struct CanvasNeeds {
 class CanvasPlan {
  public:
   /// In the reduced image's pixels.
-  struct Tile {
+  struct TileRegion {
     int image;
     cv::Rect valid;
     cv::Rect reported;  ///< The tiles' reported parts cover each image once.
@@ -36,18 +36,18 @@ class CanvasPlan {
   [[nodiscard]] const std::vector<CanvasImage>& images() const { return images_; }
   /// For each image, the sum of the areas of those before it.
   [[nodiscard]] const std::vector<int>& firstPixels() const { return firstPixels_; }
-  /// One size for all sheets, so that the kernels have one spectrum.
+  /// One size for all pages, so that the kernels have one spectrum.
   [[nodiscard]] cv::Size plane() const { return plane_; }
-  [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
-  [[nodiscard]] const Tile& tile(const Patch& patch) const { return tiles_[patch.tag]; }
+  [[nodiscard]] const std::vector<AtlasPage>& pages() const { return pages_; }
+  [[nodiscard]] const TileRegion& regionOf(const AtlasTile& tile) const { return regions_[tile.tag]; }
   /// What to add to a pixel of the reduced image to get its texel.
-  static cv::Point offsetOf(const Patch& patch) { return patch.origin - patch.area.tl(); }
+  static cv::Point offsetOf(const AtlasTile& tile) { return tile.origin - tile.area.tl(); }
 
  private:
   std::vector<CanvasImage> images_;
   std::vector<int> firstPixels_;
-  std::vector<Tile> tiles_;
-  std::vector<Sheet> sheets_;
+  std::vector<TileRegion> regions_;
+  std::vector<AtlasPage> pages_;
   cv::Size plane_;
 };
 

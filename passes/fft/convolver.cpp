@@ -14,8 +14,8 @@ namespace {
 
 using Scope = engine::Device::Scope;
 
-constexpr int kLongestKernel = 1025;
-constexpr double kLargestValue = 1e36;
+constexpr int kMaxKernelSide = 1025;
+constexpr double kMaxValue = 1e36;
 
 /// Runs `work` on bands of rows, on several threads if there are enough values to repay them.
 template <typename Work>
@@ -31,10 +31,10 @@ double normalise(cv::Mat values, cv::NormTypes norm, const char* what, cv::Mat& 
   std::vector<double> norms(values.rows);
   forBandsOf(values.size(), [&](const cv::Range& rows) {
     const cv::Mat band = values.rowRange(rows);
-    norms[rows.start] = cv::checkRange(band, true, nullptr, -kLargestValue, kLargestValue) ? cv::norm(band, norm) : -1;
+    norms[rows.start] = cv::checkRange(band, true, nullptr, -kMaxValue, kMaxValue) ? cv::norm(band, norm) : -1;
   });
   if (std::ranges::min(norms) < 0)
-    fail(ErrorKind::Argument, "{} holds NaN, infinity or values beyond ±{:g}; replace those", what, kLargestValue);
+    fail(ErrorKind::Argument, "{} holds NaN, infinity or values beyond ±{:g}; replace those", what, kMaxValue);
   const double size = cv::norm(norms, norm);
   const double scale = size > 0 ? std::exp2(std::clamp(std::ilogb(size), -120, 120)) : 0;
   floats.create(values.size(), CV_32F);
@@ -61,13 +61,13 @@ void scaleInto(const cv::Mat& values, double scale, const cv::Mat& target, int c
 }
 
 cv::Size reachOf(std::span<const cv::Mat> kernels) {
-  requireRange("the number of kernels", static_cast<double>(kernels.size()), 1, kMostKernels);
+  requireRange("the number of kernels", static_cast<double>(kernels.size()), 1, kMaxKernels);
   cv::Size reach;
   for (const cv::Mat& kernel : kernels) {
     if (kernel.empty() || kernel.dims != 2 || kernel.channels() != 1) {
       fail(ErrorKind::Argument, "kernel {} must have rows, columns and one channel", &kernel - kernels.data());
     }
-    requireRange("a kernel's longer side", std::max(kernel.cols, kernel.rows), 1, kLongestKernel);
+    requireRange("a kernel's longer side", std::max(kernel.cols, kernel.rows), 1, kMaxKernelSide);
     reach = {std::max(reach.width, kernel.cols / 2), std::max(reach.height, kernel.rows / 2)};
   }
   return reach;
@@ -100,10 +100,10 @@ class Convolver::Impl {
     if (images.empty()) return {};
     const Scope scope(workspace_.device());
     workspace_.timer().beginFrame();
-    std::vector<Input> inputs;
+    std::vector<ScaledImage> inputs;
     const bool grey = std::ranges::all_of(images, [](const cv::Mat& image) { return image.channels() == 1; });
     const auto fill = [&](const cv::Mat& image, cv::Mat& pixels) {
-      Input& input = inputs.emplace_back(Input{pixels.size(), {}});
+      ScaledImage& input = inputs.emplace_back(ScaledImage{pixels.size(), {}});
       if (grey) return input.scales.push_back(normalise(image, cv::NORM_INF, "the image", pixels));
       std::vector<cv::Mat> planes;
       cv::split(image, planes);
@@ -117,17 +117,18 @@ class Convolver::Impl {
 
   std::vector<cv::Mat> convolve(const TextureView& texture) {
     const Scope scope(workspace_.device());
-    const Frame frame = frameOf(texture);
+    checkTexture(texture);
+    const FrameTexture frame = uploader_.textureOf(texture);
     workspace_.timer().beginFrame();
-    const int colourChannels = texture.format == Format::RGB8 ? 3 : 4;
-    return run(texture, {{frame.size, std::vector(isColour(texture.format) ? colourChannels : 1, 1.0)}}).front();
+    const int channels = CV_MAT_CN(engine::traitsOf(texture.format).matType);
+    return run(frame.texture, {{frame.size, std::vector(channels, 1.0)}}).front();
   }
 
   [[nodiscard]] const engine::Workspace& workspace() const { return workspace_; }
   [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
 
  private:
-  struct Input {
+  struct ScaledImage {
     cv::Size size;
     std::vector<double> scales;  ///< What each channel was divided by.
   };
@@ -146,7 +147,7 @@ class Convolver::Impl {
     taps_.emplace_back(workspace_.device()).assign(Format::RGBA32F, taps);
   }
 
-  std::vector<std::vector<cv::Mat>> run(const TextureView& frames, const std::vector<Input>& inputs) {
+  std::vector<std::vector<cv::Mat>> run(const TextureView& frames, const std::vector<ScaledImage>& inputs) {
     std::vector<CanvasImage> images;
     std::vector<std::vector<cv::Mat>> results;
     int channels = 1;
@@ -157,15 +158,15 @@ class Convolver::Impl {
       channels = std::max(channels, own);
     }
     const CanvasPlan& plan = *canvas_.prepare(std::move(images));
-    for (int sheet = 0; sheet < std::ssize(plan.sheets()); ++sheet) {
-      bank_.load(canvas_.paint(frames, channels, sheet));
+    for (int page = 0; page < std::ssize(plan.pages()); ++page) {
+      bank_.load(canvas_.paint(frames, channels, page));
       for (int round = 0; round < bank_.rounds(); ++round) {
         readback_.start(bank_.respond(round, channels).view());
-        if (sheet == 0) touchResults(round, results);
+        if (page == 0) touchResults(round, results);
         const cv::Mat responses = readback_.finish();
-        for (const Patch& patch : plan.sheets()[sheet].patches) {
-          const int image = plan.tile(patch).image;
-          copyOut(responses, round, plan, patch, inputs[image].scales, results[image]);
+        for (const AtlasTile& tile : plan.pages()[page].tiles) {
+          const int image = plan.regionOf(tile).image;
+          copyOut(responses, round, plan, tile, inputs[image].scales, results[image]);
         }
       }
     }
@@ -183,9 +184,9 @@ class Convolver::Impl {
     });
   }
 
-  void copyOut(const cv::Mat& responses, int round, const CanvasPlan& plan, const Patch& patch,
+  void copyOut(const cv::Mat& responses, int round, const CanvasPlan& plan, const AtlasTile& tile,
                const std::vector<double>& scales, std::vector<cv::Mat>& results) const {
-    const cv::Rect whole = plan.tile(patch).reported;
+    const cv::Rect whole = plan.regionOf(tile).reported;
     forBandsOf({whole.width * bank_.kernelsIn(round), whole.height}, [&](const cv::Range& rows) {
       const cv::Rect area(whole.x, whole.y + rows.start, whole.width, rows.size());
       for (int index = 0; index < bank_.kernelsIn(round); ++index) {
@@ -193,7 +194,7 @@ class Convolver::Impl {
         const int kernel = round * kKernelsPerRound + index;
         for (int channel = 0; channel < std::ssize(scales); ++channel) {
           const cv::Point plane(channel * plan.plane().width, row * plan.plane().height);
-          scaleInto(responses(area + CanvasPlan::offsetOf(patch) + plane), kernelScales_[kernel] * scales[channel],
+          scaleInto(responses(area + CanvasPlan::offsetOf(tile) + plane), kernelScales_[kernel] * scales[channel],
                     results[kernel](area), channel);
         }
       }

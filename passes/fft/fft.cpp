@@ -43,7 +43,7 @@ int linesInGroup(int length, int axis, const DeviceLimits& limits) {
   constexpr int kTexelBytes = 16;
   const int line = length * kTexelBytes;
   const int budget = std::min(axis == kAlongY ? 12 * 1024 : std::max(24 * 1024, 2 * line), limits.sharedMemoryBytes);
-  int lines = kTransformGrain;
+  int lines = kTransformAlignment;
   while (lines > 1 && lines * line > budget) lines /= 2;
   return lines;
 }
@@ -91,10 +91,12 @@ engine::Texture& Fft::scratch(int which, const engine::Texture& like) {
 
 void Fft::transform(const engine::Texture& source, bool backward, engine::Texture& target) {
   if (!workspace_->usesKernels()) return runPasses(source, backward, target);
-  const Job job = backward ? Job::Inverse : Job::Forward;
+  const Operation operation = backward ? Operation::Inverse : Operation::Forward;
   engine::Texture& columns = scratch(0, target);
-  runKernel(kAlongY, job, columns, {{"source", source}, {"planeSize", plane()}, {"roots", axes_[kAlongY]->table}});
-  runKernel(kAlongX, job, target, {{"source", columns}, {"planeSize", plane()}, {"roots", axes_[kAlongX]->table}});
+  runKernel(kAlongY, operation, columns,
+            {{"source", source}, {"planeSize", plane()}, {"roots", axes_[kAlongY]->table}});
+  runKernel(kAlongX, operation, target,
+            {{"source", columns}, {"planeSize", plane()}, {"roots", axes_[kAlongX]->table}});
 }
 
 void Fft::inverseOfProduct(const engine::Texture& image, const engine::Texture& kernels, engine::Texture& target) {
@@ -103,9 +105,9 @@ void Fft::inverseOfProduct(const engine::Texture& image, const engine::Texture& 
     multiply_.run(halfway, {{"image", image}, {"kernels", kernels}, {"planeSize", plane()}});
     return runPasses(halfway, true, target);
   }
-  runKernel(kAlongY, Job::InverseOfProduct, halfway,
+  runKernel(kAlongY, Operation::InverseOfProduct, halfway,
             {{"image", image}, {"kernels", kernels}, {"planeSize", plane()}, {"roots", axes_[kAlongY]->table}});
-  runKernel(kAlongX, Job::Inverse, target,
+  runKernel(kAlongX, Operation::Inverse, target,
             {{"source", halfway}, {"planeSize", plane()}, {"roots", axes_[kAlongX]->table}});
 }
 
@@ -130,16 +132,16 @@ void Fft::runPasses(const engine::Texture& source, bool backward, engine::Textur
   }
 }
 
-void Fft::runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments) {
+void Fft::runKernel(int axis, Operation operation, engine::Texture& target, engine::Arguments arguments) {
   const int length = axes_[axis]->length;
   const int lines = linesInGroup(length, axis, workspace_->device().limits());
-  const std::tuple key(length, axis, job);
+  const std::tuple key(length, axis, operation);
   if (!kernels_.contains(key)) {
     engine::Defines defines = stageDefines(length);
     defines.set("AXIS", axis).set("LINES", lines);
-    defines.flag("INVERSE", job != Job::Forward).flag("MULTIPLY", job == Job::InverseOfProduct);
+    defines.flag("INVERSE", operation != Operation::Forward).flag("MULTIPLY", operation == Operation::InverseOfProduct);
     const char* name = axis == kAlongY ? "inverse_columns" : "inverse_rows";
-    kernels_.try_emplace(key, *workspace_, job == Job::Forward ? "fft" : name, "fft/kernel.glsl", defines);
+    kernels_.try_emplace(key, *workspace_, operation == Operation::Forward ? "fft" : name, "fft/kernel.glsl", defines);
   }
   const int planes = target.size().area() / plane().area();
   kernels_.at(key).run(target, {planes, axes_[1 - axis]->length / lines}, arguments);

@@ -7,6 +7,9 @@
 
 #include "engine/pass.hpp"
 
+// This folder convolves images with many kernels by FFT. A `CanvasPlan` cuts the images into tiles and packs those into
+// planes, a `Canvas` paints the planes, and a `FilterBank` applies the kernels to each through `Fft`. The public
+// `Convolver`, the limb finder and users' pipelines are built on them. docs/convolution.md has more.
 namespace fragsight {
 
 /// Two-dimensional FFTs. A texel is two complex numbers, which are transformed side by side, and a texture is a grid
@@ -15,7 +18,7 @@ class Fft {
  public:
   explicit Fft(engine::Workspace& workspace);
 
-  /// Requires sides that `transformLength` gives, up to `kLongestTransform`.
+  /// Requires sides that `transformLength` gives, up to `kMaxTransformLength`.
   void plan(cv::Size plane);
   [[nodiscard]] cv::Size plane() const { return {axes_[0]->length, axes_[1]->length}; }
 
@@ -33,12 +36,12 @@ class Fft {
     std::vector<int> radices;
     engine::Texture table;  ///< `steps` in stage.glsl, or `roots` in kernel.glsl.
   };
-  enum class Job { Forward, Inverse, InverseOfProduct };
+  enum class Operation { Forward, Inverse, InverseOfProduct };
 
   const Axis& axisOf(int length);
   void transform(const engine::Texture& source, bool backward, engine::Texture& target);
   void runPasses(const engine::Texture& source, bool backward, engine::Texture& target);
-  void runKernel(int axis, Job job, engine::Texture& target, engine::Arguments arguments);
+  void runKernel(int axis, Operation operation, engine::Texture& target, engine::Arguments arguments);
   engine::Texture& scratch(int which, const engine::Texture& like);
 
   engine::Workspace* workspace_;
@@ -47,7 +50,7 @@ class Fft {
   engine::Pass forwardStage_;
   engine::Pass inverseStage_;
   engine::Pass multiply_;
-  std::map<std::tuple<int, int, Job>, engine::Kernel> kernels_;  ///< By length, axis and job.
+  std::map<std::tuple<int, int, Operation>, engine::Kernel> kernels_;  ///< By length, axis and operation.
 };
 
 }  // namespace fragsight

@@ -8,7 +8,7 @@
 
 namespace fragsight {
 
-constexpr int kMostKernels = 4096;
+constexpr int kMaxKernels = 4096;
 constexpr int kKernelsPerPlane = 4;
 /// Kernels are applied this many at a time, which bounds the memory that their responses take.
 constexpr int kKernelsPerRound = 12;

@@ -37,7 +37,7 @@ std::vector<KernelRadix> bestRadices(int length, std::size_t first) {
 }  // namespace
 
 int transformLength(int least) {
-  for (int length = roundUp(std::max(least, 1), kTransformGrain);; length += kTransformGrain) {
+  for (int length = roundUp(std::max(least, 1), kTransformAlignment);; length += kTransformAlignment) {
     const std::vector<int> radices = passRadices(length);
     if (std::accumulate(radices.begin(), radices.end(), 1, std::multiplies()) == length) return length;
   }

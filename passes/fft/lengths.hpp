@@ -5,11 +5,11 @@
 namespace fragsight {
 
 /// A line of this many texels fills the shared memory that every device has.
-constexpr int kLongestTransform = 2048;
+constexpr int kMaxTransformLength = 2048;
 /// Every transform's length is a multiple of this.
-constexpr int kTransformGrain = 8;
+constexpr int kTransformAlignment = 8;
 
-/// The shortest transform that holds `least` points: a multiple of the grain with no prime factor over 5.
+/// The shortest transform that holds `least` points: a multiple of the alignment with no prime factor over 5.
 int transformLength(int least);
 
 /// The radices of the ping-pong passes, each from 2 to 5.

@@ -46,7 +46,7 @@ bool suitsSquareSums(const CanvasImage& image) {
   return image.reduction >= 2 && image.reduction <= 16 && std::max(size.width, size.height) <= 4096;
 }
 
-cv::Mat squareSumsOf(const cv::Mat& picture, int reduction) {
+cv::Mat computeSquareSums(const cv::Mat& picture, int reduction) {
   const cv::Size size = CanvasImage{picture.size(), reduction}.reducedSize();
   cv::Mat sums(size + cv::Size(2, 2), CV_16UC(std::min(picture.channels(), 3)));
   sumSquares(picture, reduction, sums(cv::Rect({1, 1}, size)));

@@ -11,7 +11,7 @@ bool suitsSquareSums(const CanvasImage& image);
 
 /// The reduction of an 8-bit picture, done on the host: the sum of each square, in 16-bit grey or BGR. A ring around
 /// the sums holds the middle pixel of the square beside it, and the ring's first value is the reduction.
-cv::Mat squareSumsOf(const cv::Mat& picture, int reduction);
+cv::Mat computeSquareSums(const cv::Mat& picture, int reduction);
 
 CanvasImage canvasImageOfSums(const cv::Mat& sums);
 

@@ -12,12 +12,12 @@ namespace {
 int evenPart(int whole, int most) { return divideUp(whole, divideUp(whole, most)); }
 
 cv::Size chunkSizeFor(cv::Size grid, int depth) {
-  constexpr int kMostRows = 16;
+  constexpr int kMaxRows = 16;
   // Twice as many outgrow the instruction cache, and take a third longer on an H100 at 1080p.
-  constexpr int kMostWeights = 4096;
-  const int sites = kMostWeights / depth;
-  const int rows = evenPart(grid.height, std::min(kMostRows, sites));
-  return {evenPart(grid.width, sites / rows), rows};
+  constexpr int kMaxWeights = 4096;
+  const int positions = kMaxWeights / depth;
+  const int rows = evenPart(grid.height, std::min(kMaxRows, positions));
+  return {evenPart(grid.width, positions / rows), rows};
 }
 
 engine::Pass scoresPass(engine::Workspace& workspace, bool firstChunk, int rows) {

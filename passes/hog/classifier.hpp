@@ -11,11 +11,11 @@
 
 namespace fragsight {
 
-/// From "features" to "scores", the SVM's margin for the window at each site.
+/// From "features" to "scores", the SVM's margin for the window at each grid position.
 ///
 /// A dot product for each window would fetch every feature once for each place in the window. Instead "row_sums" holds,
-/// at each site, the product of the features to its right with every row of the weights, and a score adds one sum from
-/// each site below it. Many weights are taken in chunks, and the scores ping-pong.
+/// at each grid position, the product of the features to its right with every row of the weights, and a score adds one
+/// sum from each grid position below it. Many weights are taken in chunks, and the scores ping-pong.
 class HogClassifier {
  public:
   HogClassifier(engine::Workspace& workspace, const HogGeometry& geometry);

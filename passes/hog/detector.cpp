@@ -2,61 +2,58 @@
 
 #include <limits>
 
-#include "engine/fail.hpp"
-#include "passes/common/frame_queue.hpp"
 #include "passes/common/suppression.hpp"
+#include "passes/core/frame_queue.hpp"
 #include "passes/hog/scanner.hpp"
+#include "passes/hog/spec.hpp"
 
 namespace fragsight {
 
-using Scope = engine::Device::Scope;
+namespace {
 
-class Detector::Impl {
+class HogPipeline : public Pipeline {
  public:
-  Impl(const Context& context, const HogModel& model, const DetectorOptions& options)
-      : workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
-        options_(options),
-        object_(model.object),
-        colour_(model.geometry.colour),
-        queue_(workspace_, options.framesInFlight),
-        uploader_(workspace_, options.framesInFlight),
-        scanner_(workspace_, model, ScanRange(model, options), options.suppress) {
-    setThreshold(options.threshold.value_or(model.threshold));
+  HogPipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings)),
+        options_(own<HogSettings>()),
+        model_(*options_.model),
+        queue_(workspace(), depth()),
+        uploader_(workspace(), depth()),
+        scanner_(workspace(), model_, ScanRange(model_, options_), options_.suppress) {}
+
+  [[nodiscard]] Frame prepare(const Frame& frame) const override {
+    return model_.geometry.colour ? frame : preparedAsGrey(frame);
+  }
+  [[nodiscard]] bool needsColour() const override { return model_.geometry.colour; }
+
+  [[nodiscard]] std::string className() const override {
+    return model_.className.empty() ? Pipeline::className() : model_.className;
   }
 
-  void submit(const cv::Mat& image) {
-    checkImage(image);
-    const Scope scope(workspace_.device());
-    queue_.push([&](auto& slot) {
-      slot.plan = scanner_.prepare(image.size());
-      scanner_.scan(uploader_.upload(image, colour_), *options_.threshold, slot.list);
-    });
+  [[nodiscard]] SearchFloor searchFloor() const override {
+    const double scale = ScanRange(model_, options_).firstScale;
+    const cv::Size2d window = cv::Size2d(model_.geometry.window) * std::min(scale, 1.0);
+    const cv::Size2d object = cv::Size2d(model_.object.size()) * scale;
+    return {object.height, cv::Size2d(std::max(window.width, object.width), std::max(window.height, object.height))};
   }
-
-  void submit(const TextureView& texture) {
-    const Scope scope(workspace_.device());
-    const Frame frame = frameOf(texture);
-    queue_.push([&](auto& slot) {
-      slot.plan = scanner_.prepare(frame.size);
-      scanner_.scan(frame, *options_.threshold, slot.list);
-    });
-  }
-
-  std::vector<Detection> collect() {
-    const Scope scope(workspace_.device());
-    auto& [list, plan] = queue_.pop();
-    return toDetections(readRanked(list), *plan);
-  }
-
-  void setThreshold(float threshold) {
-    requireRange("the threshold", threshold, -1e30, 1e30);
-    options_.threshold = threshold;
-  }
-
-  [[nodiscard]] const engine::Workspace& workspace() const { return workspace_; }
-  [[nodiscard]] const FrameQueue<ScanPlan>& queue() const { return queue_; }
 
  private:
+  void start(const Frame& frame) override {
+    queue_.push([&](auto& slot) {
+      slot.plan = scanner_.prepare(frame.size());
+      scanner_.scan(uploader_.textureOf(frame, model_.geometry.colour), options_.threshold.value_or(model_.threshold),
+                    slot.list);
+    });
+  }
+
+  bool finished() override { return queue_.oldest().list.ready(); }
+
+  Result finish() override {
+    auto& [list, plan] = queue_.pop();
+    setPassTimes(queue_.passTimes());
+    return Result(toDetections(readRanked(list), *plan));
+  }
+
   [[nodiscard]] std::vector<Detection> toDetections(const std::vector<ScoredWindow>& ranked,
                                                     const ScanPlan& plan) const {
     const cv::Rect2f image({}, cv::Size2f(plan.frame()));
@@ -64,61 +61,39 @@ class Detector::Impl {
     std::vector<Detection> detections;
     detections.reserve(ranked.size());
     for (const auto& [window, score] : ranked) {
-      const cv::Rect2f box = plan.toFrame(window, object_);
+      const cv::Rect2f box = plan.toFrame(window, model_.object);
       if (!options_.suppress || !(box & image).empty()) detections.push_back({box, score});
     }
     if (!options_.suppress) {
       detections.resize(std::min(detections.size(), limit));
       return detections;
     }
-    detections = suppress(detections, options_.overlap, limit);
+    detections = nonMaxSuppression(detections, options_.overlap, limit);
     for (Detection& detection : detections) detection.box &= image;
     return detections;
   }
 
-  engine::Workspace workspace_;
-  DetectorOptions options_;
-  cv::Rect2f object_;
-  bool colour_;
+  const HogSettings& options_;
+  const HogModel& model_;
   FrameQueue<ScanPlan> queue_;
   FrameUploader uploader_;
   HogScanner scanner_;
 };
 
-Detector::Detector(const Context& context, const HogModel& model, const DetectorOptions& options) {
-  model.check();
-  requireRange("the overlap", options.overlap, 0, 1);
-  requireAtLeast("the most detections", options.maxDetections.value_or(1), 1);
-  const Scope scope(deviceOf(context));
-  impl_ = std::make_unique<Impl>(context, model, options);
+}  // namespace
+
+std::unique_ptr<Pipeline> makeHogPipeline(const Spec& spec, const Context& context, Settings settings) {
+  std::any_cast<const HogSettings&>(settings).model.value().check();
+  return std::make_unique<HogPipeline>(spec, context, std::move(settings));
 }
 
-Detector::Detector(Detector&&) noexcept = default;
-Detector& Detector::operator=(Detector&&) noexcept = default;
-Detector::~Detector() = default;
+Detector::Detector(const Context& context, const HogModel& model, const DetectorOptions& options)
+    : PipelineBase(makePipeline(detectSpec(), context, HogSettings{options, model})) {}
 
-std::vector<Detection> Detector::detect(const cv::Mat& image) {
-  const Scope scope(impl_->workspace().device());
-  impl_->queue().requireEmpty("detect");
-  impl_->submit(image);
-  return impl_->collect();
-}
-
-std::vector<Detection> Detector::detect(const TextureView& texture) {
-  const Scope scope(impl_->workspace().device());
-  impl_->queue().requireEmpty("detect");
-  impl_->submit(texture);
-  return impl_->collect();
-}
-
-void Detector::submit(const cv::Mat& image) { impl_->submit(image); }
-void Detector::submit(const TextureView& texture) { impl_->submit(texture); }
-std::vector<Detection> Detector::collect() { return impl_->collect(); }
-int Detector::inFlight() const { return impl_->queue().size(); }
-void Detector::setThreshold(float threshold) { impl_->setThreshold(threshold); }
-Executor Detector::executor() const { return impl_->workspace().executor(); }
-const std::vector<PassTime>& Detector::passTimes() const { return impl_->queue().passTimes(); }
-std::vector<std::string> Detector::textureNames() const { return impl_->workspace().textureNames(); }
-TextureView Detector::texture(std::string_view name) const { return impl_->workspace().texture(name).view(); }
+std::vector<Detection> Detector::detect(const cv::Mat& image) { return detect(exclusiveFrame(image)); }
+std::vector<Detection> Detector::detect(const TextureView& texture) { return detect(Frame(texture)); }
+std::vector<Detection> Detector::detect(const Frame& frame) { return pipeline().run(frame).items<Detection>(); }
+std::vector<Detection> Detector::collect() { return pipeline().collect().items<Detection>(); }
+void Detector::setThreshold(float threshold) { pipeline().set("threshold", threshold); }
 
 }  // namespace fragsight

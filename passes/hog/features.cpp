@@ -49,7 +49,7 @@ engine::Defines definesFor(const engine::Workspace& workspace, const HogGeometry
 struct KernelShape {
   KernelShape(const HogGeometry& geometry, const HogLayout& layout)
       : threads(layout.support.width <= 16 ? 64 : 128),  // Small groups wait less at barriers, but overlap more.
-        sites((threads - layout.support.width) / geometry.stride.width + 1),
+        positions((threads - layout.support.width) / geometry.stride.width + 1),
         openRows(divideUp(layout.support.height, geometry.stride.height)),
         tile(threads / kPixelsPerTexel + (geometry.stride.width % kPixelsPerTexel == 0 ? 1 : 2),
              geometry.stride.height + 2) {}
@@ -58,13 +58,13 @@ struct KernelShape {
   [[nodiscard]] bool suits(const HogLayout& layout) const {
     const int columnSums = layout.cells.height * layout.votes;
     const int scratch = std::max(4 * tile.area() * (kPixelsPerTexel + 1), columnSums * (threads + 1));
-    const int results = sites * (roundUp(columnSums * layout.cells.width, 4) + 1);
+    const int results = positions * (roundUp(columnSums * layout.cells.width, 4) + 1);
     return openRows * columnSums <= 96 && layout.support.width <= threads / 4 && scratch + results <= 32768 / 4;
   }
 
   int threads;
-  int sites;     ///< Across one group.
-  int openRows;  ///< The rows of sites that a pixel votes in.
+  int positions;  ///< Across one group.
+  int openRows;   ///< The rows of grid positions that a pixel votes in.
   cv::Size tile;
 };
 
@@ -85,7 +85,7 @@ HogFeatures::HogFeatures(engine::Workspace& workspace, const HogGeometry& geomet
   fusedHistograms_.emplace(workspace, "histograms", "hog/histograms_kernel.glsl",
                            definesFor(workspace, geometry, layout_)
                                .set("THREADS", shape.threads)
-                               .set("GROUP_SITES", shape.sites)
+                               .set("GROUP_POSITIONS", shape.positions)
                                .set("TILE_TEXELS", shape.tile.width)
                                .set("ITEMS", items)
                                .set("OPEN_ROWS", shape.openRows)
@@ -97,16 +97,16 @@ const engine::Texture& HogFeatures::vote(const engine::Texture& pyramid) {
   const cv::Size stride = geometry_.stride;
   // A gradient needs a pixel on each side. A texel of "gradients" holds one stride's worth of a row.
   const cv::Size strips((pyramid.size().width * kPixelsPerTexel - 2) / stride.width, pyramid.size().height - 2);
-  const cv::Size sites((strips.width * stride.width - layout_.support.width) / stride.width + 1,
-                       (strips.height - layout_.support.height) / stride.height + 1);
+  const cv::Size positions((strips.width * stride.width - layout_.support.width) / stride.width + 1,
+                           (strips.height - layout_.support.height) / stride.height + 1);
   const int layers = divideUp(layout_.cells.area() * layout_.votes, 4);
 
   if (fusedHistograms_) {
-    engine::Texture& histograms = workspace_->texture("histograms", {Format::RGBA32F, sites, layers});
-    const int across = divideUp(sites.width, KernelShape(geometry_, layout_).sites);
+    engine::Texture& histograms = workspace_->texture("histograms", {Format::RGBA32F, positions, layers});
+    const int across = divideUp(positions.width, KernelShape(geometry_, layout_).positions);
     // Taller groups repeat fewer rows, but a small atlas needs many groups to fill the GPU.
-    const int groupRows = std::clamp(across * sites.height / 2500, 2, 16);
-    fusedHistograms_->run(histograms, {across, divideUp(sites.height, groupRows)},
+    const int groupRows = std::clamp(across * positions.height / 2500, 2, 16);
+    fusedHistograms_->run(histograms, {across, divideUp(positions.height, groupRows)},
                           {{"pyramid", pyramid}, {"pyramidSize", pyramid.size()}, {"groupRows", groupRows}});
     return histograms;
   }
@@ -114,16 +114,16 @@ const engine::Texture& HogFeatures::vote(const engine::Texture& pyramid) {
   engine::Texture& gradients = workspace_->texture(
       "gradients", {Format::RGBA32UI, {strips.height, strips.width}, words * divideUp(stride.width, 4)});
   gradients_.run(gradients, {{"pyramid", pyramid}});
-  engine::Texture& histograms = workspace_->texture("histograms", {Format::RGBA32F, sites, layers});
+  engine::Texture& histograms = workspace_->texture("histograms", {Format::RGBA32F, positions, layers});
   histograms_.run(histograms, {{"gradients", gradients}});
   return histograms;
 }
 
 const engine::Texture& HogFeatures::run(const engine::Texture& pyramid) {
   const engine::Texture& histograms = vote(pyramid);
-  const cv::Size sites = histograms.size() - layout_.reach + cv::Size(1, 1);
+  const cv::Size positions = histograms.size() - layout_.reach + cv::Size(1, 1);
   engine::Texture& features =
-      workspace_->texture("features", {Format::RGBA32UI, sites, divideUp(geometry_.depth(), kFeaturesPerTexel)});
+      workspace_->texture("features", {Format::RGBA32UI, positions, divideUp(geometry_.depth(), kFeaturesPerTexel)});
   normalise_.run(features, {{"histograms", histograms}});
   return features;
 }

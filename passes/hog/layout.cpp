@@ -9,7 +9,7 @@ namespace fragsight {
 HogLayout::HogLayout(const HogGeometry& geometry)
     : cells(1, 1),
       reach(1, 1),
-      grain(std::lcm(geometry.stride.width, kPixelsPerTexel), geometry.stride.height),
+      alignment(std::lcm(geometry.stride.width, kPixelsPerTexel), geometry.stride.height),
       votes(geometry.bins) {
   const cv::Size blockCells(geometry.block.width / geometry.cell.width, geometry.block.height / geometry.cell.height);
   switch (geometry.norm) {

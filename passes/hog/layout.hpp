@@ -11,17 +11,18 @@ constexpr float kFeatureScale = 65535;
 /// The kinds of local binary pattern that `PerCell` counts.
 constexpr int kPatterns = 10;
 
-/// How a geometry maps onto textures. From "histograms" on, each has a texel for every site: a point of the atlas whose
-/// coordinates are multiples of the stride.
+/// How a geometry maps onto textures. From "histograms" on, each has a texel for every grid position: a point of the
+/// atlas whose coordinates are multiples of the stride.
 struct HogLayout {
   explicit HogLayout(const HogGeometry& geometry);
 
-  cv::Size cells;  ///< The histograms at a site. `L2Hys` weighs pixels anew for each block, so it has a block's worth.
-  cv::Size support;  ///< The pixels that vote at a site.
-  cv::Size reach;    ///< The sites whose histograms make one site's features.
-  cv::Size context;  ///< The pixels on each side of a window whose gradients bear on its features.
-  cv::Size grain;    ///< Patches are whole multiples of this, so that they start on a site and on a texel.
-  int votes;         ///< The values in one histogram.
+  /// The histograms at a grid position. `L2Hys` weighs pixels anew for each block, so it has a block's worth.
+  cv::Size cells;
+  cv::Size support;    ///< The pixels that vote at a grid position.
+  cv::Size reach;      ///< The grid positions whose histograms make the features at one.
+  cv::Size context;    ///< The pixels on each side of a window whose gradients bear on its features.
+  cv::Size alignment;  ///< Tiles are whole multiples of this, so that they start on a grid position and on a texel.
+  int votes;           ///< The values in one histogram.
 };
 
 }  // namespace fragsight

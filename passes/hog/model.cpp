@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
 
 #include "engine/fail.hpp"
 #include "passes/hog/layout.hpp"
@@ -63,11 +64,15 @@ void HogModel::check() const {
   const auto finite = [](float value) { return std::isfinite(value); };
   require(std::ranges::all_of(weights, finite) && finite(bias) && finite(threshold),
           "the weights, bias and threshold must be finite");
+  // No feature is much over 1, so within this bound no score leaves the range of a float.
+  require(cv::norm(weights, cv::NORM_L1) + std::abs(bias) < 1e30,
+          "the weights are so large that scores would overflow");
   requireRange("the scale step", scaleStep, 1.01, 4);
   const cv::Size2f window = geometry.window;
   require(object.x >= 0 && object.y >= 0 && object.width >= 1 && object.height >= 1 && object.br().x <= window.width &&
               object.br().y <= window.height,
           "the object's box must lie in the window, and be at least a pixel wide and high");
+  requireRange("the minimum size", minSize.value_or(object.height), object.height / 16, 1e6);
 }
 
 }  // namespace fragsight

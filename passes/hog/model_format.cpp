@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/fail.hpp"
-#include "passes/common/model_bytes.hpp"
 #include "passes/common/model_file.hpp"
+#include "passes/common/text.hpp"
 #include "passes/common/whole_file.hpp"
 #include "passes/hog/opencv_model.hpp"
 
@@ -62,10 +62,10 @@ std::vector<int> weightShape(const HogGeometry& geometry) {
 
 }  // namespace
 
-HogModel decodeHogModel(std::string_view bytes) {
+HogModel HogModel::fromBytes(std::string_view bytes) {
   TensorFile file = decodeModel(bytes, kFormat);
-  const Tensor& weights = file.tensors["weights"];
-  const Tensor& bias = file.tensors["bias"];
+  const SavedTensor& weights = file.tensors["weights"];
+  const SavedTensor& bias = file.tensors["bias"];
   if (bias.values.size() != 1) fail(ErrorKind::Model, "it needs a tensor 'bias' of one value");
   HogModel model;
   try {
@@ -76,7 +76,9 @@ HogModel decodeHogModel(std::string_view bytes) {
              .bias = bias.values[0],
              .object = {object[0], object[1], object[2], object[3]},
              .threshold = detection.at("threshold"),
-             .scaleStep = detection.at("scale_step")};
+             .scaleStep = detection.at("scale_step"),
+             .className = detection.value("class", "")};
+    if (detection.contains("min_size")) model.minSize = detection["min_size"].get<float>();
   } catch (const json::exception& error) {
     fail(ErrorKind::Model, "its metadata is damaged ({})", error.what());
   }
@@ -86,24 +88,25 @@ HogModel decodeHogModel(std::string_view bytes) {
   return model;
 }
 
-HogModel HogModel::people() { return decodeHogModel(shippedModel("people")); }
-HogModel HogModel::paper() { return decodeHogModel(shippedModel("people-paper")); }
+HogModel HogModel::people() { return fromBytes(shippedModel("people")); }
+HogModel HogModel::paper() { return fromBytes(shippedModel("people-paper")); }
 
 HogModel HogModel::load(const std::filesystem::path& path) {
   return loadModel(path, [&](const std::string& bytes) {
     if (bytes.empty()) fail(ErrorKind::Model, "the file is empty");
-    return TensorFile::recognises(bytes) ? decodeHogModel(bytes) : readOpenCvModel(path, bytes);
+    return TensorFile::recognises(bytes) ? fromBytes(bytes) : readOpenCvModel(path, bytes);
   });
 }
 
-void HogModel::save(const std::filesystem::path& path) const { writeWholeFile(path, bytesOf(*this)); }
+void HogModel::save(const std::filesystem::path& path) const { writeWholeFile(path, toBytes()); }
 
-std::string bytesOf(const HogModel& model) {
-  model.check();
-  const auto& [geometry, weights, bias, object, threshold, scaleStep] = model;
-  const json detection{{"object", {object.x, object.y, object.width, object.height}},
-                       {"threshold", threshold},
-                       {"scale_step", scaleStep}};
+std::string HogModel::toBytes() const {
+  check();
+  json detection{{"object", {object.x, object.y, object.width, object.height}},
+                 {"threshold", threshold},
+                 {"scale_step", scaleStep}};
+  if (!className.empty()) detection["class"] = asText(className);
+  if (minSize) detection["min_size"] = *minSize;
   return encodeModel({.metadata = {{"geometry", toJson(geometry).dump()}, {"detection", detection.dump()}},
                       .tensors = {{"weights", {weightShape(geometry), weights}}, {"bias", {{1}, {bias}}}}},
                      kFormat);

@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 
 namespace fragsight {
 namespace {
@@ -21,6 +22,12 @@ double number(const cv::FileNode& node, const char* name) {
 
 double numberField(const cv::FileNode& detector, const char* name) { return number(field(detector, name), name); }
 
+/// OpenCV 5 writes true and false in YAML, which OpenCV 4 reads as words.
+bool flagField(const cv::FileNode& detector, const char* name) {
+  const std::string word = lowerCased(field(detector, name).string());
+  return word == "true" || (word != "false" && numberField(detector, name) != 0);
+}
+
 cv::Size sizeField(const cv::FileNode& detector, const char* name) {
   const cv::FileNode node = field(detector, name);
   if (!node.isSeq() || node.size() != 2) fail(ErrorKind::Model, "its {} is not a width and a height", name);
@@ -29,17 +36,16 @@ cv::Size sizeField(const cv::FileNode& detector, const char* name) {
 
 HogModel readDetector(const cv::FileNode& detector) {
   if (!detector.isMap()) fail(ErrorKind::Model, "it holds no HOG detector");
-  HogGeometry geometry{
-      .window = sizeField(detector, "winSize"),
-      .cell = sizeField(detector, "cellSize"),
-      .block = sizeField(detector, "blockSize"),
-      .stride = sizeField(detector, "blockStride"),
-      .bins = cvRound(numberField(detector, "nbins")),
-      // Files from before OpenCV 3 have no such field.
-      .signedBins = !detector["signedGradient"].empty() && numberField(detector, "signedGradient") != 0,
-      .clip = static_cast<float>(numberField(detector, "L2HysThreshold")),
-      .sigma = static_cast<float>(numberField(detector, "winSigma")),
-      .gamma = numberField(detector, "gammaCorrection") != 0};
+  HogGeometry geometry{.window = sizeField(detector, "winSize"),
+                       .cell = sizeField(detector, "cellSize"),
+                       .block = sizeField(detector, "blockSize"),
+                       .stride = sizeField(detector, "blockStride"),
+                       .bins = cvRound(numberField(detector, "nbins")),
+                       // Files from before OpenCV 3 have no such field.
+                       .signedBins = !detector["signedGradient"].empty() && flagField(detector, "signedGradient"),
+                       .clip = static_cast<float>(numberField(detector, "L2HysThreshold")),
+                       .sigma = static_cast<float>(numberField(detector, "winSigma")),
+                       .gamma = flagField(detector, "gammaCorrection")};
   if (geometry.sigma <= 0) geometry.sigma = static_cast<float>(geometry.block.width + geometry.block.height) / 8;
 
   const cv::FileNode listed = detector["SVMDetector"];

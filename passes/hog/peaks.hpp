@@ -16,13 +16,13 @@ class HogPeaks {
   HogPeaks(engine::Workspace& workspace, const HogGeometry& geometry, bool localMaxima);
 
   void plan(const ScanPlan& plan);
-  void run(int sheet, const engine::Texture& scores, const engine::Texture& owners, float threshold,
+  void run(int page, const engine::Texture& scores, const engine::Texture& indexMap, float threshold,
            const engine::AppendList& list);
 
  private:
   engine::Workspace* workspace_;
   engine::Pass pass_;
-  std::vector<engine::Texture> tiles_;
+  std::vector<engine::Texture> tileTables_;
 };
 
 }  // namespace fragsight

@@ -6,7 +6,7 @@
 namespace fragsight {
 namespace {
 
-constexpr int kThreadSites = 4;
+constexpr int kThreadPositions = 4;
 constexpr int kThreadLayers = 2;
 constexpr int kThreadsAcross = 4;
 constexpr int kThreadsDown = 32;
@@ -20,15 +20,15 @@ engine::Defines rowSumsDefines(cv::Size grid, int depth) {
   return engine::Defines()
       .set("THREADS_X", kThreadsAcross)
       .set("THREADS_Y", kThreadsDown)
-      .set("SITES", kThreadSites)
+      .set("POSITIONS", kThreadPositions)
       .set("THREAD_LAYERS", kThreadLayers)
       .set("GROUP_LAYERS", weightTexels(grid, depth).height)
       .set("WORDS", divideUp(depth, 2))
       .set("COLUMNS", grid.width)
-      .unroll("EACH_SITE", kThreadSites)
+      .unroll("EACH_POSITION", kThreadPositions)
       .unroll("EACH_THREAD_LAYER", kThreadLayers)
       .unroll("EACH_COLUMN", grid.width)
-      .unroll("EACH_TEXEL", kThreadSites + grid.width - 1);
+      .unroll("EACH_TEXEL", kThreadPositions + grid.width - 1);
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ void RowSumsKernel::setWeights(std::span<const float> weights) {
 }
 
 void RowSumsKernel::run(engine::Texture& sums, const engine::Texture& features) {
-  const cv::Size groups(divideUp(sums.size().width, kThreadsAcross * kThreadSites) * weights_.size().height,
+  const cv::Size groups(divideUp(sums.size().width, kThreadsAcross * kThreadPositions) * weights_.size().height,
                         divideUp(sums.size().height, kThreadsDown));
   kernel_.run(sums, groups, {{"features", features}, {"weights", weights_}});
 }

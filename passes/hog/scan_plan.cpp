@@ -6,7 +6,7 @@
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
-#include "passes/common/frame.hpp"
+#include "passes/core/frame_texture.hpp"
 #include "passes/hog/layout.hpp"
 
 namespace fragsight {
@@ -21,18 +21,18 @@ int defaultPadding(int window, float objectStart, float objectEnd, int stride) {
   return roundUp(std::max(cvCeil(margin), window / 8), stride);
 }
 
-cv::Size patchSize(cv::Size windows, const HogGeometry& geometry, const HogLayout& layout) {
+cv::Size tileSize(cv::Size windows, const HogGeometry& geometry, const HogLayout& layout) {
   const cv::Size stride = geometry.stride;
   const cv::Size gradients = cv::Size((windows.width - 1) * stride.width, (windows.height - 1) * stride.height) +
                              geometry.window + layout.context * 2;
-  return {roundUp(roundUp(gradients.width, stride.width) + 2 * kApron, layout.grain.width),
-          roundUp(gradients.height + 2 * kApron, layout.grain.height)};
+  return {roundUp(roundUp(gradients.width, stride.width) + 2 * kApron, layout.alignment.width),
+          roundUp(gradients.height + 2 * kApron, layout.alignment.height)};
 }
 
 }  // namespace
 
 ScanRange::ScanRange(const HogModel& model, const DetectorOptions& options)
-    : firstScale(options.minSize.value_or(model.object.height) / model.object.height),
+    : firstScale(options.minSize.value_or(defaultMinSize(model)) / model.object.height),
       lastScale(options.maxSize.value_or(std::numeric_limits<float>::infinity()) / model.object.height),
       step(options.scaleStep.value_or(model.scaleStep)) {
   const auto& [window, stride] = std::pair(model.geometry.window, model.geometry.stride);
@@ -40,7 +40,7 @@ ScanRange::ScanRange(const HogModel& model, const DetectorOptions& options)
   padding = options.padding.value_or(cv::Size(defaultPadding(window.width, object.x, object.br().x, stride.width),
                                               defaultPadding(window.height, object.y, object.br().y, stride.height)));
   constexpr double kTallest = 1e6;
-  const double smallest = options.minSize.value_or(object.height);
+  const double smallest = options.minSize.value_or(defaultMinSize(model));
   requireRange("the minimum size", smallest, object.height / 16, kTallest);
   if (options.maxSize && *options.maxSize < smallest) {
     fail(ErrorKind::Argument, "the maximum size is {:g}; it must be at least the minimum size, {:g}", *options.maxSize,
@@ -55,11 +55,11 @@ ScanRange::ScanRange(const HogModel& model, const DetectorOptions& options)
 ScanPlan::ScanPlan(cv::Size frame, const HogGeometry& geometry, const ScanRange& range)
     : frame_(frame), stride_(geometry.stride), padding_(range.padding) {
   chooseLevels(geometry.window, range);
-  // Textures have a texel for each site, so a finer stride gets a smaller sheet. Any sheet holds some windows.
-  const int affordable = range.sheetSide * std::min({stride_.width, stride_.height, 8}) / 8;
-  const cv::Size few = patchSize({4, 4}, geometry, HogLayout(geometry));
+  // Textures have a texel for each grid position, so a finer stride gets a smaller page. Any page holds some windows.
+  const int affordable = range.pageSide * std::min({stride_.width, stride_.height, 8}) / 8;
+  const cv::Size few = tileSize({4, 4}, geometry, HogLayout(geometry));
   const int side = std::max({affordable, 2 * few.width, 2 * few.height});
-  sheets_ = packSheets(cutTiles(geometry, side), side);
+  pages_ = packAtlas(cutTiles(geometry, side), side);
 }
 
 void ScanPlan::chooseLevels(cv::Size window, const ScanRange& range) {
@@ -91,12 +91,12 @@ void ScanPlan::chooseLevels(cv::Size window, const ScanRange& range) {
   windowCount_ = static_cast<int>(count);
 }
 
-std::vector<Patch> ScanPlan::cutTiles(const HogGeometry& geometry, int sheetSide) {
+std::vector<AtlasTile> ScanPlan::cutTiles(const HogGeometry& geometry, int pageSide) {
   const HogLayout layout(geometry);
-  // Tiles of up to half a sheet's side pack well. Two of their windows each way may be the ring.
-  const cv::Size room = cv::Size(sheetSide, sheetSide) / 2 - patchSize({3, 3}, geometry, layout) - layout.grain;
+  // Tiles of up to half a page's side pack well. Two of their windows each way may be the ring.
+  const cv::Size room = cv::Size(pageSide, pageSide) / 2 - tileSize({3, 3}, geometry, layout) - layout.alignment;
   const cv::Size most(std::max(room.width / stride_.width, 1), std::max(room.height / stride_.height, 1));
-  std::vector<Patch> patches;
+  std::vector<AtlasTile> tiles;
   for (int index = 0; index < std::ssize(levels_); ++index) {
     const Level& level = levels_[index];
     const cv::Rect all({}, level.windows);
@@ -106,26 +106,26 @@ std::vector<Patch> ScanPlan::cutTiles(const HogGeometry& geometry, int sheetSide
         const cv::Rect scored = (reported - cv::Point(1, 1) + cv::Size(2, 2)) & all;
         const cv::Point corner = cv::Point(scored.x * stride_.width - kApron, scored.y * stride_.height - kApron) -
                                  cv::Point(padding_ + layout.context);
-        patches.push_back(
-            {level.size, {corner, patchSize(scored.size(), geometry, layout)}, static_cast<int>(tiles_.size())});
-        tiles_.push_back({index, scored, reported});
+        tiles.push_back(
+            {level.size, {corner, tileSize(scored.size(), geometry, layout)}, static_cast<int>(tileWindows_.size())});
+        tileWindows_.push_back({index, scored, reported});
       }
     }
   }
-  return patches;
+  return tiles;
 }
 
-cv::Point ScanPlan::siteOffset(const Patch& patch) const {
-  return cv::Point(patch.origin.x / stride_.width, patch.origin.y / stride_.height) - tile(patch).scored.tl();
+cv::Point ScanPlan::positionOffset(const AtlasTile& tile) const {
+  return cv::Point(tile.origin.x / stride_.width, tile.origin.y / stride_.height) - windowsOf(tile).scored.tl();
 }
 
-int ScanPlan::mostPeaks() const {
+int ScanPlan::maxPeaks() const {
   int peaks = 0;
   for (const Level& level : levels_) peaks += divideUp(level.windows.width, 2) * divideUp(level.windows.height, 2);
   return peaks;
 }
 
-ScanPlan::Place ScanPlan::locate(std::uint32_t window) const {
+ScanPlan::WindowLocation ScanPlan::locate(std::uint32_t window) const {
   const auto level = std::prev(std::ranges::upper_bound(levels_, static_cast<int>(window), {}, &Level::firstWindow));
   const int index = static_cast<int>(window) - level->firstWindow;
   return {static_cast<int>(level - levels_.begin()), {index % level->windows.width, index / level->windows.width}};

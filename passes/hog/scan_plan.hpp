@@ -5,9 +5,11 @@
 
 #include <fragsight/detector.hpp>
 
-#include "passes/common/sheet.hpp"
+#include "passes/common/atlas.hpp"
 
 namespace fragsight {
+
+inline float defaultMinSize(const HogModel& model) { return model.minSize.value_or(model.object.height); }
 
 /// Which windows to score. A scale is the number of the frame's pixels to one of a level's.
 struct ScanRange {
@@ -19,7 +21,7 @@ struct ScanRange {
   double step;
   cv::Size padding;
   /// Holds a padded 1080p pyramid, and bounds the memory that any larger image takes.
-  int sheetSide = 6144;
+  int pageSide = 6144;
 };
 
 /// Where every window of one frame size lies, in the image and in the atlases.
@@ -31,14 +33,14 @@ class ScanPlan {
     cv::Size windows;
     int firstWindow;
   };
-  /// The windows in one patch, in its level's grid. Where a level is cut up, a tile also scores a ring of its
+  /// The windows in one tile, in its level's grid. Where a level is cut up, it also scores a ring of its
   /// neighbours' windows, so that peaks are judged as if there were no seam.
-  struct Tile {
+  struct TileWindows {
     int level;
     cv::Rect scored;
     cv::Rect reported;
   };
-  struct Place {
+  struct WindowLocation {
     int level;
     cv::Point window;
   };
@@ -47,29 +49,29 @@ class ScanPlan {
 
   [[nodiscard]] cv::Size frame() const { return frame_; }
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
-  [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
-  [[nodiscard]] const Tile& tile(const Patch& patch) const { return tiles_[patch.tag]; }
-  /// What to add to a window's place in its level to get its site in the sheet.
-  [[nodiscard]] cv::Point siteOffset(const Patch& patch) const;
+  [[nodiscard]] const std::vector<AtlasPage>& pages() const { return pages_; }
+  [[nodiscard]] const TileWindows& windowsOf(const AtlasTile& tile) const { return tileWindows_[tile.tag]; }
+  /// What to add to a window's place in its level to get its grid position in the page.
+  [[nodiscard]] cv::Point positionOffset(const AtlasTile& tile) const;
 
   [[nodiscard]] int windowCount() const { return windowCount_; }
   /// The most windows that can each beat their eight neighbours.
-  [[nodiscard]] int mostPeaks() const;
-  [[nodiscard]] Place locate(std::uint32_t window) const;
+  [[nodiscard]] int maxPeaks() const;
+  [[nodiscard]] WindowLocation locate(std::uint32_t window) const;
   /// Takes a rectangle from a window's pixels to the frame's.
   [[nodiscard]] cv::Rect2f toFrame(std::uint32_t window, const cv::Rect2f& box) const;
 
  private:
   void chooseLevels(cv::Size window, const ScanRange& range);
-  std::vector<Patch> cutTiles(const HogGeometry& geometry, int sheetSide);
+  std::vector<AtlasTile> cutTiles(const HogGeometry& geometry, int pageSide);
 
   cv::Size frame_;
   cv::Size stride_;
   cv::Size padding_;
   int windowCount_ = 0;
   std::vector<Level> levels_;
-  std::vector<Tile> tiles_;
-  std::vector<Sheet> sheets_;
+  std::vector<TileWindows> tileWindows_;
+  std::vector<AtlasPage> pages_;
 };
 
 }  // namespace fragsight

@@ -7,15 +7,16 @@ namespace fragsight {
 namespace {
 
 PyramidStyle styleFor(const HogGeometry& geometry) {
-  return {HogLayout(geometry).grain, geometry.border, geometry.antialias, geometry.colour};
+  return {HogLayout(geometry).alignment, geometry.border, geometry.antialias, geometry.colour};
 }
 
 /// `texels` is the texture "features", its layers one below the other.
-void unpackWindow(const cv::Mat& texels, int layerRows, cv::Point site, const HogGeometry& geometry, float* vector) {
+void unpackWindow(const cv::Mat& texels, int layerRows, cv::Point position, const HogGeometry& geometry,
+                  float* vector) {
   const cv::Size grid = geometry.grid();
   const int depth = geometry.depth();
-  for (int y = site.y; y < site.y + grid.height; ++y) {
-    for (int x = site.x; x < site.x + grid.width; ++x) {
+  for (int y = position.y; y < position.y + grid.height; ++y) {
+    for (int x = position.x; x < position.x + grid.width; ++x) {
       for (int i = 0; i < depth; ++i) {
         const auto* texel = texels.ptr<std::uint16_t>(i / kFeaturesPerTexel * layerRows + y, x);
         *vector++ = static_cast<float>(texel[i % kFeaturesPerTexel]) / kFeatureScale;
@@ -42,46 +43,46 @@ const std::shared_ptr<const ScanPlan>& HogScanner::prepare(cv::Size frame) {
   if (plan_ && plan_->frame() == frame) return plan_;
   plan_.reset();  // Should the rest throw, the tables match no size.
   auto plan = std::make_shared<const ScanPlan>(frame, geometry_, range_);
-  pyramid_.plan(frame, plan->sheets());
+  pyramid_.plan(frame, plan->pages());
   peaks_.plan(*plan);
   plan_ = std::move(plan);
   return plan_;
 }
 
-const engine::Texture& HogScanner::featuresOf(int sheet) {
-  if (sheet != sheetAtHand_) featuresAtHand_ = &features_.run(pyramid_.render(sheet));
-  sheetAtHand_ = sheet;
+const engine::Texture& HogScanner::computeFeatures(int page) {
+  if (page != pageAtHand_) featuresAtHand_ = &features_.run(pyramid_.render(page));
+  pageAtHand_ = page;
   return *featuresAtHand_;
 }
 
-void HogScanner::scan(const Frame& frame, float threshold, engine::AppendList& list) {
+void HogScanner::scan(const FrameTexture& frame, float threshold, engine::AppendList& list) {
   const ScanPlan& plan = *prepare(frame.size);
-  sheetAtHand_ = -1;
-  list.open(localMaxima_ ? plan.mostPeaks() : plan.windowCount());
-  if (!plan.sheets().empty()) pyramid_.load(frame);
-  for (int sheet = 0; sheet < std::ssize(plan.sheets()); ++sheet) {
-    const engine::Texture& scores = classifier_.run(featuresOf(sheet));
-    peaks_.run(sheet, scores, pyramid_.owners(sheet), threshold, list);
+  pageAtHand_ = -1;
+  list.open(localMaxima_ ? plan.maxPeaks() : plan.windowCount());
+  if (!plan.pages().empty()) pyramid_.load(frame);
+  for (int page = 0; page < std::ssize(plan.pages()); ++page) {
+    const engine::Texture& scores = classifier_.run(computeFeatures(page));
+    peaks_.run(page, scores, pyramid_.indexMap(page), threshold, list);
   }
   list.close();
 }
 
 cv::Mat_<float> HogScanner::describe(std::span<const std::uint32_t> windows) {
   cv::Mat_<float> vectors(static_cast<int>(windows.size()), geometry_.grid().area() * geometry_.depth());
-  // Backwards, since the last sheet is still at hand.
-  for (int sheet = static_cast<int>(plan_->sheets().size()) - 1; sheet >= 0; --sheet) {
+  // Backwards, since the last page is still at hand.
+  for (int page = static_cast<int>(plan_->pages().size()) - 1; page >= 0; --page) {
     cv::Mat texels;
     for (int row = 0; row < vectors.rows; ++row) {
       const auto [level, window] = plan_->locate(windows[row]);
-      for (const Patch& patch : plan_->sheets()[sheet].patches) {
-        const ScanPlan::Tile& tile = plan_->tile(patch);
-        if (tile.level != level || !tile.reported.contains(window)) continue;
-        const engine::Texture& features = featuresOf(sheet);
+      for (const AtlasTile& tile : plan_->pages()[page].tiles) {
+        const ScanPlan::TileWindows& inTile = plan_->windowsOf(tile);
+        if (inTile.level != level || !inTile.reported.contains(window)) continue;
+        const engine::Texture& features = computeFeatures(page);
         if (texels.empty()) {
           readback_.start(features.view());
           texels = readback_.finish();
         }
-        unpackWindow(texels, features.size().height, window + plan_->siteOffset(patch), geometry_, vectors[row]);
+        unpackWindow(texels, features.size().height, window + plan_->positionOffset(tile), geometry_, vectors[row]);
       }
     }
   }

@@ -27,12 +27,12 @@ class HogScanner {
   /// Gets ready for frames of this size. Free if that is the size already.
   const std::shared_ptr<const ScanPlan>& prepare(cv::Size frame);
   /// Issues a frame's passes, which fill the list. Does not wait.
-  void scan(const Frame& frame, float threshold, engine::AppendList& list);
+  void scan(const FrameTexture& frame, float threshold, engine::AppendList& list);
   /// The feature vectors of windows of the frame scanned last, a row each, in the order of a model's weights.
   cv::Mat_<float> describe(std::span<const std::uint32_t> windows);
 
  private:
-  const engine::Texture& featuresOf(int sheet);
+  const engine::Texture& computeFeatures(int page);
 
   HogGeometry geometry_;
   ScanRange range_;
@@ -43,7 +43,7 @@ class HogScanner {
   HogClassifier classifier_;
   HogPeaks peaks_;
   engine::Readback readback_;
-  int sheetAtHand_ = -1;
+  int pageAtHand_ = -1;
   const engine::Texture* featuresAtHand_ = nullptr;
 };
 

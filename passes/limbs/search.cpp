@@ -43,7 +43,7 @@ Canvas::Surround surroundFor(const std::vector<LimbShape>& shapes) {
 }
 
 /// For one shape.
-std::size_t mostPeaks(const CanvasPlan& plan) {
+std::size_t maxPeaks(const CanvasPlan& plan) {
   std::size_t count = 0;
   for (const CanvasImage& image : plan.images()) {
     const cv::Size size = image.reducedSize();
@@ -53,7 +53,7 @@ std::size_t mostPeaks(const CanvasPlan& plan) {
 }
 
 /// At least 1, since a flat image has no limbs. A threshold that is a rank but for rounding lets that rank pass.
-int leastRankFor(float threshold) { return std::max(1, cvCeil(threshold * kRankSteps - 1e-3)); }
+int minRankFor(float threshold) { return std::max(1, cvCeil(threshold * kRankSteps - 1e-3)); }
 
 }  // namespace
 
@@ -90,12 +90,12 @@ std::shared_ptr<const CanvasPlan> LimbSearch::run(const TextureView& frames, int
                                                   std::vector<CanvasImage> images, float threshold,
                                                   engine::AppendList& list) {
   std::shared_ptr<const CanvasPlan> plan = canvas_.prepare(std::move(images));
-  list.open(mostPeaks(*plan) * shapeCount_);
-  for (int sheet = 0; sheet < std::ssize(plan->sheets()); ++sheet) {
-    const Canvas::Tables& tables = canvas_.tables(sheet);
-    bank_.load(canvas_.paint(frames, channels, sheet));
+  list.open(maxPeaks(*plan) * shapeCount_);
+  for (int page = 0; page < std::ssize(plan->pages()); ++page) {
+    const Canvas::Tables& tables = canvas_.tables(page);
+    bank_.load(canvas_.paint(frames, channels, page));
     for (int round = 0; round < bank_.rounds(); ++round)
-      listPeaks(round, rank(round, channels, tables), tables, leastRankFor(threshold), list);
+      listPeaks(round, rank(round, channels, tables), tables, minRankFor(threshold), list);
   }
   list.close();
   return plan;
@@ -107,8 +107,8 @@ const engine::Texture& LimbSearch::rank(int round, int channels, const Canvas::T
   engine::Texture& ranks = workspace_->texture("ranks", {Format::RG32UI, bank_.plane(), bank_.planesIn(0)});
   const engine::Arguments arguments{{"responses", responses},
                                     {"planes", bank_.planesIn(round)},
-                                    {"owners", tables.owners},
-                                    {"patches", tables.patches},
+                                    {"indexMap", tables.indexMap},
+                                    {"tiles", tables.tiles},
                                     {"Shapes", rounds_[round].whole()}};
   Ranker& ranker = channels == 1 ? grey_ : colour_;
   if (workspace_->usesKernels()) {
@@ -121,7 +121,7 @@ const engine::Texture& LimbSearch::rank(int round, int channels, const Canvas::T
   return ranks;
 }
 
-void LimbSearch::listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int leastRank,
+void LimbSearch::listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int minRank,
                            const engine::AppendList& list) {
   engine::Texture* rowMaxima = nullptr;
   if (!workspace_->usesKernels()) {
@@ -131,10 +131,10 @@ void LimbSearch::listPeaks(int round, const engine::Texture& ranks, const Canvas
   engine::Texture& peaks = workspace_->texture("peaks", {Format::R8, ranks.size()});
   const auto runWith = [&](const auto& run, const auto&... more) {
     run({{"ranks", ranks},
-         {"owners", tables.owners},
-         {"patches", tables.patches},
+         {"indexMap", tables.indexMap},
+         {"tiles", tables.tiles},
          {"Shapes", rounds_[round].whole()},
-         {"leastRank", leastRank},
+         {"minRank", minRank},
          {"firstShape", round * kKernelsPerRound},
          {"ListCounter", list.counter()},
          {"ListEntries", list.entries()},

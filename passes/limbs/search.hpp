@@ -34,7 +34,7 @@ class LimbSearch {
   };
 
   const engine::Texture& rank(int round, int channels, const Canvas::Tables& tables);
-  void listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int leastRank,
+  void listPeaks(int round, const engine::Texture& ranks, const Canvas::Tables& tables, int minRank,
                  const engine::AppendList& list);
 
   engine::Workspace* workspace_;

@@ -15,7 +15,7 @@ class Candidate {
  public:
   Candidate() = default;
   Candidate(std::uint64_t key, std::uint32_t payload)
-      : bits_(static_cast<std::uint64_t>(payload >> 8 ^ 0xFFF000U) << 40 | key << 8 | (payload & 0xFFU)) {}
+      : bits_((static_cast<std::uint64_t>((payload >> 8) ^ 0xFFF000U) << 40) | (key << 8) | (payload & 0xFFU)) {}
 
   [[nodiscard]] Limb toLimb(const CanvasImage& image, std::span<const LimbShape> shapes) const {
     const auto& [size, angle, along] = shapes[field(40, 12)];
@@ -33,7 +33,9 @@ class Candidate {
   bool operator<(const Candidate& other) const { return bits_ < other.bits_; }
 
  private:
-  [[nodiscard]] int field(int first, int count) const { return static_cast<int>(bits_ >> first & ((1U << count) - 1)); }
+  [[nodiscard]] int field(int first, int count) const {
+    return static_cast<int>((bits_ >> first) & ((1U << count) - 1));
+  }
   std::uint64_t bits_ = 0;
 };
 
@@ -44,7 +46,7 @@ class KeptLimbs {
  public:
   KeptLimbs(cv::Size image, float separation, float longest)
       : separation_(separation),
-        cell_(std::max(separation * longest, static_cast<float>(cv::norm(cv::Point(image))) / kMostCells)),
+        cell_(std::max(separation * longest, static_cast<float>(cv::norm(cv::Point(image))) / kMaxCells)),
         newest_(cellAt(cv::Point2f(cv::Size2f(image))).y + 3, cellAt(cv::Point2f(cv::Size2f(image))).x + 3, -1) {}
 
   void addUnlessCrowded(const Limb& limb) {
@@ -54,14 +56,15 @@ class KeptLimbs {
         if (alike(limb, limbs_[i])) return;
       }
     }
-    older_.push_back(std::exchange(newest_(cell), static_cast<int>(limbs_.size())));
+    older_.push_back(newest_(cell));
+    newest_(cell) = static_cast<int>(limbs_.size());
     limbs_.push_back(limb);
   }
 
   [[nodiscard]] std::vector<Limb>& limbs() { return limbs_; }
 
  private:
-  static constexpr float kMostCells = 256;
+  static constexpr float kMaxCells = 256;
 
   /// With a ring of empty cells around the image.
   [[nodiscard]] cv::Point cellAt(cv::Point2f point) const {

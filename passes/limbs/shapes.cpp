@@ -13,8 +13,7 @@ std::vector<LimbShape> shapesFor(const LimbOptions& options) {
   // The arms and legs of a person about 150 pixels tall.
   const std::vector<LimbSize> automatic{{20, 7}, {28, 10}, {36, 13}};
   const std::vector<LimbSize>& sizes = options.sizes.empty() ? automatic : options.sizes;
-  requireRange("the number of angles", options.angles, 1, 360);
-  requireRange("the number of sizes times angles", static_cast<double>(sizes.size()) * options.angles, 1, kMostKernels);
+  requireRange("the number of sizes times angles", static_cast<double>(sizes.size()) * options.angles, 1, kMaxKernels);
   std::vector<LimbShape> shapes;
   for (const LimbSize& size : sizes) {
     requireRange("a limb's length", size.length, 4, 1000);

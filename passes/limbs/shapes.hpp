@@ -4,14 +4,13 @@
 
 #include <fragsight/limb_finder.hpp>
 
+#include "passes/core/texture_layout.hpp"
 #include "passes/fft/canvas_plan.hpp"
 
 namespace fragsight {
 
 /// A maximum is the best of the pixels up to this far away in x and in y.
 constexpr int kMaximumRadius = 4;
-/// A rank of 1 is a sixteenth of an 8-bit level.
-constexpr int kRankSteps = 255 * 16;
 
 /// One size at one angle.
 struct LimbShape {

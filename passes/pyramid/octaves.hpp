@@ -16,8 +16,8 @@ inline cv::Size octaveSize(cv::Size frame, int octave) {
 /// The smallest that is no smaller than the level.
 inline int nearestOctave(cv::Size frame, cv::Size level) {
   int octave = 0;
-  while (octave + 1 < kOctaves && level.width <= frame.width >> (octave + 1) &&
-         level.height <= frame.height >> (octave + 1)) {
+  while (octave + 1 < kOctaves && level.width <= (frame.width >> (octave + 1)) &&
+         level.height <= (frame.height >> (octave + 1))) {
     ++octave;
   }
   return octave;

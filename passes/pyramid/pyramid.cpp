@@ -14,7 +14,7 @@ constexpr int kWeightBits = 9;
 /// The side of the part of the frame that one group of octaves_kernel.glsl takes.
 constexpr int kSquare = 32;
 
-/// As patches.glsl takes it.
+/// As tiles.glsl takes it.
 std::array<int, 2> stepBits(int frame, int level, int octave) {
   const auto bits = std::bit_cast<std::uint64_t>(octaveStep(frame, level, octave));
   return {static_cast<int>(bits), static_cast<int>(bits >> 32)};
@@ -35,8 +35,8 @@ engine::Defines squareDefines() {
 
 engine::Defines resampleDefines(const PyramidStyle& style) {
   return engine::Defines()
-      .set("GRAIN_X", style.grain.width / kPixelsPerTexel)
-      .set("GRAIN_Y", style.grain.height)
+      .set("ALIGNMENT_X", style.alignment.width / kPixelsPerTexel)
+      .set("ALIGNMENT_Y", style.alignment.height)
       .set("WEIGHT_BITS", kWeightBits);
 }
 
@@ -47,7 +47,7 @@ Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
       style_(style),
       halve_(workspace, "octaves", "pyramid/octaves.glsl"),
       halveInSquares_(workspace, "octaves", "pyramid/octaves_kernel.glsl", squareDefines()),
-      findOwners_(workspace, "pyramid", "pyramid/owners.glsl"),
+      fillIndexMap_(workspace, "pyramid", "pyramid/index_map.glsl"),
       findTaps_(workspace, "pyramid", "pyramid/taps.glsl",
                 engine::Defines().set("WEIGHT_BITS", kWeightBits).flag("REFLECTS", style.border == Border::Reflect)),
       resample_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", false)),
@@ -57,18 +57,18 @@ int Pyramid::octaveFor(cv::Size frame, cv::Size level) const {
   return style_.antialias ? nearestOctave(frame, level) : 0;
 }
 
-void Pyramid::plan(cv::Size frame, const std::vector<Sheet>& sheets) {
-  layout_ = layOutOctaves(frame, sheets);
-  while (sheets_.size() < sheets.size()) sheets_.emplace_back(workspace_->device());
-  for (std::size_t i = 0; i < sheets.size(); ++i) tabulate(sheets[i], sheets_[i]);
+void Pyramid::plan(cv::Size frame, const std::vector<AtlasPage>& pages) {
+  layout_ = layOutOctaves(frame, pages);
+  while (pages_.size() < pages.size()) pages_.emplace_back(workspace_->device());
+  for (std::size_t i = 0; i < pages.size(); ++i) tabulate(pages[i], pages_[i]);
 }
 
-Pyramid::Layout Pyramid::layOutOctaves(cv::Size frame, const std::vector<Sheet>& sheets) const {
-  Layout layout;
+Pyramid::OctaveLayout Pyramid::layOutOctaves(cv::Size frame, const std::vector<AtlasPage>& pages) const {
+  OctaveLayout layout;
   layout.frame = frame;
-  for (const Sheet& sheet : sheets) {
-    for (const Patch& patch : sheet.patches)
-      layout.lastOctave = std::max(layout.lastOctave, octaveFor(frame, patch.level));
+  for (const AtlasPage& page : pages) {
+    for (const AtlasTile& tile : page.tiles)
+      layout.lastOctave = std::max(layout.lastOctave, octaveFor(frame, tile.level));
   }
   // As pictures one below the other, which suits the texture cache. A frame too large for that goes in without gaps.
   const int limit = workspace_->device().limits().textureSize;
@@ -86,12 +86,12 @@ Pyramid::Layout Pyramid::layOutOctaves(cv::Size frame, const std::vector<Sheet>&
   return layout;
 }
 
-void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
-  tables.size = sheet.size;
+void Pyramid::tabulate(const AtlasPage& page, Tables& tables) const {
+  tables.size = page.size;
   tables.longestSide = 0;
   tables.expanded = false;
-  cv::Mat_<cv::Vec4i> table(static_cast<int>(sheet.patches.size()), 4);
-  for (int row = 0; const auto& [level, area, tag, origin] : sheet.patches) {
+  cv::Mat_<cv::Vec4i> table(static_cast<int>(page.tiles.size()), 4);
+  for (int row = 0; const auto& [level, area, tag, origin] : page.tiles) {
     const int octave = octaveFor(layout_.frame, level);
     const cv::Size source = octaveSize(layout_.frame, octave);
     const auto across = stepBits(layout_.frame.width, level.width, octave);
@@ -102,20 +102,20 @@ void Pyramid::tabulate(const Sheet& sheet, Tables& tables) const {
     table(row++, 3) = {across[0], across[1], down[0], down[1]};
     tables.longestSide = std::max({tables.longestSide, area.width, area.height});
   }
-  tables.patches.assign(Format::RGBA32I, table);
+  tables.tiles.assign(Format::RGBA32I, table);
 }
 
 void Pyramid::expand(Tables& tables) {
-  const int count = tables.patches.size().height;
-  const cv::Size grains(tables.size.width / style_.grain.width, tables.size.height / style_.grain.height);
-  findOwners_.run(tables.owners.reshape({Format::R16UI, grains}),
-                  {{"patches", tables.patches}, {"patchCount", count}, {"grain", style_.grain}});
+  const int count = tables.tiles.size().height;
+  const cv::Size cells(tables.size.width / style_.alignment.width, tables.size.height / style_.alignment.height);
+  fillIndexMap_.run(tables.indexMap.reshape({Format::R16UI, cells}),
+                    {{"tiles", tables.tiles}, {"tileCount", count}, {"alignment", style_.alignment}});
   findTaps_.run(tables.taps.reshape({Format::RGBA32UI, {divideUp(tables.longestSide, 4), count}, 2}),
-                {{"patches", tables.patches}});
+                {{"tiles", tables.tiles}});
   tables.expanded = true;
 }
 
-void Pyramid::load(const Frame& frame) {
+void Pyramid::load(const FrameTexture& frame) {
   const bool colour = isColour(frame.texture.format);
   const bool folded = frame.texture.size != frame.size;
   engine::Texture& octaves =
@@ -143,8 +143,8 @@ void Pyramid::load(const Frame& frame) {
                                        {"pitches", layout_.pitches}});
 }
 
-const engine::Texture& Pyramid::render(int sheet, const engine::BufferRange& copy) {
-  Tables& tables = sheets_[sheet];
+const engine::Texture& Pyramid::render(int page, const engine::BufferRange& copy) {
+  Tables& tables = pages_[page];
   if (!tables.expanded) expand(tables);
   const cv::Size texels(tables.size.width / kPixelsPerTexel, tables.size.height);
   engine::Texture& atlas = workspace_->texture("pyramid", {Format::RG32UI, texels, octaves_->view().layers});
@@ -152,8 +152,8 @@ const engine::Texture& Pyramid::render(int sheet, const engine::BufferRange& cop
       .run(atlas, {{"octaves", *octaves_},
                    {"Copy", copy},
                    {"rowBits", layout_.rowBits},
-                   {"patches", tables.patches},
-                   {"owners", tables.owners},
+                   {"tiles", tables.tiles},
+                   {"indexMap", tables.indexMap},
                    {"taps", tables.taps}});
   return atlas;
 }

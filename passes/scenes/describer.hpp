@@ -23,8 +23,12 @@ class SceneGradients {
  public:
   explicit SceneGradients(engine::Workspace& workspace);
   const engine::Texture& run(std::span<const cv::Mat> images);
+  /// The same for the first squares of a `SquareStack`.
+  const engine::Texture& run(const engine::Texture& stack, int count);
 
  private:
+  const engine::Texture& run(int count, const std::function<void(engine::Texture& frame)>& fill);
+
   engine::Workspace* workspace_;
   engine::Uploader uploader_;
   engine::Pass pass_;
@@ -42,9 +46,9 @@ class SceneDescriber {
   /// call.
   virtual cv::Mat describe(std::span<const cv::Mat> images) = 0;
   /// The same, left where they were made.
-  virtual BatchDescriptors describeInPlace(std::span<const cv::Mat> images) {
-    return {static_cast<int>(images.size()), describe(images)};
-  }
+  virtual BatchDescriptors describeInPlace(std::span<const cv::Mat> images) = 0;
+  /// The same for the first squares of a `SquareStack`, which is the same one in every call.
+  virtual BatchDescriptors describeInPlace(const engine::Texture& stack, int count) = 0;
   /// Gives the workspace the last batch's textures, if describing it did not.
   virtual void makeTextures() {}
 };

@@ -5,7 +5,7 @@
 
 #include "passes/common/host_and_device.hpp"
 
-// The patches and their descriptors, for the kernels and their twin. All sums are integers, so their order is free.
+// The patches and their descriptors, for the kernels and their fallback. All sums are integers, so their order is free.
 namespace fragsight {
 
 /// Every image is resized to this square, as the paper's patches are parts of the image's own width and height.

@@ -8,7 +8,7 @@
 namespace fragsight {
 namespace {
 
-std::vector<int> cellsOf(const cv::Mat_<ushort>& gradients) {
+std::vector<int> sumCells(const cv::Mat_<ushort>& gradients) {
   std::vector<int> cells(std::size_t{kCells} * kOrientations);
   const auto histogram = [&](int scale, int x, int y) {
     return &cells[static_cast<std::size_t>(firstCell(scale) + y * cellsAcross(scale) + x) * kOrientations];
@@ -53,12 +53,23 @@ class HostDescriber : public SceneDescriber {
   HostDescriber(engine::Workspace& workspace, DescriptorKind kind)
       : gradients_(workspace), readback_(workspace.device()), kind_(kind) {}
 
-  cv::Mat describe(std::span<const cv::Mat> images) override {
-    bytes_.create(static_cast<int>(images.size()), kDescriptorBytes, CV_8U);
-    readback_.start(gradients_.run(images).view());
+  cv::Mat describe(std::span<const cv::Mat> images) override { return describeGradients(gradients_.run(images)); }
+
+  BatchDescriptors describeInPlace(std::span<const cv::Mat> images) override {
+    return {static_cast<int>(images.size()), describe(images)};
+  }
+
+  BatchDescriptors describeInPlace(const engine::Texture& stack, int count) override {
+    return {count, describeGradients(gradients_.run(stack, count))};
+  }
+
+ private:
+  cv::Mat describeGradients(const engine::Texture& gradients) {
+    bytes_.create(gradients.size().height / kSceneSide, kDescriptorBytes, CV_8U);
+    readback_.start(gradients.view());
     const cv::Mat all = readback_.finish();
-    inParallel(images.size(), [&](int image) {
-      const std::vector<int> cells = cellsOf(all.rowRange(image * kSceneSide, (image + 1) * kSceneSide));
+    inParallel(bytes_.rows, [&](int image) {
+      const std::vector<int> cells = sumCells(all.rowRange(image * kSceneSide, (image + 1) * kSceneSide));
       std::uint8_t* descriptor = bytes_.ptr(image);
       for (int scale = 0; scale < kScales; ++scale) {
         for (int patch = 0; patch < patchesAcross(scale) * patchesAcross(scale);
@@ -69,7 +80,6 @@ class HostDescriber : public SceneDescriber {
     return bytes_;
   }
 
- private:
   SceneGradients gradients_;
   engine::Readback readback_;
   DescriptorKind kind_;

@@ -15,7 +15,7 @@ int wordVectorLength(const SceneFeatures& features, const SceneWords& words) {
 }
 
 void SceneParameters::check() const {
-  requireRange("the number of categories", static_cast<double>(categories.size()), 2, kMostCategories);
+  requireRange("the number of categories", static_cast<double>(categories.size()), 2, kMaxCategories);
   if (std::set(categories.begin(), categories.end()).size() < categories.size())
     fail(ErrorKind::Model, "two categories have the same name");
   requireRange("the number of bands", features.bands, 0, 16);
@@ -28,6 +28,8 @@ void SceneParameters::check() const {
   if (weights.size() != needed || bias.size() != categories.size())
     fail(ErrorKind::Model, "it needs {} rows of {} weights, and a bias for each", needed.height, needed.width);
   if (!cv::checkRange(weights) || !cv::checkRange(bias)) fail(ErrorKind::Model, "its weights hold NaN or infinity");
+  if (cv::norm(weights, cv::NORM_L1) + cv::norm(bias, cv::NORM_L1) >= 1e30)
+    fail(ErrorKind::Model, "its weights are so large that scores would overflow");
 }
 
 }  // namespace fragsight

@@ -26,7 +26,7 @@ using SceneWords = std::array<cv::Mat, kScales>;
 int wordVectorLength(const SceneFeatures& features, const SceneWords& words);
 
 struct SceneParameters {
-  static constexpr int kMostCategories = 256;
+  static constexpr int kMaxCategories = 256;
 
   std::vector<std::string> categories;
   SceneFeatures features;

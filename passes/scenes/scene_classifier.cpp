@@ -1,104 +1,165 @@
 #include <fragsight/scene_classifier.hpp>
 
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
+#include <deque>
 
 #include "engine/cuda_status.hpp"
-#include "passes/common/frame.hpp"
 #include "passes/common/host_timer.hpp"
 #include "passes/common/parallel.hpp"
+#include "passes/core/frame_texture.hpp"
 #include "passes/scenes/describer.hpp"
+#include "passes/scenes/spec.hpp"
+#include "passes/scenes/square_stack.hpp"
 #include "passes/scenes/word_vectors.hpp"
 
 namespace fragsight {
+namespace {
 
-using Scope = engine::Device::Scope;
-
-class SceneClassifier::Impl {
+/// Frames wait as squares until one is collected, and are then classified together.
+class ScenePipeline : public Pipeline {
  public:
-  Impl(const Context& context, SceneModel model, const SceneOptions& options)
-      : workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
-        model_(std::move(model)),
-        describer_(makeSceneDescriber(workspace_, parametersOf(model_).features.descriptor,
-                                      engine::resolveCuda(deviceOf(context), options.cuda))),
-        search_(makeWordSearch(deviceOf(context), {options.cuda})),
-        counter_(*search_, parametersOf(model_).features, parametersOf(model_).words),
-        timer_(options.timePasses) {}
+  ScenePipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings), SceneDescriber::kBatch),
+        options_(own<SceneSettings>()),
+        parameters_(parametersOf(options_.model.value())),
+        uploader_(workspace(), 4),
+        stack_(workspace(), SceneDescriber::kBatch),
+        describer_(makeSceneDescriber(workspace(), parameters_.features.descriptor,
+                                      engine::resolveCuda(deviceOf(context), options_.cuda))),
+        search_(makeWordSearch(deviceOf(context), {options_.cuda})),
+        counter_(*search_, parameters_.features, parameters_.words),
+        timer_(options_.timePasses) {}
 
-  std::vector<Scene> classify(std::span<const cv::Mat> images) {
-    std::ranges::for_each(images, checkImage);
-    const Scope scope(workspace_.device());
-    std::vector<Scene> scenes(images.size());
-    for (std::size_t first = 0; first < images.size(); first += SceneDescriber::kBatch) {
-      const std::vector<WordVector> vectors =
-          vectorsOf(images.subspan(first, std::min<std::size_t>(images.size() - first, SceneDescriber::kBatch)));
-      inParallel(vectors.size(), [&](int i) {
-        auto& [label, scores] = scenes[first + i];
-        scores = scoresOf(vectors[i], parametersOf(model_));
-        label = model_.categories()[std::ranges::max_element(scores) - scores.begin()];
-      });
-    }
-    return scenes;
+  [[nodiscard]] Frame prepare(const Frame& frame) const override {
+    checkImage(dataOf(frame).image);
+    return preparedFrame(frame, squareCopyOf(dataOf(frame).image));
   }
 
-  cv::Mat imageOf(const TextureView& texture) {
-    const Scope scope(workspace_.device());
-    engine::Readback readback(workspace_.device());
-    readback.start(frameOf(texture).texture);
-    const cv::Mat texels = readback.finish();
-    cv::Mat image;
-    texels.convertTo(image, CV_8U, texels.depth() == CV_32F ? 255 : 1);
-    if (image.channels() > 1) cv::cvtColor(image, image, cv::COLOR_RGB2GRAY);
-    if (texture.bottomUp) cv::flip(image, image, 0);
-    return image;
-  }
+  [[nodiscard]] bool needsColour() const override { return false; }
+  [[nodiscard]] bool usesCuda() const override { return search_->usesCuda(); }
 
-  const engine::Workspace& withTextures() {
-    const Scope scope(workspace_.device());
-    describer_->makeTextures();
-    return workspace_;
+  [[nodiscard]] std::vector<Column> namedColumns() const override {
+    std::vector<Column> columns;
+    columns.reserve(parameters_.categories.size());
+    for (const std::string& name : parameters_.categories) columns.push_back({"score_" + name, "scores", name});
+    return columns;
   }
-
-  [[nodiscard]] Executor executor() const { return workspace_.executor(); }
-  [[nodiscard]] bool usesCuda() const { return search_->usesCuda(); }
-  [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
 
  private:
-  std::vector<WordVector> vectorsOf(std::span<const cv::Mat> batch) {
-    workspace_.timer().beginFrame();
-    const BatchDescriptors descriptors = timer_.time("descriptors", [&] { return describer_->describeInPlace(batch); });
-    std::vector<WordVector> vectors = timer_.time("words", [&] { return counter_.count(descriptors); });
-    workspace_.timer().endFrame();
-    passTimes_ = workspace_.timer().collect();
-    for (PassTime& time : timer_.collect()) passTimes_.push_back(std::move(time));
-    return vectors;
+  static cv::Mat squareCopyOf(const cv::Mat& image) {
+    const cv::Mat square = sceneSquareOf(image);
+    return square.data == image.data ? square.clone() : square;
   }
 
-  engine::Workspace workspace_;
-  SceneModel model_;
+  void start(const Frame& frame) override {
+    FrameData& data = dataOf(frame);
+    // A square is all that this pipeline needs of an image, so it never uploads a frame itself.
+    const auto uploaded = data.uploadOn(workspace().device());
+    const bool onGpu = data.texture || (uploaded && uploaded->size() == data.size);
+    if (squares_.empty() && stack_.count() == 0) workspace().timer().beginFrame();
+    if (!onGpu) squares_.push_back(data.use == FrameData::Use::Prepared ? data.image : squareCopyOf(data.image));
+    if (!onGpu && stack_.count() == 0) return;
+    // Frames from both kinds of decoder then make one batch.
+    for (const cv::Mat& square : std::exchange(squares_, {})) stack_.add(uploader_.upload(square, false).texture);
+    if (onGpu) stack_.add(data.texture ? uploader_.textureOf(*data.texture).texture : uploaded->view());
+  }
+
+  Result finish() override {
+    if (done_.empty()) classifyWaiting();
+    Result result = std::move(done_.front());
+    done_.pop_front();
+    std::ignore = result.items<SceneItem>();  // It throws if the batch failed.
+    return result;
+  }
+
+  void classifyWaiting() {
+    const std::vector<cv::Mat> squares = std::exchange(squares_, {});
+    const int stacked = stack_.count();
+    stack_.clear();
+    try {
+      std::ranges::move(classify([&] {
+                          return stacked > 0 ? describer_->describeInPlace(stack_.texture(), stacked)
+                                             : describer_->describeInPlace(squares);
+                        }),
+                        std::back_inserter(done_));
+    } catch (...) {
+      // Every frame of the batch has failed, and says so in its turn.
+      const auto rethrow = [error = std::current_exception()]() -> std::vector<SceneItem> {
+        std::rethrow_exception(error);
+      };
+      done_.insert(done_.end(), squares.size() + stacked, Result::deferred(rethrow));
+    }
+  }
+
+  std::vector<Result> runTogether(std::span<const Frame> frames) override {
+    std::vector<Result> results;
+    while (results.size() < frames.size()) {
+      std::vector<cv::Mat> images;
+      for (std::size_t i = results.size(); i < frames.size() && std::ssize(images) < depth(); ++i)
+        images.push_back(dataOf(frames[i]).image);
+      workspace().timer().beginFrame();
+      std::ranges::move(classify([&] { return describer_->describeInPlace(images); }), std::back_inserter(results));
+    }
+    return results;
+  }
+
+  std::vector<Result> classify(const std::function<BatchDescriptors()>& describe) {
+    const BatchDescriptors descriptors = timer_.time("descriptors", describe);
+    const std::vector<WordVector> vectors = timer_.time("words", [&] { return counter_.count(descriptors); });
+    workspace().timer().endFrame();
+    std::vector<PassTime> times = workspace().timer().collect();
+    std::ranges::move(timer_.collect(), std::back_inserter(times));
+    setPassTimes(std::move(times));
+
+    std::vector<Scene> scenes(vectors.size());
+    inParallel(vectors.size(), [&](int i) {
+      auto& [label, scores] = scenes[i];
+      scores = scoresOf(vectors[i], parameters_);
+      label = parameters_.categories[std::ranges::max_element(scores) - scores.begin()];
+    });
+    std::vector<Result> results;
+    results.reserve(scenes.size());
+    for (Scene& scene : scenes) results.emplace_back(std::vector<SceneItem>{{std::move(scene), *options_.model}});
+    return results;
+  }
+
+  void renderTextures() override {
+    const engine::Device::Scope scope(workspace().device());
+    describer_->makeTextures();
+  }
+
+  const SceneSettings& options_;
+  const SceneParameters& parameters_;
+  FrameUploader uploader_;
+  SquareStack stack_;  ///< The describer registers its texture with CUDA, so it must be destroyed later.
   std::unique_ptr<SceneDescriber> describer_;
   std::unique_ptr<WordSearch> search_;
   WordCounter counter_;
   HostTimer timer_;
-  std::vector<PassTime> passTimes_;
+  std::vector<cv::Mat> squares_;  ///< Frames wait here or in the stack, never in both.
+  std::deque<Result> done_;
 };
 
-SceneClassifier::SceneClassifier(const Context& context, const SceneModel& model, const SceneOptions& options) {
-  const Scope scope(deviceOf(context));
-  impl_ = std::make_unique<Impl>(context, model, options);
+Scene sceneOf(const Result& result) { return result.items<SceneItem>().front().scene; }
+
+}  // namespace
+
+std::unique_ptr<Pipeline> makeScenePipeline(const Spec& spec, const Context& context, Settings settings) {
+  return std::make_unique<ScenePipeline>(spec, context, std::move(settings));
 }
 
-SceneClassifier::SceneClassifier(SceneClassifier&&) noexcept = default;
-SceneClassifier& SceneClassifier::operator=(SceneClassifier&&) noexcept = default;
-SceneClassifier::~SceneClassifier() = default;
+SceneClassifier::SceneClassifier(const Context& context, const SceneModel& model, const SceneOptions& options)
+    : PipelineBase(makePipeline(scenesSpec(), context, SceneSettings{options, model})) {}
 
-Scene SceneClassifier::classify(const cv::Mat& image) { return impl_->classify({&image, 1}).front(); }
-Scene SceneClassifier::classify(const TextureView& texture) { return classify(impl_->imageOf(texture)); }
-std::vector<Scene> SceneClassifier::classifyAll(std::span<const cv::Mat> images) { return impl_->classify(images); }
-Executor SceneClassifier::executor() const { return impl_->executor(); }
-bool SceneClassifier::usesCuda() const { return impl_->usesCuda(); }
-const std::vector<PassTime>& SceneClassifier::passTimes() const { return impl_->passTimes(); }
-std::vector<std::string> SceneClassifier::textureNames() const { return impl_->withTextures().textureNames(); }
-TextureView SceneClassifier::texture(std::string_view name) const { return impl_->withTextures().texture(name).view(); }
+Scene SceneClassifier::classify(const cv::Mat& image) { return classify(exclusiveFrame(image)); }
+Scene SceneClassifier::classify(const TextureView& texture) { return classify(Frame(texture)); }
+Scene SceneClassifier::classify(const Frame& frame) { return sceneOf(pipeline().run(frame)); }
+Scene SceneClassifier::collect() { return sceneOf(pipeline().collect()); }
+
+std::vector<Scene> SceneClassifier::classifyAll(std::span<const cv::Mat> images) {
+  std::vector<Scene> scenes(images.size());
+  std::ranges::transform(pipeline().runAll(exclusiveFrames(images)), scenes.begin(), sceneOf);
+  return scenes;
+}
 
 }  // namespace fragsight

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/fail.hpp"
-#include "passes/common/model_bytes.hpp"
 #include "passes/common/model_file.hpp"
 #include "passes/common/whole_file.hpp"
 #include "passes/scenes/parameters.hpp"
@@ -18,19 +17,19 @@ constexpr ModelFormat kFormat{"scene-classifier", 1};
 std::string wordsName(int scale) { return fmt::format("words{}", scale + 1); }
 
 cv::Mat matrixOf(TensorFile& file, const std::string& name) {
-  const Tensor& tensor = file.tensors[name];
+  const SavedTensor& tensor = file.tensors[name];
   if (tensor.shape.size() != 2 || tensor.values.empty() || tensor.shape[0] < 0)
     fail(ErrorKind::Model, "it needs a tensor {} with rows and columns", name);
   return cv::Mat(tensor.values, true).reshape(1, tensor.shape[0]);
 }
 
-Tensor tensorOf(const cv::Mat& matrix) {
+SavedTensor tensorOf(const cv::Mat& matrix) {
   return {{matrix.rows, matrix.cols}, {matrix.begin<float>(), matrix.end<float>()}};
 }
 
 }  // namespace
 
-SceneModel decodeSceneModel(std::string_view bytes) {
+SceneModel SceneModel::fromBytes(std::string_view bytes) {
   TensorFile file = decodeModel(bytes, kFormat);
   SceneParameters parameters;
   try {
@@ -58,14 +57,14 @@ SceneModel modelOf(SceneParameters parameters) {
 
 const SceneParameters& parametersOf(const SceneModel& model) { return *model.parameters_; }
 
-SceneModel SceneModel::standard() { return decodeSceneModel(shippedModel("scenes")); }
+SceneModel SceneModel::standard() { return fromBytes(shippedModel("scenes")); }
 
-SceneModel SceneModel::load(const std::filesystem::path& path) { return loadModel(path, decodeSceneModel); }
+SceneModel SceneModel::load(const std::filesystem::path& path) { return loadModel(path, fromBytes); }
 
-void SceneModel::save(const std::filesystem::path& path) const { writeWholeFile(path, bytesOf(*this)); }
+void SceneModel::save(const std::filesystem::path& path) const { writeWholeFile(path, toBytes()); }
 
-std::string bytesOf(const SceneModel& model) {
-  const auto& [categories, features, words, weights, bias] = parametersOf(model);
+std::string SceneModel::toBytes() const {
+  const auto& [categories, features, words, weights, bias] = *parameters_;
   TensorFile file;
   file.metadata["categories"] = json(categories).dump();
   file.metadata["features"] = json{

@@ -11,10 +11,10 @@
 
 namespace fragsight {
 
-/// At most `kMostSamples` samples, and at most one lesson for each classifier.
-struct Batch {
+/// At most `kMaxSamples` samples, and at most one training example for each classifier.
+struct TrainingBatch {
   std::vector<Sample> samples;
-  std::vector<Lesson> lessons;
+  std::vector<TrainingExample> examples;
 };
 
 /// Scores keypoints by strong classifiers, and trains those, on the frame between `open` and `close`.
@@ -30,14 +30,14 @@ class Booster {
     /// Waits for the scores: a row of bytes for each classifier. They stay valid until the next `vote`.
     virtual cv::Mat scores() = 0;
     /// May return before the work is done. Later votes see it.
-    virtual void learn(const Batch& batch) = 0;
+    virtual void learn(const TrainingBatch& batch) = 0;
   };
 
   virtual ~Booster() = default;
   virtual std::unique_ptr<Bank> makeBank() = 0;
 
-  /// Does the part of `open` that needs no keypoints, which is the crossing to CUDA. It may be left out.
-  virtual void borrow(const engine::Texture& /*integral*/) {}
+  /// Maps the integral image for CUDA, which is the part of `open` that needs no keypoints. Calling it is optional.
+  virtual void mapIntegral(const engine::Texture& /*integral*/) {}
   /// From either on, GL must not touch the integral image until `close`.
   virtual void open(const engine::Texture& integral, std::span<const Sample> keypoints) = 0;
   virtual void close() = 0;

@@ -5,23 +5,24 @@
 
 #include "passes/common/host_and_device.hpp"
 
-// On-line boosting's arithmetic, for the kernels and their twin. They agree to the bit, so no library function is used.
+// On-line boosting's arithmetic, for the kernels and their fallback. They agree to the bit, so no library function is
+// used.
 namespace fragsight {
 
 /// A bit for each sample of a batch.
 using SampleSet = std::uint64_t;
-constexpr int kMostSamples = 64;
+constexpr int kMaxSamples = 64;
 /// A block of threads has one for each.
-constexpr int kMostFeatures = 1024;
+constexpr int kMaxFeatures = 1024;
 
 struct BoostingShape {
   int classifiers, selectors, features;
 };
 
 /// What one classifier is to learn from a batch. Neither set is empty.
-struct Lesson {
+struct TrainingExample {
   int classifier;
-  float gain;  ///< The lesson's weight against all earlier ones. With 1 they are forgotten.
+  float gain;  ///< The training example's weight against all earlier ones. With 1 they are forgotten.
   SampleSet positives, negatives;
 };
 
@@ -46,7 +47,7 @@ struct Selection {
   Parabola odds;
 };
 
-/// One object's classifiers. Those that have had no lesson are all zeros.
+/// One object's classifiers. Those that have had no training example are all zeros.
 struct BankView {
   WeakClassifier* weak;   ///< By classifier, then feature.
   float* errors;          ///< By classifier, then selector, then feature.
@@ -61,7 +62,7 @@ FRAGSIGHT_HOST_AND_DEVICE inline float clamped(float value, float low, float hig
 /// Of a set that is not empty.
 inline int firstOf(SampleSet set) { return __builtin_ctzll(set); }
 
-FRAGSIGHT_HOST_AND_DEVICE inline bool holds(SampleSet set, int sample) { return (set >> sample & 1) != 0; }
+FRAGSIGHT_HOST_AND_DEVICE inline bool holds(SampleSet set, int sample) { return ((set >> sample) & 1) != 0; }
 
 FRAGSIGHT_HOST_AND_DEVICE inline float countOf(SampleSet set) {
 #ifdef __CUDA_ARCH__
@@ -98,7 +99,7 @@ FRAGSIGHT_HOST_AND_DEVICE inline float logOf(float value) {
 }
 
 /// Added to every variance, so that a still scene does not teach that nothing ever changes.
-constexpr float kLeastVariance = 0.06F;
+constexpr float kMinVariance = 0.06F;
 
 /// Moves a class's model towards those samples' responses.
 template <typename Values>
@@ -108,7 +109,7 @@ FRAGSIGHT_HOST_AND_DEVICE Gaussian absorb(Gaussian model, SampleSet samples, Val
   float squares = 0;
   forEachIn(samples, responses,
             [&](int /*sample*/, float response) { squares += (response - model.mean) * (response - model.mean); });
-  const float variance = squares / countOf(samples) + kLeastVariance;
+  const float variance = squares / countOf(samples) + kMinVariance;
   return {model.mean + gain * (mean - model.mean), model.variance + gain * (variance - model.variance)};
 }
 
@@ -127,20 +128,20 @@ FRAGSIGHT_HOST_AND_DEVICE inline float logOdds(const Parabola& odds, float respo
 
 /// The paper's second stage, for one feature. Gives the samples that it then gets wrong.
 template <typename Values>
-FRAGSIGHT_HOST_AND_DEVICE SampleSet updateWeak(WeakClassifier& weak, const Lesson& lesson, Values responses) {
-  weak = {absorb(weak.positive, lesson.positives, responses, lesson.gain),
-          absorb(weak.negative, lesson.negatives, responses, lesson.gain)};
+FRAGSIGHT_HOST_AND_DEVICE SampleSet updateWeak(WeakClassifier& weak, const TrainingExample& example, Values responses) {
+  weak = {absorb(weak.positive, example.positives, responses, example.gain),
+          absorb(weak.negative, example.negatives, responses, example.gain)};
   const Parabola odds = oddsOf(weak);
   SampleSet accepted = 0;
-  forEachIn(lesson.positives | lesson.negatives, responses, [&](int sample, float response) {
+  forEachIn(example.positives | example.negatives, responses, [&](int sample, float response) {
     accepted |= static_cast<SampleSet>(logOdds(odds, response) > 0) << sample;
   });
-  return accepted ^ lesson.positives;
+  return accepted ^ example.positives;
 }
 
 /// A sample's importance for the first selector. Each class has half of it.
-FRAGSIGHT_HOST_AND_DEVICE inline float firstImportance(const Lesson& lesson, int sample) {
-  return 0.5F / countOf(holds(lesson.positives, sample) ? lesson.positives : lesson.negatives);
+FRAGSIGHT_HOST_AND_DEVICE inline float firstImportance(const TrainingExample& example, int sample) {
+  return 0.5F / countOf(holds(example.positives, sample) ? example.positives : example.negatives);
 }
 
 /// A weak classifier's running error in one selector. It never decays to a denormal, which would be slow.
@@ -159,9 +160,9 @@ FRAGSIGHT_HOST_AND_DEVICE inline Selection selectionOf(int feature, const WeakCl
 
 /// A sample's importance for the next selector: raised if this one's choice got it wrong, and each class kept at half.
 template <typename Values>
-FRAGSIGHT_HOST_AND_DEVICE float nextImportance(const Lesson& lesson, int sample, SampleSet mistakes, float error,
-                                               Values importances) {
-  const SampleSet kind = holds(lesson.positives, sample) ? lesson.positives : lesson.negatives;
+FRAGSIGHT_HOST_AND_DEVICE float nextImportance(const TrainingExample& example, int sample, SampleSet mistakes,
+                                               float error, Values importances) {
+  const SampleSet kind = holds(example.positives, sample) ? example.positives : example.negatives;
   const float boost = reliability(error);
   const float total = 1 + 2 * (boost - 1) * sumOver(mistakes & kind, importances);
   return clamped(importances[sample] * (holds(mistakes, sample) ? boost : 1) / total, 1e-6F, 1);

@@ -10,8 +10,8 @@ namespace fragsight {
 namespace {
 
 constexpr int kViewSide = ViewPatch::kSide;
-constexpr float kLeastSide = 16;
-constexpr std::size_t kLeastPatches = 4;
+constexpr float kMinSide = 16;
+constexpr std::size_t kMinPatches = 4;
 /// Correlations: under the first a patch has no say, and from the second on it counts as seen.
 constexpr float kDoubtful = 0.5F;
 constexpr float kConvincing = 0.7F;
@@ -50,19 +50,19 @@ Quad visiblePart(const Quad& quad, cv::Size frame) {
   }
   const Quad part = carry(fromSquare, quadOf({least, most}));
   const auto [width, height] = sidesOf(part);
-  if (!(std::min(width, height) > kLeastSide - 0.01)) {
+  if (!(std::min(width, height) > kMinSide - 0.01)) {
     fail(ErrorKind::Argument,
          "the object is too small: the frame holds {:.0f}x{:.0f} pixels of it, and it takes {} a side", width, height,
-         kLeastSide);
+         kMinSide);
   }
   return part;
 }
 
 /// Large objects are reduced, so that aligning any takes the same time.
 cv::Size straightSizeOf(const Quad& outline) {
-  constexpr double kMostArea = 112 * 112;
+  constexpr double kMaxArea = 112 * 112;
   const cv::Size2d sides = sidesOf(outline);
-  const double zoom = std::min(1.0, std::sqrt(kMostArea / sides.area()));
+  const double zoom = std::min(1.0, std::sqrt(kMaxArea / sides.area()));
   const auto even = [&](double side) { return 2 * std::clamp(cvRound(side * zoom / 2), 16, 160); };
   return {even(sides.width), even(sides.height)};
 }
@@ -91,7 +91,7 @@ FirstView::FirstView(Rectifier& frame, const Quad& quad)
       toStraight_(fromStraight_.inv()),
       coarse_(cutLevel(frame, 2, 6, 8)),
       fine_(cutLevel(frame, 1, 0, 9)) {
-  if (fine_.patches.size() < kLeastPatches) {
+  if (fine_.patches.size() < kMinPatches) {
     fail(ErrorKind::Argument, "the object is too plain to track: it has next to no texture; take in more of it");
   }
 }
@@ -159,19 +159,19 @@ Alignment FirstView::refine(Rectifier& frame, const Level& level, const Pose& gu
 }
 
 Alignment FirstView::align(Rectifier& frame, const Pose& guess) const {
-  constexpr int kMostRounds = 3;
+  constexpr int kMaxRounds = 3;
   constexpr float kCoarseTrust = 0.75F;
   if (!isPlausible(guess, outline_)) return {guess};
   const Alignment rough = refine(frame, coarse_, guess);
-  const bool roughlySeen = rough.confirmed.size() >= kLeastPatches;
+  const bool roughlySeen = rough.confirmed.size() >= kMinPatches;
   Alignment alignment{roughlySeen ? rough.pose : guess};
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     const Pose last = alignment.pose;
     alignment = refine(frame, fine_, last);
     const float pixel = zoomAt(last * fromStraight_, cv::Point2f(cv::Size2f(straightSize_)) / 2);
     if (gapBetween(carry(last, outline_), carry(alignment.pose, outline_)) < 0.5F * pixel) break;
   }
-  if (alignment.confirmed.size() < kLeastPatches) alignment = {roughlySeen ? rough.pose : guess};
+  if (alignment.confirmed.size() < kMinPatches) alignment = {roughlySeen ? rough.pose : guess};
   // Blur spares the coarse patches. Chance favours them too, as they are few and are searched for widely.
   if (roughlySeen) {
     alignment.share = std::max(alignment.share, kCoarseTrust * rough.share);

@@ -21,21 +21,31 @@ void GreyFrame::requireFit(cv::Size size) const {
   }
 }
 
-void GreyFrame::load(const cv::Mat& image) {
-  checkImage(image);
-  requireFit(image.size());
-  if (image.channels() > 1) cv::cvtColor(image, converted_, cv::COLOR_BGR2GRAY);
-  pixels_ = image.channels() > 1 ? converted_ : image;
-  texture_ = uploader_.upload(pixels_, false).texture;
+void GreyFrame::load(const Frame& frame) {
+  requireFit(frame.size());
+  const FrameData& data = dataOf(frame);
+  if (data.image.channels() > 1) cv::cvtColor(data.image, converted_, cv::COLOR_BGR2GRAY);
+  pixels_ = data.image.channels() > 1 ? converted_ : data.image;
+  if (data.use != FrameData::Use::Shared) {
+    texture_ = uploader_.upload(pixels_, false).texture;
+    return;
+  }
+  const TextureView source = uploader_.textureOf(frame, true).texture;
+  engine::Texture& grey = workspace_->texture("frame", {Format::R8, frame.size()});
+  convert_.run(grey, {{"frame", source}, {"bottomUp", source.bottomUp}, {"isColour", isColour(source.format)}});
+  texture_ = grey.view();
 }
 
-void GreyFrame::load(const TextureView& texture) {
-  requireFit(frameOf(texture).size);
-  engine::Texture& grey = workspace_->texture("frame", {Format::R8, texture.size});
-  convert_.run(grey, {{"frame", texture}, {"bottomUp", texture.bottomUp}, {"isColour", isColour(texture.format)}});
-  texture_ = grey.view();
-  readback_.start(texture_);
-  pixels_ = readback_.finish();
+const cv::Mat& GreyFrame::pixels() {
+  if (pixels_.empty()) pixels_ = read({{}, texture_.size});
+  return pixels_;
+}
+
+cv::Mat GreyFrame::read(const cv::Rect& region) {
+  if (!pixels_.empty()) return pixels_(region);
+  readback_.makeRoom(texture_.size.area());
+  readback_.start(texture_, region);
+  return readback_.finish();
 }
 
 }  // namespace fragsight

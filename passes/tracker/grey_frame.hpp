@@ -1,19 +1,23 @@
 #pragma once
 
-#include "passes/common/frame.hpp"
+#include "passes/core/frame.hpp"
+#include "passes/core/frame_texture.hpp"
 
 namespace fragsight {
 
-/// A frame in 8-bit grey both on the host and in the texture "frame".
+/// A frame in 8-bit grey: in the texture "frame", and on the host as far as it is asked for.
 class GreyFrame {
  public:
   explicit GreyFrame(engine::Workspace& workspace);
 
-  /// Each throws unless the tracker can take it. A grey image is not copied, and must stay as it is while in use.
-  void load(const cv::Mat& image);
-  void load(const TextureView& texture);
+  /// Throws unless the tracker can take its size. A grey image is not copied, and must stay as it is while in use.
+  void load(const Frame& frame);
+  void load(const cv::Mat& image) { load(exclusiveFrame(image)); }
 
-  [[nodiscard]] const cv::Mat& pixels() const { return pixels_; }
+  /// The whole frame. If it arrived as a texture, the first call reads it back.
+  const cv::Mat& pixels();
+  /// Reads part of it back. The matrix is valid until the next call of this or of `pixels`.
+  cv::Mat read(const cv::Rect& region);
   [[nodiscard]] const TextureView& texture() const { return texture_; }
 
  private:

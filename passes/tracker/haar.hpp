@@ -4,7 +4,7 @@
 
 #include "passes/common/host_and_device.hpp"
 
-// Haar features about a keypoint. Like boosting.hpp it is shared by the kernels and their twin, and uses only
+// Haar features about a keypoint. Like boosting.hpp it is shared by the kernels and their fallback, and uses only
 // operations that round alike on both, so that they agree to the bit.
 namespace fragsight {
 
@@ -28,7 +28,7 @@ struct IntegralView {
 };
 
 /// Past this a square's sums would overflow.
-constexpr int kLongestReach = 1024;
+constexpr int kMaxReach = 1024;
 
 /// Rounds down into the range. `low` is not negative.
 FRAGSIGHT_HOST_AND_DEVICE inline int within(float value, int low, int high) {
@@ -47,7 +47,7 @@ struct PlacedFeature {
 FRAGSIGHT_HOST_AND_DEVICE inline PlacedFeature place(const IntegralView& image, const HaarFeature& feature,
                                                      const Sample& sample) {
   const int room = (image.width < image.height ? image.width : image.height) / 2;
-  const int reach = within(feature.reach * sample.scale + 0.5F, 1, room < kLongestReach ? room : kLongestReach);
+  const int reach = within(feature.reach * sample.scale + 0.5F, 1, room < kMaxReach ? room : kMaxReach);
   const float right = sample.scale * (feature.x * sample.cos - feature.y * sample.sin);
   const float down = sample.scale * (feature.x * sample.sin + feature.y * sample.cos);
   const float unit = 32 / static_cast<float>(reach * reach);

@@ -14,7 +14,7 @@ namespace {
 using Entry = engine::AppendList::Entry;
 
 /// A round blob reaches it with a contrast of about 10 grey levels.
-constexpr float kLeastResponse = 3;
+constexpr float kMinResponse = 3;
 constexpr int kWindows = 24;
 constexpr int kListWidth = 128;
 
@@ -25,7 +25,7 @@ std::vector<int> orderOf(std::span<const Entry> peaks) {
   std::vector<int> sorted(peaks.size());
   std::iota(order.begin(), order.end(), 0);
   for (int shift = 0; shift < 32; shift += 8) {
-    const auto digitOf = [shift](Entry peak) { return ~peak.payload >> shift & 255; };
+    const auto digitOf = [shift](Entry peak) { return (~peak.payload >> shift) & 255; };
     std::array<int, 256> starts{};
     for (const Entry peak : peaks) ++starts[digitOf(peak)];
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
@@ -43,12 +43,12 @@ std::vector<int> orderOf(std::span<const Entry> peaks) {
 /// As shaders/tracker/atlas.glsl reads it.
 struct Atlas {
   explicit Atlas(cv::Size frame) : frame(frame) {
-    const auto sites = [&](int octave) {
+    const auto positions = [&](int octave) {
       return cv::Size(divideUp(frame.width, 2 << octave), divideUp(frame.height, 2 << octave));
     };
-    firstWidth = sites(0).width;
-    tops = {0, 0, sites(1).height, sites(1).height + sites(2).height};
-    size = {firstWidth + sites(1).width, std::max(sites(0).height, tops[3] + sites(3).height)};
+    firstWidth = positions(0).width;
+    tops = {0, 0, positions(1).height, positions(1).height + positions(2).height};
+    size = {firstWidth + positions(1).width, std::max(positions(0).height, tops[3] + positions(3).height)};
   }
 
   cv::Size frame;
@@ -68,8 +68,8 @@ class HessianFinder : public KeypointFinder {
         list_(workspace.device()),
         readback_(workspace.device()) {}
 
-  void start(const cv::Mat& grey, const engine::Texture& integral) override {
-    atlas_ = Atlas(grey.size());
+  void start(const cv::Mat& /*grey*/, const engine::Texture& integral) override {
+    atlas_ = Atlas(integral.size() - cv::Size(1, 1));
     integral_ = &integral;
     listPeaks(atlas_, integral);
     // Their number is not known yet, but is seldom much more than the last frame's.
@@ -88,7 +88,7 @@ class HessianFinder : public KeypointFinder {
     }
     std::vector<int> order = orderOf(peaks);
     const cv::Mat texels = readback_.finish();
-    order.resize(std::min(order.size(), kMost));
+    order.resize(std::min(order.size(), kMaxCount));
     std::vector<cv::KeyPoint> keypoints;
     keypoints.reserve(order.size());
     for (const int i : order) {
@@ -112,7 +112,7 @@ class HessianFinder : public KeypointFinder {
                                                                            {"frameSize", atlas.frame},
                                                                            {"octaveTops", atlas.tops},
                                                                            {"firstOctaveWidth", atlas.firstWidth},
-                                                                           {"threshold", kLeastResponse},
+                                                                           {"threshold", kMinResponse},
                                                                            {"ListCounter", list_.counter()},
                                                                            {"ListEntries", list_.entries()}});
   }
@@ -120,11 +120,11 @@ class HessianFinder : public KeypointFinder {
   /// For at least that many of the listed peaks.
   void startKeypoints(std::size_t room) {
     room_ = room;
-    constexpr int kMostRows = 8192;
+    constexpr int kMaxRows = 8192;
     const int count = static_cast<int>(room);
-    const int width = kListWidth * divideUp(count, kListWidth * kMostRows);
+    const int width = kListWidth * divideUp(count, kListWidth * kMaxRows);
     // Large at first, so that a busier frame allocates no texture.
-    engine::Texture& found = workspace_->texture("keypoints", {Format::RGBA32F, {kListWidth, kMost / kListWidth}})
+    engine::Texture& found = workspace_->texture("keypoints", {Format::RGBA32F, {kListWidth, kMaxCount / kListWidth}})
                                  .reshape({Format::RGBA32F, {width, divideUp(count, width)}});
     keypoints_.run(found, {{"ListCounter", list_.counter()},
                            {"ListEntries", list_.entries()},

@@ -58,10 +58,10 @@ class HostBooster : public Booster {
       return {booster_->shape_.classifiers, static_cast<int>(booster_->ofKeypoints_.samples), CV_8U, scores_.data()};
     }
 
-    void learn(const Batch& batch) override {
+    void learn(const TrainingBatch& batch) override {
       booster_->timer_.time("learn", [&] {
         booster_->describe(batch.samples, booster_->ofBatch_);
-        inParallel(batch.lessons.size(), [&](int i) { take(batch.lessons[i], booster_->ofBatch_); });
+        inParallel(batch.examples.size(), [&](int i) { take(batch.examples[i], booster_->ofBatch_); });
       });
     }
 
@@ -79,28 +79,28 @@ class HostBooster : public Booster {
                              [alphas](float sum) { return scoreOf(sum, alphas); });
     }
 
-    void take(const Lesson& lesson, const Responses& responses) {
-      WeakClassifier* weak = &weak_[lesson.classifier * features_];
+    void take(const TrainingExample& example, const Responses& responses) {
+      WeakClassifier* weak = &weak_[example.classifier * features_];
       std::vector<SampleSet> mistakes(features_);
-      for (int i = 0; i < std::ssize(mistakes); ++i) mistakes[i] = updateWeak(weak[i], lesson, responses.of(i));
+      for (int i = 0; i < std::ssize(mistakes); ++i) mistakes[i] = updateWeak(weak[i], example, responses.of(i));
 
       const int samples = static_cast<int>(responses.samples);
-      std::array<float, kMostSamples> importances{};
-      for (int i = 0; i < samples; ++i) importances[i] = firstImportance(lesson, i);
+      std::array<float, kMaxSamples> importances{};
+      for (int i = 0; i < samples; ++i) importances[i] = firstImportance(example, i);
       std::vector<char> taken(features_);
-      for (std::size_t selector = lesson.classifier * selectors_, end = selector + selectors_; selector < end;
+      for (std::size_t selector = example.classifier * selectors_, end = selector + selectors_; selector < end;
            ++selector) {
         float* errors = &errors_[selector * features_];
         int best = -1;
         for (int i = 0; i < std::ssize(mistakes); ++i) {
-          errors[i] = updatedError(errors[i], lesson.gain, mistakes[i], importances.data());
+          errors[i] = updatedError(errors[i], example.gain, mistakes[i], importances.data());
           if (taken[i] == 0 && (best < 0 || errors[i] < errors[best])) best = i;
         }
         taken[best] = 1;
         selections_[selector] = selectionOf(best, weak[best], errors[best]);
         const auto last = importances;
         for (int i = 0; i < samples; ++i)
-          importances[i] = nextImportance(lesson, i, mistakes[best], errors[best], last.data());
+          importances[i] = nextImportance(example, i, mistakes[best], errors[best], last.data());
       }
     }
 

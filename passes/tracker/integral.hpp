@@ -17,10 +17,10 @@ class IntegralImage {
 
   /// `grey` is R8. The result is one larger each way.
   const engine::Texture& run(const TextureView& grey);
-  /// The same by the host, for an image of at most `kMostHostPixels`. It takes a twentieth of a software renderer's
+  /// The same by the host, for an image of at most `kMaxHostPixels`. It takes a twentieth of a software renderer's
   /// time.
   const engine::Texture& upload(const cv::Mat& grey);
-  static constexpr std::size_t kMostHostPixels = std::numeric_limits<int>::max() / 255;
+  static constexpr std::size_t kMaxHostPixels = std::numeric_limits<int>::max() / 255;
 
  private:
   struct Passes {

@@ -11,14 +11,15 @@ namespace fragsight {
 
 class KeypointFinder {
  public:
-  static constexpr std::size_t kMost = 16384;
+  static constexpr std::size_t kMaxCount = 16384;
 
   virtual ~KeypointFinder() = default;
   /// The GPU may go on with it while the host does other work. Both images must stay as they are until `finish`.
+  /// Only a `KeypointSource` reads `grey`.
   virtual void start(const cv::Mat& grey, const engine::Texture& integral) = 0;
   /// Whether `finish` will run more passes on the integral image. This may wait for the GPU.
   virtual bool needsIntegralAgain() { return false; }
-  /// The strongest `kMost`, strongest first, as a `KeypointSource` describes them.
+  /// The strongest `kMaxCount`, strongest first, as a `KeypointSource` describes them.
   virtual std::vector<cv::KeyPoint> finish() = 0;
 
   std::vector<cv::KeyPoint> find(const cv::Mat& grey, const engine::Texture& integral) {

@@ -13,9 +13,9 @@ namespace {
 /// Of 255.
 constexpr std::uint8_t kAccepted = 160;
 constexpr std::size_t kMatchesEach = 3;
-constexpr std::size_t kLeastForPose = 3;
+constexpr std::size_t kMinForPose = 3;
 /// Fewer points than this fix a homography's perspective worse than leaving it out does.
-constexpr std::size_t kLeastForHomography = 10;
+constexpr std::size_t kMinForHomography = 10;
 
 using Complex = std::complex<float>;
 
@@ -104,10 +104,10 @@ std::vector<Match> bestMatches(const Votes& votes) {
 }
 
 std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& outline) {
-  constexpr int kMostTrials = 200;
+  constexpr int kMaxTrials = 200;
   constexpr double kCertainty = 0.99;
   const std::vector<Match> group = largestGroup(matches);
-  if (group.size() < kLeastForPose) return std::nullopt;
+  if (group.size() < kMinForPose) return std::nullopt;
   std::vector<cv::Point2f> from;
   std::vector<cv::Point2f> to;
   double tolerance = 1.5;
@@ -117,11 +117,11 @@ std::optional<Pose> poseByConsensus(std::span<const Match> matches, const Quad& 
     tolerance += 0.4 * match.found.scale / static_cast<double>(group.size());
   }
   // RHO is a RANSAC that takes a fraction of the plain one's time. OpenCV seeds both of these alike on every call.
-  if (group.size() >= kLeastForHomography) {
-    cv::Mat homography = cv::findHomography(from, to, cv::RHO, tolerance, {}, kMostTrials, kCertainty);
+  if (group.size() >= kMinForHomography) {
+    cv::Mat homography = cv::findHomography(from, to, cv::RHO, tolerance, {}, kMaxTrials, kCertainty);
     if (!homography.empty() && isPlausible(homography, outline)) return homography;
   }
-  cv::Mat similarity = cv::estimateAffinePartial2D(from, to, {}, cv::RANSAC, 2 * tolerance, kMostTrials, kCertainty);
+  cv::Mat similarity = cv::estimateAffinePartial2D(from, to, {}, cv::RANSAC, 2 * tolerance, kMaxTrials, kCertainty);
   if (similarity.empty()) return std::nullopt;
   similarity.push_back(cv::Mat(cv::Matx13d(0, 0, 1)));
   return isPlausible(similarity, outline) ? std::optional<Pose>(similarity) : std::nullopt;

@@ -6,7 +6,7 @@ namespace fragsight {
 namespace {
 
 /// In grey levels. A camera's noise, smoothed, stays under it.
-constexpr float kLeastDeviation = 2.5F;
+constexpr float kMinDeviation = 2.5F;
 
 }  // namespace
 
@@ -15,7 +15,7 @@ std::optional<ViewPatch> ViewPatch::cut(const cv::Mat_<float>& view, cv::Point c
   cv::Scalar mean;
   cv::Scalar deviation;
   cv::meanStdDev(shifted(0, 0), mean, deviation);
-  if (deviation[0] < kLeastDeviation) return std::nullopt;
+  if (deviation[0] < kMinDeviation) return std::nullopt;
 
   ViewPatch patch;
   patch.corner_ = corner;
@@ -55,11 +55,11 @@ cv::Point ViewPatch::search(const cv::Mat_<float>& view, int reach) const {
 }
 
 ViewPatch::Sighting ViewPatch::find(const cv::Mat_<float>& view, int reach) const {
-  constexpr int kMostSteps = 4;
+  constexpr int kMaxSteps = 4;
   const cv::Matx22f solver = (structure_ + cv::Matx22f::eye() * 0.02F * cv::trace(structure_)).inv();
   const auto limit = static_cast<float>(reach + 2);
   Sighting sighting{reach > 0 ? search(view, reach) : cv::Point(), 0};
-  for (int step = 0; step < kMostSteps; ++step) {
+  for (int step = 0; step < kMaxSteps; ++step) {
     const cv::Point whole(cvFloor(sighting.shift.x), cvFloor(sighting.shift.y));
     const cv::Point2f part = sighting.shift - cv::Point2f(whole);
     const cv::Vec3f likeness = correlateBetween(&view(corner_ + whole), view.step[0] / sizeof(float), part,

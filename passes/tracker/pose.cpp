@@ -35,14 +35,14 @@ float gapBetween(const Quad& first, const Quad& second, cv::Point2f shift) {
 }
 
 bool isPlausible(const Pose& pose, const Quad& quad) {
-  constexpr double kMostSquash = 5;
-  constexpr double kMostZoom = 32;
+  constexpr double kMaxSquash = 5;
+  constexpr double kMaxZoom = 32;
   const double middle = zoomAt(pose, centreOf(quad));
-  if (windingOf(carry(pose, quad)) != windingOf(quad) || !(std::max(middle, 1 / middle) < kMostZoom)) return false;
+  if (windingOf(carry(pose, quad)) != windingOf(quad) || !(std::max(middle, 1 / middle) < kMaxZoom)) return false;
   return std::ranges::all_of(quad, [&](cv::Point2f corner) {
     const cv::Matx22d jacobian = jacobianAt(pose, corner);
     const double area = cv::determinant(jacobian);
-    return jacobian.dot(jacobian) < (kMostSquash + 1 / kMostSquash) * area && area < 9 * middle * middle;
+    return jacobian.dot(jacobian) < (kMaxSquash + 1 / kMaxSquash) * area && area < 9 * middle * middle;
   });
 }
 
@@ -53,11 +53,6 @@ int windingOf(const Quad& quad) {
     turns += static_cast<int>(turn > 0) - static_cast<int>(turn < 0);
   }
   return turns / 4;
-}
-
-Quad quadOf(const cv::Rect2f& box) {
-  const cv::Rect2f upright(box.tl(), box.br());  // This constructor sorts the corners.
-  return {upright.tl(), {upright.br().x, upright.y}, upright.br(), {upright.x, upright.br().y}};
 }
 
 cv::Rect2f boundsOf(const Quad& quad) {

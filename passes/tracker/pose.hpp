@@ -4,6 +4,7 @@
 
 #include <fragsight/tracker.hpp>
 
+#include "passes/core/shapes.hpp"
 #include "passes/tracker/haar.hpp"
 
 namespace fragsight {
@@ -32,7 +33,6 @@ bool isPlausible(const Pose& pose, const Quad& quad);
 /// 1 if it is convex and clockwise in the image, -1 if anticlockwise, and otherwise 0.
 int windingOf(const Quad& quad);
 
-Quad quadOf(const cv::Rect2f& box);
 cv::Rect2f boundsOf(const Quad& quad);
 inline cv::Point2f centreOf(const Quad& quad) { return (quad[0] + quad[1] + quad[2] + quad[3]) / 4; }
 inline cv::Point2f placeOf(const Sample& keypoint) { return {keypoint.x, keypoint.y}; }

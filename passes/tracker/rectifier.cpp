@@ -1,7 +1,9 @@
 #include "passes/tracker/rectifier.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <opencv2/imgproc.hpp>
 #include <span>
@@ -66,32 +68,87 @@ FRAGSIGHT_WIDE void smoothRow(float* rows, std::size_t width, std::span<float> s
   for (std::size_t x = 0; x < smoothed.size(); ++x) smoothed[x] = (rows[x] + 2 * rows[x + 1] + rows[x + 2]) / 16;
 }
 
-}  // namespace
-
-void Rectifier::load(const cv::Mat& grey) {
-  halvings_.front() = grey;
-  made_ = 1;
+cv::Rect grown(const cv::Rect& region, int margin) {
+  return {region.x - margin, region.y - margin, region.width + 2 * margin, region.height + 2 * margin};
 }
 
-const cv::Mat& Rectifier::halving(std::size_t times) {
-  if (halvings_.size() <= times) halvings_.resize(times + 1);
-  for (; made_ <= times; ++made_) {
-    const cv::Mat& larger = halvings_[made_ - 1];
-    const cv::Size half = larger.size() / 2;
-    cv::resize(larger(cv::Rect({}, half * 2)), halvings_[made_], half, 0, 0, cv::INTER_AREA);
+/// The next view of an object lies near this one.
+int marginFor(const cv::Rect& region) { return 8 + std::max(region.width, region.height) / 8; }
+
+/// The pixels of the image that a view of that size reads.
+cv::Rect footprintOf(const cv::Matx33d& toImage, cv::Size view, cv::Size image) {
+  const cv::Rect whole({}, image);
+  cv::Rect footprint;
+  for (const cv::Point2f corner : quadOf({{}, cv::Size2f(view)})) {
+    const cv::Vec3d place = toImage * cv::Vec3d(corner.x, corner.y, 1);
+    // A view that reaches the horizon has no bounds.
+    if (!(place[2] * toImage(2, 2) > 0) || !std::isfinite(place[0] + place[1])) return whole;
+    const auto inside = [&](int axis, int length) {
+      return cvFloor(std::clamp(place[axis] / place[2], 0.0, length - 1.0));
+    };
+    footprint |= cv::Rect(inside(0, image.width), inside(1, image.height), 1, 1);
   }
-  return halvings_[times];
+  // Interpolation reads the next pixel, and the warp's floats round.
+  return grown(footprint, 2) & whole;
+}
+
+}  // namespace
+
+void Rectifier::reset(const cv::Mat& frame) {
+  levels_.front().pixels = frame;
+  for (Level& level : levels_) level.filled.clear();
+  needed_.clear();
+}
+
+void Rectifier::load(const cv::Mat& grey) {
+  reset(grey);
+  levels_.front().filled = {{{}, grey.size()}};
+}
+
+void Rectifier::load(cv::Size size, Fetch fetch) {
+  std::vector<cv::Rect> expected = needed_;
+  fetched_.create(size, CV_8U);
+  fetch_ = std::move(fetch);
+  reset(fetched_);
+  std::ranges::sort(expected, std::greater(), &cv::Rect::area);
+  for (const cv::Rect& region : expected) require(0, region & cv::Rect({}, size), marginFor(region));
+}
+
+cv::Rect Rectifier::require(std::size_t level, const cv::Rect& region, int margin) {
+  if (region.empty()) return region;
+  auto& [pixels, filled] = levels_[level];
+  const auto found = std::ranges::find_if(filled, [&](const cv::Rect& done) { return (done & region) == region; });
+  if (found != filled.end()) return *found;
+  const cv::Size size(frame().width >> level, frame().height >> level);
+  cv::Rect wanted = grown(region, margin) & cv::Rect({}, size);
+  if (level == 0) {
+    fetch_(wanted).copyTo(pixels(wanted));
+  } else {
+    // The margin is halved only where it is at hand, since it is not worth reading the region again.
+    const cv::Rect atHand = require(level - 1, {region.tl() * 2, region.size() * 2}, 2 * margin);
+    wanted &=
+        cv::Rect(cv::Point((atHand.x + 1) / 2, (atHand.y + 1) / 2), cv::Point(atHand.br().x / 2, atHand.br().y / 2));
+    pixels.create(size, CV_8U);
+    const cv::Rect source(wanted.tl() * 2, wanted.size() * 2);
+    cv::resize(levels_[level - 1].pixels(source), pixels(wanted), wanted.size(), 0, 0, cv::INTER_AREA);
+  }
+  return filled.emplace_back(wanted);
 }
 
 cv::Mat_<float> Rectifier::view(const cv::Matx33d& toFrame, cv::Size size) {
-  constexpr float kWidestStep = 1.5F;
+  constexpr float kMaxStep = 1.5F;
   const float step = zoomAt(toFrame, cv::Point2f(cv::Size2f(size)) / 2);
   int times = 0;
-  while (step > kWidestStep * static_cast<float>(1 << times) && std::min(frame().width, frame().height) >> times > 3)
+  while (step > kMaxStep * static_cast<float>(1 << times) && (std::min(frame().width, frame().height) >> times) > 3)
     ++times;
-  const cv::Mat& image = halving(times);
   // With a pixel to spare all round, for the binomial filter.
   const cv::Matx33d toImage = enlargement(1.0 / (1 << times)) * toFrame * translation({-1, -1});
+  const cv::Rect region =
+      footprintOf(toImage, size + cv::Size(2, 2), {frame().width >> times, frame().height >> times});
+  if (std::ssize(levels_) <= times) levels_.resize(times + 1);
+  require(times, region, marginFor(region));
+  needed_.emplace_back(region.tl() * (1 << times), region.size() * (1 << times));
+  const cv::Mat& image = levels_[times].pixels;
   const cv::Matx33f scaled = toImage * (1 / cv::norm(toImage));
   const std::size_t width = roundUp(size.width + 2, 16);
   warped_.resize(width * (size.height + 2));

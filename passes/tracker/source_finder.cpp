@@ -29,7 +29,7 @@ class SourceFinder : public KeypointFinder {
     std::ranges::sort(keypoints, {}, [](const cv::KeyPoint& keypoint) {
       return std::tuple(-keypoint.response, keypoint.pt.y, keypoint.pt.x, keypoint.size, keypoint.angle);
     });
-    keypoints.resize(std::min(keypoints.size(), kMost));
+    keypoints.resize(std::min(keypoints.size(), kMaxCount));
     return keypoints;
   }
 

@@ -25,13 +25,13 @@ Target::Target(int id, const Quad& quad, FirstView view, Booster& booster, std::
                const TrackerOptions& options)
     : quad_(quad),
       view_(std::move(view)),
-      teacher_(options.classifiers, options.samples, options.seed),
+      sampleSelector_(options.classifiers, options.samples, options.seed),
       track_{.id = id, .confidence = 1} {
-  const std::vector<Batch> batches = teacher_.begin(keypoints, view_.outline());
+  const std::vector<TrainingBatch> batches = sampleSelector_.begin(keypoints, view_.outline());
   bank_ = booster.makeBank();
-  for (const Batch& batch : batches) bank_->learn(batch);
+  for (const TrainingBatch& batch : batches) bank_->learn(batch);
   report(Pose::eye(), {});
-  for (const Sample& landmark : teacher_.landmarks()) {
+  for (const Sample& landmark : sampleSelector_.landmarks()) {
     if (landmark.scale > 0) track_.keypoints.push_back(placeOf(landmark));
   }
   // A slight object can never give much.
@@ -50,10 +50,10 @@ void Target::vote(std::span<const Sample> keypoints) {
   if (!keypoints.empty()) bank_->vote();
 }
 
-Target::Candidate Target::weigh(Alignment alignment, const Votes& votes) const {
+Target::PoseCandidate Target::weigh(Alignment alignment, const Votes& votes) const {
   constexpr float kUnproven = 0.2F;
   if (!isPlausible(alignment.pose, view_.outline())) return {};
-  Candidate candidate;
+  PoseCandidate candidate;
   candidate.verified = verifiedMatches(votes, alignment.pose);
   candidate.confidence = std::max(alignment.share, confidenceOf(candidate.verified.size()));
 
@@ -71,7 +71,7 @@ Target::Candidate Target::weigh(Alignment alignment, const Votes& votes) const {
   return candidate;
 }
 
-bool Target::isBeyondDoubt(const Candidate& followed, std::span<const Match> best, float threshold) {
+bool Target::isBeyondDoubt(const PoseCandidate& followed, std::span<const Match> best, float threshold) {
   std::ptrdiff_t voters = 0;
   for (std::size_t i = 0; i < best.size(); ++i)
     voters += static_cast<int>(i == 0 || best[i].classifier != best[i - 1].classifier);
@@ -79,8 +79,8 @@ bool Target::isBeyondDoubt(const Candidate& followed, std::span<const Match> bes
          2 * std::ssize(followed.verified) >= voters;
 }
 
-Target::Candidate Target::choose(Rectifier& frame, const Votes& votes, const Candidate& followed, const Pose& consensus,
-                                 float threshold) const {
+Target::PoseCandidate Target::choose(Rectifier& frame, const Votes& votes, const PoseCandidate& followed,
+                                     const Pose& consensus, float threshold) const {
   constexpr float kLeapMargin = 0.1F;
   // If the followed pose explains the keypoints about as well, it is the same place.
   const bool holds = followed.confidence >= threshold;
@@ -90,11 +90,11 @@ Target::Candidate Target::choose(Rectifier& frame, const Votes& votes, const Can
   Alignment refined = view_.align(frame, consensus);
   // Keypoints alone, as in the paper, carry an object that no longer looks like its first view.
   if (refined.share < threshold) refined = {consensus};
-  Candidate matched = weigh(std::move(refined), votes);
+  PoseCandidate matched = weigh(std::move(refined), votes);
 
   // While the object is seen, whatever matches better elsewhere is a look-alike.
   if (matched.leaps) return !holds && matched.confidence > threshold + kLeapMargin ? matched : followed;
-  const auto merit = [](const Candidate& one) { return one.confidence + confidenceOf(one.verified.size()); };
+  const auto merit = [](const PoseCandidate& one) { return one.confidence + confidenceOf(one.verified.size()); };
   return merit(matched) > merit(followed) ? matched : followed;
 }
 
@@ -111,15 +111,15 @@ std::optional<Pose> Target::consensusBeside(std::vector<Match> matches, std::spa
   return consensus;
 }
 
-void Target::settle(const Sight& sight, float threshold, HostTimer& timer) {
-  const std::span<const Sample> keypoints = sight.keypoints;
-  const Votes votes{keypoints.empty() ? cv::Mat() : bank_->scores(), teacher_.landmarks(), keypoints};
+void Target::settle(const Observation& observation, float threshold, HostTimer& timer) {
+  const std::span<const Sample> keypoints = observation.keypoints;
+  const Votes votes{keypoints.empty() ? cv::Mat() : bank_->scores(), sampleSelector_.landmarks(), keypoints};
   const std::vector<Match> best = timer.time("ransac", [&] { return bestMatches(votes); });
-  Candidate chosen = timer.time("ransac", [&] { return weigh(followed_, votes); });
+  PoseCandidate chosen = timer.time("ransac", [&] { return weigh(followed_, votes); });
   if (!isBeyondDoubt(chosen, best, threshold)) {
-    const auto consensus = timer.time("ransac", [&] { return consensusBeside(best, sight.lastTracks); });
+    const auto consensus = timer.time("ransac", [&] { return consensusBeside(best, observation.lastTracks); });
     if (consensus)
-      chosen = timer.time("align", [&] { return choose(*sight.frame, votes, chosen, *consensus, threshold); });
+      chosen = timer.time("align", [&] { return choose(*observation.frame, votes, chosen, *consensus, threshold); });
   }
   const Alignment& alignment = chosen.alignment;
   const std::vector<Match>& verified = chosen.verified;
@@ -137,9 +137,9 @@ void Target::settle(const Sight& sight, float threshold, HostTimer& timer) {
     return;
   }
   report(alignment.pose, verified);
-  const Teacher::Evidence evidence{alignment.pose, keypoints, best, verified,
-                                   [&](cv::Point2f point) { return view_.shows(alignment, point); }};
-  bank_->learn(timer.time("choose_samples", [&] { return teacher_.review(evidence); }));
+  const SampleSelector::Evidence evidence{alignment.pose, keypoints, best, verified,
+                                          [&](cv::Point2f point) { return view_.shows(alignment, point); }};
+  bank_->learn(timer.time("choose_samples", [&] { return sampleSelector_.review(evidence); }));
 }
 
 void Target::report(const Pose& pose, std::span<const Match> verified) {

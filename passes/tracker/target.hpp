@@ -4,14 +4,14 @@
 
 #include "passes/common/host_timer.hpp"
 #include "passes/tracker/first_view.hpp"
-#include "passes/tracker/teacher.hpp"
+#include "passes/tracker/sample_selector.hpp"
 
 namespace fragsight {
 
 /// One tracked object. In each frame: `follow`, and with the booster open, `vote` and `settle`.
 class Target {
  public:
-  struct Sight {
+  struct Observation {
     Rectifier* frame;
     std::span<const Sample> keypoints;
     std::span<const Track> lastTracks;  ///< Of all objects.
@@ -25,31 +25,31 @@ class Target {
   /// Looks where the object is expected. This needs no keypoints, so it overlaps with the GPU's work on them.
   void follow(Rectifier& frame);
   /// Decides where the object is, and if it is found, learns from it.
-  void settle(const Sight& sight, float threshold, HostTimer& timer);
+  void settle(const Observation& observation, float threshold, HostTimer& timer);
 
   [[nodiscard]] const Track& track() const { return track_; }
 
  private:
-  struct Candidate {
+  struct PoseCandidate {
     Alignment alignment;
     std::vector<Match> verified;
     float confidence = 0;
     bool leaps = false;
   };
 
-  [[nodiscard]] Candidate weigh(Alignment alignment, const Votes& votes) const;
+  [[nodiscard]] PoseCandidate weigh(Alignment alignment, const Votes& votes) const;
   /// Never on another tracked object, which must be a look-alike.
   [[nodiscard]] std::optional<Pose> consensusBeside(std::vector<Match> matches, std::span<const Track> tracks) const;
   /// Whether both the patches and the classifiers mostly agree with it, so that RANSAC has nothing to add.
-  [[nodiscard]] static bool isBeyondDoubt(const Candidate& followed, std::span<const Match> best, float threshold);
+  [[nodiscard]] static bool isBeyondDoubt(const PoseCandidate& followed, std::span<const Match> best, float threshold);
   /// Between the followed pose and the keypoints' own.
-  [[nodiscard]] Candidate choose(Rectifier& frame, const Votes& votes, const Candidate& followed, const Pose& consensus,
-                                 float threshold) const;
+  [[nodiscard]] PoseCandidate choose(Rectifier& frame, const Votes& votes, const PoseCandidate& followed,
+                                     const Pose& consensus, float threshold) const;
   void report(const Pose& pose, std::span<const Match> verified);
 
   Quad quad_;
   FirstView view_;
-  Teacher teacher_;
+  SampleSelector sampleSelector_;
   std::unique_ptr<Booster::Bank> bank_;
   float proofNeeded_ = 0;
   Track track_;

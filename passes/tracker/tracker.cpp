@@ -7,50 +7,57 @@
 #include "passes/tracker/grey_frame.hpp"
 #include "passes/tracker/integral.hpp"
 #include "passes/tracker/keypoints.hpp"
+#include "passes/tracker/spec.hpp"
 #include "passes/tracker/target.hpp"
 
 namespace fragsight {
 
-using Scope = engine::Device::Scope;
+namespace {
 
-class Tracker::Impl {
+/// Each frame needs the last one's result, so `start` does all the work.
+class TrackerPipeline : public Pipeline {
  public:
-  Impl(const Context& context, const TrackerOptions& options)
-      : options_(options),
-        workspace_(context, {.executor = options.executor, .timePasses = options.timePasses}),
-        cudaDevice_(engine::resolveCuda(workspace_.device(), options.cuda)),
-        frame_(workspace_),
-        integral_(workspace_),
-        finder_(options.keypoints ? makeSourceFinder(options.keypoints) : makeHessianFinder(workspace_)),
-        booster_(makeBooster(workspace_.device(), {options.classifiers, options.selectors, options.features},
-                             options.seed, cudaDevice_, options.timePasses)),
-        timer_(options.timePasses) {
-    setThreshold(options.threshold);
-  }
+  TrackerPipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings)),
+        options_(own<TrackerOptions>()),
+        cudaDevice_(engine::resolveCuda(workspace().device(), options_.cuda)),
+        frame_(workspace()),
+        integral_(workspace()),
+        finder_(options_.keypoints ? makeSourceFinder(options_.keypoints) : makeHessianFinder(workspace())),
+        booster_(makeBooster(workspace().device(), {options_.classifiers, options_.selectors, options_.features},
+                             options_.seed, cudaDevice_, options_.timePasses)),
+        timer_(options_.timePasses) {}
 
-  template <typename Input>
-  Track add(const Input& input, const Quad& quad) {
-    const Scope scope(workspace_.device());
-    load(input);
+  [[nodiscard]] bool needsColour() const override { return false; }
+
+  Result add(const Frame& frame, const Quad& quad) override {
+    const engine::Device::Scope scope(workspace().device());
+    requireNoneInFlight("add");
+    check(frame);
+    load(frame);
     FirstView view(rectifier_, quad);
     withKeypoints([] {},
                   [&](std::span<const Sample> keypoints) {
                     targets_.emplace_back(nextId_, quad, std::move(view), *booster_, keypoints, options_);
                   });
     ++nextId_;
-    return targets_.back().track();
+    return Result(tracks());
   }
 
-  void remove(int id) {
-    const Scope scope(workspace_.device());
+  Result remove(int id) override {
+    const engine::Device::Scope scope(workspace().device());
+    requireNoneInFlight("remove");
     if (std::erase_if(targets_, [id](const Target& target) { return target.track().id == id; }) == 0)
       fail(ErrorKind::Argument, "no object has the id {}", id);
+    return Result(tracks());
   }
 
-  template <typename Input>
-  std::vector<Track> track(const Input& input) {
-    const Scope scope(workspace_.device());
-    load(input);
+  [[nodiscard]] bool usesHistory() const override { return true; }
+  [[nodiscard]] bool usesCuda() const override { return cudaDevice_.has_value(); }
+
+ private:
+  void start(const Frame& frame) override {
+    load(frame);
     const auto follow = [&] {
       for (Target& target : targets_) timer_.time("follow", [&] { target.follow(rectifier_); });
     };
@@ -59,45 +66,41 @@ class Tracker::Impl {
       const std::vector<Track> last = tracks();
       for (Target& target : targets_) target.settle({&rectifier_, keypoints, last}, options_.threshold, timer_);
     });
-    return tracks();
   }
 
-  void setThreshold(float threshold) {
-    requireRange("the threshold", threshold, 0, 1);
-    options_.threshold = threshold;
-  }
+  Result finish() override { return Result(tracks()); }
 
-  [[nodiscard]] const engine::Workspace& workspace() const { return workspace_; }
-  [[nodiscard]] bool usesCuda() const { return cudaDevice_.has_value(); }
-  [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
-
- private:
   [[nodiscard]] std::vector<Track> tracks() const {
     std::vector<Track> tracks(targets_.size());
     std::ranges::transform(targets_, tracks.begin(), &Target::track);
     return tracks;
   }
 
-  template <typename Input>
-  void load(const Input& input) {
-    workspace_.timer().beginFrame();
-    timer_.collect();
-    frame_.load(input);
-    const cv::Size size = frame_.pixels().size();
-    if (std::exchange(size_, size) != size) booster_->forgetTexture();
-    rectifier_.load(frame_.pixels());
+  /// In software, the host sums far faster than the passes do.
+  [[nodiscard]] bool sumsOnHost() const {
+    return options_.executor == Executor::Auto && context().info().software &&
+           static_cast<std::size_t>(size_.area()) <= IntegralImage::kMaxHostPixels;
   }
 
-  /// All objects share the frame's keypoints, their features, and its one crossing to CUDA. The host does `meanwhile`
-  /// as the GPU finds the keypoints and crosses.
+  void load(const Frame& frame) {
+    workspace().timer().beginFrame();
+    timer_.collect();
+    frame_.load(frame);
+    if (size_ != frame.size()) booster_->forgetTexture();
+    size_ = frame.size();
+    if (!dataOf(frame).texture || sumsOnHost() || options_.keypoints) return rectifier_.load(frame_.pixels());
+    rectifier_.load(size_, [this](const cv::Rect& region) { return frame_.read(region); });
+  }
+
+  /// All objects share the frame's keypoints, their features, and its one GL-CUDA switch. The host does `meanwhile`
+  /// as the GPU finds the keypoints and switches to CUDA.
   template <typename Meanwhile, typename Work>
   void withKeypoints(Meanwhile meanwhile, Work work) {
-    const bool byHost = options_.executor == Executor::Auto && workspace_.device().info().software &&
-                        frame_.pixels().total() <= IntegralImage::kMostHostPixels;
-    const engine::Texture& integral = byHost ? integral_.upload(frame_.pixels()) : integral_.run(frame_.texture());
-    finder_->start(frame_.pixels(), integral);
+    const engine::Texture& integral =
+        sumsOnHost() ? integral_.upload(frame_.pixels()) : integral_.run(frame_.texture());
+    finder_->start(options_.keypoints ? frame_.pixels() : cv::Mat(), integral);
     try {
-      booster_->borrow(integral);
+      booster_->mapIntegral(integral);
       meanwhile();
       if (finder_->needsIntegralAgain()) booster_->close();
       const std::vector<cv::KeyPoint> found = finder_->finish();
@@ -114,14 +117,14 @@ class Tracker::Impl {
   }
 
   void collectTimes() {
-    workspace_.timer().endFrame();
-    passTimes_ = workspace_.timer().collect();
+    workspace().timer().endFrame();
+    std::vector<PassTime> all = workspace().timer().collect();
     for (const std::vector<PassTime>& times : {booster_->finish(), timer_.collect()})
-      passTimes_.insert(passTimes_.end(), times.begin(), times.end());
+      all.insert(all.end(), times.begin(), times.end());
+    setPassTimes(std::move(all));
   }
 
-  TrackerOptions options_;
-  engine::Workspace workspace_;
+  const TrackerOptions& options_;
   std::optional<int> cudaDevice_;
   GreyFrame frame_;
   IntegralImage integral_;
@@ -132,34 +135,30 @@ class Tracker::Impl {
   std::vector<Target> targets_;
   int nextId_ = 0;
   cv::Size size_;
-  std::vector<PassTime> passTimes_;
 };
 
-Tracker::Tracker(const Context& context, const TrackerOptions& options) {
-  requireRange("the number of classifiers", options.classifiers, 12, 1024);
-  requireRange("the number of features", options.features, 16, kMostFeatures);
+}  // namespace
+
+std::unique_ptr<Pipeline> makeTrackerPipeline(const Spec& spec, const Context& context, Settings settings) {
+  const auto& options = std::any_cast<const TrackerOptions&>(settings);
   requireRange("the number of selectors", options.selectors, 1, std::min(options.features, 128));
-  requireRange("the number of samples", options.samples, 12, kMostSamples);
-  const Scope scope(deviceOf(context));
-  impl_ = std::make_unique<Impl>(context, options);
+  return std::make_unique<TrackerPipeline>(spec, context, std::move(settings));
 }
 
-Tracker::Tracker(Tracker&&) noexcept = default;
-Tracker& Tracker::operator=(Tracker&&) noexcept = default;
-Tracker::~Tracker() = default;
+Tracker::Tracker(const Context& context, const TrackerOptions& options)
+    : PipelineBase(makePipeline(trackSpec(), context, options)) {}
 
-Track Tracker::add(const cv::Mat& image, const Quad& quad) { return impl_->add(image, quad); }
-Track Tracker::add(const TextureView& texture, const Quad& quad) { return impl_->add(texture, quad); }
-Track Tracker::add(const cv::Mat& image, const cv::Rect2f& box) { return impl_->add(image, quadOf(box)); }
-Track Tracker::add(const TextureView& texture, const cv::Rect2f& box) { return impl_->add(texture, quadOf(box)); }
-void Tracker::remove(int id) { impl_->remove(id); }
-std::vector<Track> Tracker::track(const cv::Mat& image) { return impl_->track(image); }
-std::vector<Track> Tracker::track(const TextureView& texture) { return impl_->track(texture); }
-void Tracker::setThreshold(float threshold) { impl_->setThreshold(threshold); }
-Executor Tracker::executor() const { return impl_->workspace().executor(); }
-bool Tracker::usesCuda() const { return impl_->usesCuda(); }
-const std::vector<PassTime>& Tracker::passTimes() const { return impl_->passTimes(); }
-std::vector<std::string> Tracker::textureNames() const { return impl_->workspace().textureNames(); }
-TextureView Tracker::texture(std::string_view name) const { return impl_->workspace().texture(name).view(); }
+Track Tracker::add(const cv::Mat& image, const Quad& quad) { return add(exclusiveFrame(image), quad); }
+Track Tracker::add(const TextureView& texture, const Quad& quad) { return add(Frame(texture), quad); }
+Track Tracker::add(const Frame& frame, const Quad& quad) { return pipeline().add(frame, quad).items<Track>().back(); }
+Track Tracker::add(const cv::Mat& image, const cv::Rect2f& box) { return add(image, quadOf(box)); }
+Track Tracker::add(const TextureView& texture, const cv::Rect2f& box) { return add(texture, quadOf(box)); }
+Track Tracker::add(const Frame& frame, const cv::Rect2f& box) { return add(frame, quadOf(box)); }
+void Tracker::remove(int id) { pipeline().remove(id); }
+std::vector<Track> Tracker::track(const cv::Mat& image) { return track(exclusiveFrame(image)); }
+std::vector<Track> Tracker::track(const TextureView& texture) { return track(Frame(texture)); }
+std::vector<Track> Tracker::track(const Frame& frame) { return pipeline().run(frame).items<Track>(); }
+std::vector<Track> Tracker::collect() { return pipeline().collect().items<Track>(); }
+void Tracker::setThreshold(float threshold) { pipeline().set("threshold", threshold); }
 
 }  // namespace fragsight

@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 
 namespace fragsight::user {
 namespace {

@@ -7,7 +7,7 @@
 // only.
 namespace fragsight::user {
 
-constexpr std::size_t kMostInputs = engine::kTextureUnits;
+constexpr std::size_t kMaxInputs = engine::kTextureUnits;
 
 bool isDirective(const engine::SourceLine& line);
 

@@ -1,5 +1,5 @@
 #include "engine/arithmetic.hpp"
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 #include "engine/texel_copy.hpp"
 #include "passes/fft/canvas.hpp"
 #include "passes/fft/filter_bank.hpp"
@@ -21,21 +21,21 @@ class ConvolutionStep : public Step {
           wrap_.run(target, {{"taps", kernel_}, {"tapCount", kernel_.size}, {"planeSize", plane}});
         }) {}
 
-  void run(Scene& scene, int /*repeats*/) override {
-    const TextureView& image = scene.view(step_.inputs.front());
-    engine::Texture& target = *scene.textures[step_.target];
+  void run(FrameState& state, int /*repeats*/) override {
+    const TextureView& image = state.view(step_.inputs.front());
+    engine::Texture& target = *state.textures[step_.target];
     const int channels = CV_MAT_CN(engine::traitsOf(image.format).matType);
-    takeKernel(scene.view(*step_.kernel));
+    takeKernel(state.view(*step_.kernel));
     const CanvasPlan& plan = *canvas_->prepare({{image.size}});
-    for (int sheet = 0; sheet < std::ssize(plan.sheets()); ++sheet) {
-      bank_.load(canvas_->paint(image, channels, sheet));
+    for (int page = 0; page < std::ssize(plan.pages()); ++page) {
+      bank_.load(canvas_->paint(image, channels, page));
       const engine::Texture& responses = bank_.respond(0, channels);
-      const Patch& patch = plan.sheets()[sheet].patches.front();
-      const cv::Rect area = plan.tile(patch).reported;
+      const AtlasTile& placed = plan.pages()[page].tiles.front();
+      const cv::Rect area = plan.regionOf(placed).reported;
       const bool whole = area.size() == image.size;
       engine::Texture& tile = whole ? target : workspace_.texture("tile", {target.view().format, area.size()});
       gather_.run(tile, {{"responses", responses},
-                         {"corner", area.tl() + CanvasPlan::offsetOf(patch)},
+                         {"corner", area.tl() + CanvasPlan::offsetOf(placed)},
                          {"planeWidth", plan.plane().width},
                          {"channels", channels}});
       if (!whole) engine::copyTexels(tile.view(), target, area.tl());
@@ -47,8 +47,8 @@ class ConvolutionStep : public Step {
     kernel_ = kernel;
     if (!kernelIsLookup_) bank_.forgetKernels();
     // In steps, so that a parameter which sets the kernel's size seldom calls for a new canvas.
-    const cv::Size reach(roundUp(kernel.size.width / 2, kTransformGrain / 2),
-                         roundUp(kernel.size.height / 2, kTransformGrain / 2));
+    const cv::Size reach(roundUp(kernel.size.width / 2, kTransformAlignment / 2),
+                         roundUp(kernel.size.height / 2, kTransformAlignment / 2));
     if (!canvas_ || reach != reach_) canvas_.emplace(workspace_, CanvasNeeds{.reach = reach}, step_.border);
     reach_ = reach;
   }

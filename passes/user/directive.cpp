@@ -15,7 +15,7 @@ namespace {
 
 using engine::isWordCharacter;
 
-constexpr std::size_t kLongestName = 64;
+constexpr std::size_t kMaxNameLength = 64;
 
 bool isDigit(char character) { return character >= '0' && character <= '9'; }
 
@@ -30,7 +30,8 @@ std::size_t editDistance(std::string_view left, std::string_view right) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 1; i < row.size(); ++i) {
       const std::size_t replaced = diagonal + (sameLetter(letter, right[i - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
     }
   }
   return row.back();
@@ -48,7 +49,7 @@ std::size_t readNumber(std::string_view text, double& value) {
 }  // namespace
 
 std::string readTypedFile(const std::filesystem::path& path) {
-  return plainText(path, readWholeFile(path, kMostTypedMegabytes));
+  return plainText(path, readWholeFile(path, kMaxTypedMegabytes));
 }
 
 std::string plainText(const std::string& file, std::string_view bytes) {
@@ -60,7 +61,7 @@ std::string plainText(const std::string& file, std::string_view bytes) {
 std::string suggestion(std::string_view typed, const std::vector<std::string>& choices) {
   if (choices.empty()) return "there are none";
   const auto distance = [typed](const std::string& choice) {
-    return editDistance(typed.substr(0, 2 * kLongestName), choice);
+    return editDistance(typed.substr(0, 2 * kMaxNameLength), choice);
   };
   const std::string& nearest = *std::ranges::min_element(choices, {}, distance);
   if (distance(nearest) <= std::min<std::size_t>(2, typed.size() / 2))
@@ -90,7 +91,7 @@ bool Directive::atNumber() const { return !atEnd() && (isDigit(rest_.front()) ||
 
 void Directive::failExpecting(std::string_view what) const {
   place_.fail("expected {}, but {}{}{}", what,
-              atEnd() ? "the line ends" : fmt::format("found '{}'", rest_.substr(0, kLongestName)),
+              atEnd() ? "the line ends" : fmt::format("found '{}'", rest_.substr(0, kMaxNameLength)),
               example_.empty() ? "" : "; write it like this: ", example_);
 }
 
@@ -113,7 +114,7 @@ std::size_t Directive::choice(std::string_view what, const std::vector<std::stri
   for (std::size_t index = 0; index < keywords.size(); ++index) {
     if (accept(keywords[index])) return index;
   }
-  const std::string_view typed = engine::firstToken(rest_).substr(0, kLongestName);
+  const std::string_view typed = engine::firstToken(rest_).substr(0, kMaxNameLength);
   place_.fail("'{}' is not a {}; {}", typed, what, suggestion(typed, keywords));
 }
 
@@ -122,7 +123,7 @@ std::string Directive::name() {
   std::size_t length = 0;
   const auto inWord = [this](std::size_t at) { return at < rest_.size() && isWordCharacter(rest_[at]); };
   while (inWord(length) || (inWord(length + 1) && rest_[length] == '.')) ++length;
-  if (length > kLongestName) place_.fail("a name is over {} characters long; shorten it", kLongestName);
+  if (length > kMaxNameLength) place_.fail("a name is over {} characters long; shorten it", kMaxNameLength);
   return std::string(take(length));
 }
 

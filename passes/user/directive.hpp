@@ -34,7 +34,7 @@ struct Place {
   }
 };
 
-constexpr int kMostTypedMegabytes = 1;
+constexpr int kMaxTypedMegabytes = 1;
 
 /// A file that someone typed.
 std::string readTypedFile(const std::filesystem::path& path);

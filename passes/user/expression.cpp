@@ -8,7 +8,7 @@ namespace fragsight::user {
 namespace {
 
 constexpr int kDeepest = 32;
-constexpr std::size_t kMostTerms = 1000;
+constexpr std::size_t kMaxTerms = 1000;
 
 /// So that 0.07 * 100 rounds up to 7, and 0.29 * 100 down to 29.
 constexpr double kSlack = 1e-9;
@@ -58,8 +58,8 @@ void Expression::readProduct(Directive& directive, int depth) {
 }
 
 void Expression::readFactor(Directive& directive, int depth) {
-  if (depth > kDeepest || terms_.size() > kMostTerms)
-    place_.fail("the expression is over {} deep or {} terms long; simplify it", kDeepest, kMostTerms);
+  if (depth > kDeepest || terms_.size() > kMaxTerms)
+    place_.fail("the expression is over {} deep or {} terms long; simplify it", kDeepest, kMaxTerms);
   if (directive.accept("-")) {
     terms_.emplace_back();
     readFactor(directive, depth + 1);

@@ -5,14 +5,14 @@
 namespace fragsight::user {
 
 Recipe Files::readRecipe(const std::filesystem::path& file) {
-  constexpr int kMostLookupMegabytes = 200;
+  constexpr int kMaxLookupMegabytes = 200;
   sought_.insert(file);
-  Recipe recipe = parseRecipe(file, plainText(file, read(file, kMostTypedMegabytes)),
+  Recipe recipe = parseRecipe(file, plainText(file, read(file, kMaxTypedMegabytes)),
                               [this](const std::string& path) { return includedText(path); });
   for (TextureRecipe& texture : recipe.textures) {
     if (texture.lookup.empty()) continue;
     sought_.insert(texture.lookup);
-    texture.place.answerFor([&] { texture.lookupBytes = read(texture.lookup, kMostLookupMegabytes); });
+    texture.place.answerFor([&] { texture.lookupBytes = read(texture.lookup, kMaxLookupMegabytes); });
   }
   return recipe;
 }
@@ -27,7 +27,7 @@ std::optional<std::string> Files::includedText(const std::string& path) {
   sought_.insert(path);
   std::error_code missing;
   const bool exists = contents_.contains(path) || (onDisk_ && std::filesystem::exists(path, missing));
-  return exists ? std::optional(plainText(path, read(path, kMostTypedMegabytes))) : std::nullopt;
+  return exists ? std::optional(plainText(path, read(path, kMaxTypedMegabytes))) : std::nullopt;
 }
 
 }  // namespace fragsight::user

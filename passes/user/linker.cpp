@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 #include "passes/user/code_checks.hpp"
 #include "passes/user/recipe.hpp"
 

@@ -9,13 +9,13 @@
 namespace fragsight::user {
 
 cv::Mat decodeLookup(const std::filesystem::path& path, std::string_view file) {
-  constexpr double kMostPixels = 4096 * 4096;
+  constexpr double kMaxLookupPixels = 4096 * 4096;
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto length = static_cast<int>(file.size());
   cv::Size size;
   int stored = 0;
   if (stbi_info_from_memory(bytes, length, &size.width, &size.height, &stored) != 0 &&
-      cv::Size2d(size).area() > kMostPixels) {
+      cv::Size2d(size).area() > kMaxLookupPixels) {
     fail(ErrorKind::File, "{} is {}x{}; a lookup may have as many pixels as 4096x4096", path.string(), size.width,
          size.height);
   }

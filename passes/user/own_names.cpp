@@ -9,9 +9,10 @@ namespace fragsight::user {
 namespace {
 
 constexpr std::string_view kPrefix = "fragsight_";
-constexpr auto kExecutorsNames = std::to_array<std::string_view>(
-    {"DRAWN_LAYERS", "EACH_DRAWN_LAYER", "EACH_LAYER", "LAYERED", "LAYERS", "PASS_GROUP_HEIGHT", "PASS_GROUP_WIDTH",
-     "STORES", "TARGET_FORMAT", "TARGET_IMAGE", "TEXEL", "drawnLayers", "store", "targetImage"});
+constexpr auto kExecutorsNames =
+    std::to_array<std::string_view>({"DRAWN_LAYERS", "EACH_DRAWN_LAYER", "EACH_LAYER", "HALF_TARGET", "LAYERED",
+                                     "LAYERS", "PASS_GROUP_HEIGHT", "PASS_GROUP_WIDTH", "SRGB_TARGET", "STORES",
+                                     "TARGET_FORMAT", "TARGET_IMAGE", "TEXEL", "drawnLayers", "store", "targetImage"});
 
 }  // namespace
 

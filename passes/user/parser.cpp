@@ -3,7 +3,7 @@
 #include <limits>
 #include <set>
 
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 #include "passes/user/code_checks.hpp"
 #include "passes/user/recipe.hpp"
 
@@ -12,9 +12,9 @@ namespace {
 
 using Kind = StepRecipe::Kind;
 
-constexpr std::size_t kMostTextures = 256;
-constexpr std::size_t kMostParameters = 256;
-constexpr int kMostLevels = 64;
+constexpr std::size_t kMaxTextures = 256;
+constexpr std::size_t kMaxParameters = 256;
+constexpr int kMaxLevels = 64;
 constexpr int kDefaultLevels = 4;
 
 constexpr std::array kFormats{Format::R8,    Format::RGBA8, Format::R32F,   Format::RG32F,    Format::RGBA32F,
@@ -76,8 +76,8 @@ class Parser {
   }
 
   void addTexture(TextureRecipe texture) {
-    if (recipe_.textures.size() > kMostTextures)
-      texture.place.fail("the limit is {} passes, levels and lookups; merge some, or use //!repeat", kMostTextures);
+    if (recipe_.textures.size() > kMaxTextures)
+      texture.place.fail("the limit is {} passes, levels and lookups; merge some, or use //!repeat", kMaxTextures);
     recipe_.textures.push_back(std::move(texture));
   }
 
@@ -137,8 +137,8 @@ class Parser {
   void readParameter(Directive& directive) {
     using Type = ShaderParameter::Type;
     const Place& place = directive.place();
-    if (recipe_.parameters.size() == kMostParameters)
-      place.fail("the limit is {} parameters; put the values in a lookup", kMostParameters);
+    if (recipe_.parameters.size() == kMaxParameters)
+      place.fail("the limit is {} parameters; put the values in a lookup", kMaxParameters);
     const auto type = static_cast<Type>(directive.choice("parameter's type", {"float", "int", "bool"}));
     const std::string name = directive.name();
     claim(place, name);
@@ -178,7 +178,7 @@ class Parser {
 
   static void addInput(StepRecipe& step, const Input& input) {
     if (std::ranges::find(step.inputs, input.name, &Input::name) != step.inputs.end()) return;
-    if (step.inputs.size() == kMostInputs) input.place.fail("the limit is {} inputs; split the pass", kMostInputs);
+    if (step.inputs.size() == kMaxInputs) input.place.fail("the limit is {} inputs; split the pass", kMaxInputs);
     step.inputs.push_back(input);
   }
 
@@ -204,7 +204,7 @@ class Parser {
   }
 
   void readLevels(Directive& directive) {
-    stepFor(directive, Kind::Pyramid).levels = directive.wholeNumber(1, kMostLevels);
+    stepFor(directive, Kind::Pyramid).levels = directive.wholeNumber(1, kMaxLevels);
   }
 
   void readRatio(Directive& directive) {

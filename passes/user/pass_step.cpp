@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/device.hpp"
-#include "engine/gl.hpp"
+#include "engine/format.hpp"
 #include "engine/pass.hpp"
 #include "passes/user/code_checks.hpp"
 #include "passes/user/own_names.hpp"
@@ -76,26 +76,27 @@ class PassStep : public Step {
       cutShort_ = engine::Buffer(device_, engine::Buffer::Kind::MappedForReading, sizeof(std::uint32_t));
       *cutShort_.mapped() = {};
     }
-    offer("FragsightLoops", [this](const Scene&) { return cutShort_.whole(); });
-    offer("fragsightTurns", [](const Scene&) { return 2; });
-    offer("frameIndex", [](const Scene& scene) { return scene.frameIndex; });
-    offer("iteration", [this](const Scene&) { return iteration_; });
-    offer("iterationCount", [this](const Scene&) { return repeats_; });
+    offer("FragsightLoops", [this](const FrameState&) { return cutShort_.whole(); });
+    offer("fragsightTurns", [](const FrameState&) { return 2; });
+    offer("frameIndex", [](const FrameState& state) { return state.frameIndex; });
+    offer("iteration", [this](const FrameState&) { return iteration_; });
+    offer("iterationCount", [this](const FrameState&) { return repeats_; });
     for (const ShaderParameter& parameter : recipe.parameters)
-      offer(parameter.name, [&parameter](const Scene&) { return valueOf(parameter); });
+      offer(parameter.name, [&parameter](const FrameState&) { return valueOf(parameter); });
     for (const Input& input : step.inputs) {
-      offer(input.name + ".texels", [this, &input](const Scene& scene) { return view(scene, input); });
-      offer(input.name + ".size", [this, &input](const Scene& scene) { return cv::Point(view(scene, input).size); });
+      offer(input.name + ".texels", [this, &input](const FrameState& state) { return view(state, input); });
+      offer(input.name + ".size",
+            [this, &input](const FrameState& state) { return cv::Point(view(state, input).size); });
     }
   }
 
-  void run(Scene& scene, int repeats) override {
-    engine::Texture& target = *scene.textures[step_.target];
+  void run(FrameState& state, int repeats) override {
+    engine::Texture& target = *state.textures[step_.target];
     if (repeats > 1) spare_.reshape({target.view().format, target.size()});
     const engine::PingPong pair(target, spare_);
     repeats_ = repeats;
     for (iteration_ = 0; iteration_ < repeats; ++iteration_) {
-      for (std::size_t i = 0; i < arguments_.size(); ++i) arguments_[i].value = sources_[i](scene);
+      for (std::size_t i = 0; i < arguments_.size(); ++i) arguments_[i].value = sources_[i](state);
       pass_.run(iteration_ == 0 ? pair.front() : pair.back(), arguments_);
       if (iteration_ > 0) pair.swap();
     }
@@ -103,7 +104,7 @@ class PassStep : public Step {
   }
 
  private:
-  using Source = std::function<Argument::Value(const Scene&)>;
+  using Source = std::function<Argument::Value(const FrameState&)>;
 
   const engine::Program& compile(const Recipe& recipe) {
     try {
@@ -115,18 +116,19 @@ class PassStep : public Step {
   }
 
   void requireWholeLoops() {
-    glMemoryBarrier(GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT);
-    engine::Fence(device_).wait();
-    if (std::exchange(*cutShort_.mapped(), {}) == std::byte()) return;
+    engine::Fence::afterStores(device_).wait();
+    std::byte& cutShort = *cutShort_.mapped();
+    if (cutShort == std::byte()) return;
+    cutShort = {};
     fail(ErrorKind::Argument,
          "the loops of '{}' take over 65,535 turns for one texel, which is the limit in software; split the work, such "
          "as into a pass along the rows and one down the columns",
          step_.name);
   }
 
-  [[nodiscard]] const TextureView& view(const Scene& scene, const Input& input) const {
+  [[nodiscard]] const TextureView& view(const FrameState& state, const Input& input) const {
     const bool own = input.texture == step_.target && !input.previous;
-    return scene.view(own && iteration_ == 0 ? *step_.start : input);
+    return state.view(own && iteration_ == 0 ? *step_.start : input);
   }
 
   const StepRecipe& step_;

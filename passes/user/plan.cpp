@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "passes/common/frame.hpp"
+#include "passes/core/frame_texture.hpp"
 
 namespace fragsight::user {
 namespace {
 
 using Value = Expression::Value;
 
-constexpr int kMostRuns = 100'000;
-constexpr int kLongestKernel = 1025;
+constexpr int kMaxRuns = 100'000;
+constexpr int kMaxKernelSide = 1025;
 
 /// The slack is for products such as 0.29 * 100.
 double roundedDown(double value) { return std::floor(value + 1e-9); }
@@ -79,17 +79,17 @@ class Planner {
   int repeatsOf(const StepRecipe& step) {
     const double count = roundedDown(evaluate(*step.repeat).value_or(Value{1, 1}).x);
     runs_ += count;
-    if (count >= 1 && runs_ <= kMostRuns) return static_cast<int>(count);
+    if (count >= 1 && runs_ <= kMaxRuns) return static_cast<int>(count);
     refuse(step.repeat->place(),
            fmt::format("'{}' repeats {:g} times; it must be at least 1, and the limit is {} repeats in a frame",
-                       step.name, count, kMostRuns));
+                       step.name, count, kMaxRuns));
   }
 
   void planStage(const StepRecipe& step) {
     const cv::Size kernel = step.kernel ? plan_.sizes[step.kernel->texture] : cv::Size();
-    if (std::max(kernel.width, kernel.height) > kLongestKernel) {
+    if (std::max(kernel.width, kernel.height) > kMaxKernelSide) {
       refuse(step.kernel->place, fmt::format("the kernel '{}' is {}x{}; the limit is {} a side, so give it a //!size",
-                                             step.kernel->name, kernel.width, kernel.height, kLongestKernel));
+                                             step.kernel->name, kernel.width, kernel.height, kMaxKernelSide));
     }
     const cv::Size image = plan_.sizes[step.inputs.front().texture];
     for (int level = 0; level < step.levels; ++level) {

@@ -10,30 +10,30 @@ class PyramidStep : public Step {
   PyramidStep(const Context& context, Executor executor, const StepRecipe& step)
       : step_(step),
         workspace_(context, {.executor = executor}),
-        pyramid_(workspace_, {.grain = {kPixelsPerTexel, 1}, .antialias = true, .colour = true}),
+        pyramid_(workspace_, {.alignment = {kPixelsPerTexel, 1}, .antialias = true, .colour = true}),
         unpack_(workspace_, "level", "user/level.glsl") {}
 
-  void run(Scene& scene, int /*repeats*/) override {
-    const TextureView& image = scene.view(step_.inputs.front());
-    if (image.size != planned_) plan(scene, image.size);
+  void run(FrameState& state, int /*repeats*/) override {
+    const TextureView& image = state.view(step_.inputs.front());
+    if (image.size != planned_) plan(state, image.size);
     pyramid_.load({image, image.size});
-    for (int sheet = 0; sheet < std::ssize(sheets_); ++sheet) {
-      const engine::Texture& atlas = pyramid_.render(sheet);
-      for (const Patch& patch : sheets_[sheet].patches)
-        unpack_.run(*scene.textures[patch.tag], {{"atlas", atlas}, {"origin", patch.origin}});
+    for (int page = 0; page < std::ssize(pages_); ++page) {
+      const engine::Texture& atlas = pyramid_.render(page);
+      for (const AtlasTile& tile : pages_[page].tiles)
+        unpack_.run(*state.textures[tile.tag], {{"atlas", atlas}, {"origin", tile.origin}});
     }
   }
 
  private:
-  void plan(const Scene& scene, cv::Size image) {
+  void plan(const FrameState& state, cv::Size image) {
     planned_ = {};  // Should the rest throw, the tables match no size.
-    std::vector<Patch> patches;
+    std::vector<AtlasTile> tiles;
     for (int texture = step_.target; texture < step_.target + step_.levels; ++texture) {
-      const cv::Size level = scene.textures[texture]->size();
-      patches.push_back({level, {0, 0, roundUp(level.width, kPixelsPerTexel), level.height}, texture});
+      const cv::Size level = state.textures[texture]->size();
+      tiles.push_back({level, {0, 0, roundUp(level.width, kPixelsPerTexel), level.height}, texture});
     }
-    sheets_ = packSheets(std::move(patches), workspace_.device().limits().textureSize);
-    pyramid_.plan(image, sheets_);
+    pages_ = packAtlas(std::move(tiles), workspace_.device().limits().textureSize);
+    pyramid_.plan(image, pages_);
     planned_ = image;
   }
 
@@ -41,7 +41,7 @@ class PyramidStep : public Step {
   engine::Workspace workspace_;
   Pyramid pyramid_;
   engine::Pass unpack_;
-  std::vector<Sheet> sheets_;
+  std::vector<AtlasPage> pages_;
   cv::Size planned_;
 };
 

@@ -1,109 +1,149 @@
 #include <fragsight/shader_pipeline.hpp>
 
-#include <algorithm>
-#include <set>
-
-#include "passes/user/files.hpp"
-#include "passes/user/pipeline.hpp"
+#include "passes/core/frame_queue.hpp"
+#include "passes/user/runner.hpp"
+#include "passes/user/spec.hpp"
 
 namespace fragsight {
 namespace {
 
-namespace fs = std::filesystem;
-using Scope = engine::Device::Scope;
-
-}  // namespace
-
-class ShaderPipeline::Impl : public user::Pipeline {
+/// A runner with frames in flight, whose outputs come back to the host.
+class UserPipeline : public Pipeline {
  public:
-  Impl(const Context& context, fs::path file, ShaderOptions options, user::Recipe recipe, std::set<fs::path> files)
-      : Pipeline(context, std::move(recipe), options),
-        context_(context),
-        file_(std::move(file)),
-        options_(std::move(options)),
-        files_(std::move(files)) {}
+  UserPipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings)),
+        options_(own<ShaderSettings>()),
+        runner_(workspace(), *options_.recipe, options_),
+        queue_(workspace(), depth(), [] { return Readbacks(); }),
+        outputs_(std::make_shared<const Names>(recipe().outputsFor(options_.outputs))) {}
 
-  template <typename Input>
-  Textures run(const Input& input) {
-    const Scope scope(deviceOf(context_));
-    requireNoneInFlight("run");
-    submit(input);
-    return collect();
+  void set(std::string_view name, double value) override {
+    runner_.set(name, value);
+    options_.parameters[std::string(name)] = value;
   }
 
-  void set(std::string_view parameter, double value) {
-    runner().set(parameter, value);
-    options_.parameters[std::string(parameter)] = value;
-  }
-
-  void chooseOutputs(const Names& names) {
-    setOutputs(names);
+  void setOutputs(const Names& names) {
+    outputs_ = std::make_shared<const Names>(recipe().outputsFor(names));
     options_.outputs = names;
   }
 
-  std::unique_ptr<Impl> reloaded() {
+  /// If this throws, `sought` has gained the files that the new version names.
+  std::unique_ptr<Pipeline> reloaded() {
     requireNoneInFlight("reload");
-    user::Files files;
+    Settings next = settings();
     try {
-      user::Recipe recipe = files.readRecipe(file_);
-      ShaderOptions options = recipe.optionsThatSuit(options_);
-      return std::make_unique<Impl>(context_, file_, std::move(options), std::move(recipe), files.sought());
+      spec().source->reread(next);
+      return makePipeline(spec(), context(), next);
     } catch (const Error&) {
-      files_.insert(files.sought().begin(), files.sought().end());
+      options_.sought.merge(std::any_cast<ShaderSettings&>(next).sought);
       throw;
     }
   }
 
+  [[nodiscard]] std::vector<Column> namedColumns() const override {
+    std::vector<Column> columns;
+    for (const std::string& name : *outputs_) {
+      const std::size_t channels = CV_MAT_CN(engine::traitsOf(declared(name).format).matType);
+      for (std::size_t channel = 0; channel < channels; ++channel)
+        columns.push_back({name + '_' + "rgba"[channel], "textures", name, channel});
+    }
+    for (const std::string& name : options_.timePasses ? recipe().passNames() : Names())
+      columns.push_back({name + "_ms", "milliseconds", name});
+    return columns;
+  }
+
+  [[nodiscard]] bool usesHistory() const override { return recipe().usesHistory(); }
+  void reset() override { runner_.reset(); }
+  [[nodiscard]] std::string picture() const override { return recipe().resultNames().back(); }
+  [[nodiscard]] Names textureNames() override { return recipe().textureNames(); }
+  [[nodiscard]] TextureView texture(std::string_view name) override {
+    return runner_.texture(recipe().textureIndex(name));
+  }
+
+  [[nodiscard]] const user::Recipe& recipe() const { return runner_.recipe(); }
+  [[nodiscard]] const Names& outputs() const { return *outputs_; }
   [[nodiscard]] const user::TextureRecipe& declared(std::string_view name) const {
     return recipe().textures[recipe().textureIndex(name)];
   }
-  [[nodiscard]] const Context& context() const { return context_; }
-  [[nodiscard]] const std::set<fs::path>& files() const { return files_; }
+
+ protected:
+  void check(const Frame& frame) const override { runner_.check(frame); }
 
  private:
-  Context context_;
-  fs::path file_;
-  ShaderOptions options_;  ///< With what has been chosen since.
-  std::set<fs::path> files_;
+  /// One frame's outputs on their way to the host.
+  struct Readbacks {
+    std::vector<engine::Readback> each;
+    engine::Fence done;
+  };
+
+  void start(const Frame& frame) override {
+    queue_.push([&](auto& slot) {
+      runner_.run(frame);
+      auto& [each, done] = slot.list;
+      while (each.size() < outputs_->size()) each.emplace_back(workspace().device());
+      for (std::size_t i = 0; i < outputs_->size(); ++i) each[i].start(texture((*outputs_)[i]));
+      done = engine::Fence(workspace().device());
+      slot.plan = outputs_;
+    });
+  }
+
+  bool finished() override { return queue_.oldest().list.done.passed(); }
+
+  Result finish() override {
+    auto& [readbacks, names] = queue_.pop();
+    setPassTimes(queue_.passTimes());
+    readbacks.done.wait();
+    TexturesItem item{{}, passTimes()};
+    for (std::size_t i = 0; const std::string& name : *names)
+      item.textures.push_back({name, declared(name).format, readbacks.each[i++].finish().clone()});
+    return Result(std::vector{std::move(item)});
+  }
+
+  ShaderSettings& options_;
+  user::Runner runner_;
+  FrameQueue<Names, Readbacks> queue_;
+  std::shared_ptr<const Names> outputs_;
 };
 
-ShaderPipeline::ShaderPipeline(const Context& context, const fs::path& file, const ShaderOptions& options) {
-  user::Files files;
-  user::Recipe recipe = files.readRecipe(file);
-  const Scope scope(deviceOf(context));
-  impl_ = std::make_unique<Impl>(context, file, options, std::move(recipe), files.sought());
+UserPipeline& asUser(Pipeline& pipeline) { return static_cast<UserPipeline&>(pipeline); }
+
+ShaderPipeline::Textures texturesOf(const Result& result) {
+  ShaderPipeline::Textures textures;
+  for (const TextureValue& texture : result.items<TexturesItem>().front().textures)
+    textures[texture.name] = texture.texels;
+  return textures;
 }
 
-ShaderPipeline::ShaderPipeline(ShaderPipeline&&) noexcept = default;
-ShaderPipeline& ShaderPipeline::operator=(ShaderPipeline&&) noexcept = default;
-ShaderPipeline::~ShaderPipeline() = default;
+}  // namespace
 
-ShaderPipeline::Textures ShaderPipeline::run(const cv::Mat& image) { return impl_->run(image); }
-ShaderPipeline::Textures ShaderPipeline::run(const TextureView& texture) { return impl_->run(texture); }
-void ShaderPipeline::submit(const cv::Mat& image) { impl_->submit(image); }
-void ShaderPipeline::submit(const TextureView& texture) { impl_->submit(texture); }
-ShaderPipeline::Textures ShaderPipeline::collect() { return impl_->collect(); }
-int ShaderPipeline::inFlight() const { return impl_->inFlight(); }
-const std::vector<ShaderParameter>& ShaderPipeline::parameters() const { return impl_->recipe().parameters; }
-void ShaderPipeline::set(std::string_view parameter, double value) { impl_->set(parameter, value); }
-const std::vector<std::string>& ShaderPipeline::outputs() const { return impl_->outputs(); }
-void ShaderPipeline::setOutputs(const std::vector<std::string>& names) { impl_->chooseOutputs(names); }
-bool ShaderPipeline::usesHistory() const { return impl_->recipe().usesHistory(); }
-void ShaderPipeline::reset() { impl_->runner().reset(); }
-std::vector<fs::path> ShaderPipeline::files() const { return {impl_->files().begin(), impl_->files().end()}; }
-Executor ShaderPipeline::executor() const { return impl_->executor(); }
-const std::vector<PassTime>& ShaderPipeline::passTimes() const { return impl_->passTimes(); }
-std::vector<std::string> ShaderPipeline::passNames() const { return impl_->recipe().passNames(); }
-std::vector<std::string> ShaderPipeline::resultNames() const { return impl_->recipe().resultNames(); }
-std::vector<std::string> ShaderPipeline::textureNames() const { return impl_->textureNames(); }
-TextureView ShaderPipeline::texture(std::string_view name) const { return impl_->texture(name); }
-Format ShaderPipeline::format(std::string_view name) const { return impl_->declared(name).format; }
-std::string ShaderPipeline::place(std::string_view name) const { return impl_->declared(name).place.text(); }
+std::unique_ptr<Pipeline> makeShaderPipeline(const Spec& spec, const Context& context, Settings settings) {
+  return std::make_unique<UserPipeline>(spec, context, std::move(settings));
+}
 
-void ShaderPipeline::reload() {
-  const Context context = impl_->context();
-  const Scope scope(deviceOf(context));
-  impl_ = impl_->reloaded();
+ShaderPipeline::ShaderPipeline(const Context& context, const std::filesystem::path& file, const ShaderOptions& options)
+    : PipelineBase(makePipeline(shaderSpec(), context, ShaderSettings{options, file})) {}
+
+ShaderPipeline::Textures ShaderPipeline::run(const cv::Mat& image) { return run(exclusiveFrame(image)); }
+ShaderPipeline::Textures ShaderPipeline::run(const TextureView& texture) { return run(Frame(texture)); }
+ShaderPipeline::Textures ShaderPipeline::run(const Frame& frame) { return texturesOf(pipeline().run(frame)); }
+ShaderPipeline::Textures ShaderPipeline::collect() { return texturesOf(pipeline().collect()); }
+const std::vector<ShaderParameter>& ShaderPipeline::parameters() const {
+  return asUser(pipeline()).recipe().parameters;
+}
+void ShaderPipeline::set(std::string_view parameter, double value) { pipeline().set(parameter, value); }
+const Names& ShaderPipeline::outputs() const { return asUser(pipeline()).outputs(); }
+void ShaderPipeline::setOutputs(const Names& names) { asUser(pipeline()).setOutputs(names); }
+bool ShaderPipeline::usesHistory() const { return pipeline().usesHistory(); }
+void ShaderPipeline::reset() { pipeline().reset(); }
+void ShaderPipeline::reload() { replace(asUser(pipeline()).reloaded()); }
+Names ShaderPipeline::passNames() const { return asUser(pipeline()).recipe().passNames(); }
+Names ShaderPipeline::resultNames() const { return asUser(pipeline()).recipe().resultNames(); }
+Format ShaderPipeline::format(std::string_view name) const { return asUser(pipeline()).declared(name).format; }
+std::string ShaderPipeline::place(std::string_view name) const {
+  return asUser(pipeline()).declared(name).place.text();
+}
+std::vector<std::filesystem::path> ShaderPipeline::files() const {
+  return shaderSpec().source->files(pipeline().settings());
 }
 
 }  // namespace fragsight

@@ -8,7 +8,7 @@
 namespace fragsight::user {
 
 /// What the steps of one frame work on. Textures are in the recipe's order, and have their shapes already.
-struct Scene {
+struct FrameState {
   std::vector<engine::Texture*> textures;
   std::vector<engine::Texture> previous;
   int frameIndex = 0;
@@ -26,7 +26,7 @@ class Step {
   Step& operator=(const Step&) = delete;
   virtual ~Step() = default;
 
-  virtual void run(Scene& scene, int repeats) = 0;
+  virtual void run(FrameState& state, int repeats) = 0;
 };
 
 /// Compiles the user's GLSL.

@@ -27,7 +27,8 @@ void refillEmpty(const cv::Mat& points, cv::Mat& centres, Assignments& assignmen
   for (int cluster = 0; cluster < centres.rows; ++cluster) {
     if (sizes[cluster] > 0) continue;
     while (sizes[labels[*point]] == 1) ++point;
-    --sizes[std::exchange(labels[*point], cluster)];
+    --sizes[labels[*point]];
+    labels[*point] = cluster;
     ++sizes[cluster];
     distances[*point] = 0;
     points.row(*point++).copyTo(centres.row(cluster));
@@ -35,7 +36,7 @@ void refillEmpty(const cv::Mat& points, cv::Mat& centres, Assignments& assignmen
 }
 
 /// Each cluster is summed by one thread, in the points' order, so that the result never varies.
-cv::Mat meansOf(const cv::Mat& points, const std::vector<int>& labels, int clusters) {
+cv::Mat computeMeans(const cv::Mat& points, const std::vector<int>& labels, int clusters) {
   std::vector<std::vector<int>> members(clusters);
   for (int point = 0; point < points.rows; ++point) members[labels[point]].push_back(point);
   cv::Mat means(clusters, points.cols, CV_32F);
@@ -78,7 +79,7 @@ Clustering kMeans(WordSearch& search, const cv::Mat& points, int clusters, const
     best.labels = std::move(assignments.words);
     best.objectives.push_back(objective);
     if (iteration == options.iterations || objective > last * (1 - options.tolerance)) break;
-    centres = meansOf(points, best.labels, clusters);
+    centres = computeMeans(points, best.labels, clusters);
   }
   search.load({});
   return best;

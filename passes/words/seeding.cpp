@@ -15,9 +15,9 @@ namespace {
 /// Draws points in proportion to their squared distance from the centres so far. A pass over all points for each
 /// centre would leave a GPU idle, so it draws by the distances of the last pass, and rejects a point by as much as the
 /// newer centres have come closer. That is the same distribution.
-class Sampler {
+class CentreSampler {
  public:
-  Sampler(WordSearch::Words& words, const cv::Mat& points, std::uint32_t seed)
+  CentreSampler(WordSearch::Words& words, const cv::Mat& points, std::uint32_t seed)
       : words_(&words), points_(points), random_(seed), distances_(points.rows, INFINITY), totals_(points.rows) {}
 
   struct Draw {
@@ -63,7 +63,7 @@ class Sampler {
 
 /// A single draw too often falls on an outlier, or in a cluster that has its centre already.
 constexpr int kDraws = 4;
-using Draws = std::array<Sampler::Draw, kDraws>;
+using Draws = std::array<CentreSampler::Draw, kDraws>;
 
 /// Evenly spaced points, which stand for all in judging what a new centre would gain.
 class Jury {
@@ -105,7 +105,7 @@ class Jury {
 }  // namespace
 
 cv::Mat seedCentres(WordSearch::Words& words, const cv::Mat& points, int clusters, const KMeansOptions& options) {
-  Sampler sampler(words, points, options.seed);
+  CentreSampler sampler(words, points, options.seed);
   Jury jury(points, clusters);
   cv::Mat centres(clusters, points.cols, CV_32F);
   for (int i = 0; i < clusters; ++i) {

@@ -1,37 +1,39 @@
-// Each site's logit. Where it is high enough the outputs are listed, as passes/cnn/head.hpp describes.
+// Each grid position's logit. Where it is high enough the outputs are listed, as passes/cnn/head.hpp describes.
+// Macros: KEYS_PER_POSITION and POSE_MANIFOLD.
 
 #include "engine/append.glsl"
-#include "maps.glsl"
+#include "pairs.glsl"
 
-uniform int firstSite;
-uniform float leastLogit;
+uniform int firstPosition;
+uniform float minLogit;
 
 // The outputs' distance from the manifold, by the reasoning in head.hpp.
 float manifoldDistance(Group first, float ninth) {
-  mat3 outputs = mat3(first.low, first.high, ninth);
+  mat3 outputs = mat3(first[0], first[1], ninth);
   const mat2x3 waves = mat2x3(0.5, 1, 0.5, -0.8660254, 0, 0.8660254);
   mat2 parts = transpose(waves) * outputs * waves;
   float along = length(vec2(parts[0][0] - parts[1][1], parts[1][0] + parts[0][1])) +
                 length(vec2(parts[0][0] + parts[1][1], parts[1][0] - parts[0][1]));
-  return sqrt(max(dot(first.low, first.low) + dot(first.high, first.high) + ninth * ninth + 2.25 - along, 0));
+  return sqrt(max(dot(first[0], first[0]) + dot(first[1], first[1]) + ninth * ninth + 2.25 - along, 0));
 }
 
 vec4 pass(ivec2 p) {
-  uvec4 words = fetchWords(p, 0);
+  Group first = tensor0Group(0, 0, p);
 #if POSE_MANIFOLD
-  uint lastWord = fetchWords(p, 1).x;
-  float logit = 16 * (0.75 - manifoldDistance(unpackGroup(words), unpackHalf2x16(lastWord).x));
+  Group second = tensor0Group(0, 1, p);
+  float logit = 16 * (0.75 - manifoldDistance(first, second[0].x));
 #else
-  uint lastWord = 0u;
-  float logit = unpackHalf2x16(words.x).x;
+  Group second = splat(0.0);
+  float logit = first[0].x;
 #endif
-  if (logit >= leastLogit) {
-    uint key = uint(firstSite + p.y * mapSize.x + p.x) * KEYS_PER_SITE;
+  if (logit >= minLogit) {
+    uvec4 words = inPairs(first);
+    uint key = uint(firstPosition + p.y * targetSize.x + p.x) * KEYS_PER_POSITION;
     append(key, words.x);
     append(key + 1u, words.y);
     append(key + 2u, words.z);
     append(key + 3u, words.w);
-    append(key + 4u, lastWord);
+    append(key + 4u, inPairs(second).x);
   }
   return vec4(logit);
 }

@@ -1,4 +1,5 @@
 // The shader's side of FramePass. With FOLDED, the texture holds pixels in order, in rows of its own length.
+// Macros: FOLDED.
 
 uniform sampler2D frame;
 uniform int storedWidth;

@@ -1,5 +1,6 @@
 // Fills the frame from grey, BGR or BGRA bytes in host memory. A group fetches a run of them in whole, neighbouring
 // words, which is what crosses the bus quickly.
+// Macros: CHANNELS and GROUP_PIXELS.
 
 const int THREADS = GROUP_PIXELS / 4;
 layout(local_size_x = GROUP_PIXELS / 4) in;
@@ -9,7 +10,7 @@ layout(std430) restrict readonly buffer Pixels { uvec4 pixels[]; };
 const int VECTORS = GROUP_PIXELS * CHANNELS / 16;
 shared uint words[4 * VECTORS];
 
-float level(int at) { return float(words[at >> 2] >> 8 * (at & 3) & 255u) / 255.0; }
+float level(int at) { return float((words[at >> 2] >> (8 * (at & 3))) & 255u) / 255.0; }
 
 vec4 pixel(int i) {
   int at = i * CHANNELS;

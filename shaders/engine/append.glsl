@@ -1,4 +1,4 @@
-// The shader's side of AppendList.
+// The shader's side of AppendList. It expects no macros.
 
 layout(std430) restrict buffer ListCounter { uint listLength; };
 layout(std430) restrict writeonly buffer ListEntries { uvec2 listEntries[]; };

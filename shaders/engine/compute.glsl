@@ -1,4 +1,8 @@
-// The compute executor.
+// The compute executor, which calls `pass` once in each thread.
+//
+// Expects the macros of target.glsl, and these:
+//   PASS_GROUP_WIDTH, PASS_GROUP_HEIGHT   the size in texels of a work group's tile; the width is even
+//   EACH_LAYER(index, statement)          repeats the statement for each of the LAYERS
 
 // Threads go down columns two texels wide, so that any four in a row form a square, as fragments do.
 // On NVIDIA's GPUs the pyramid's resampling takes half as long as with threads along a row.

@@ -1,4 +1,5 @@
 // Forward DFTs of up to 25 points, in place in the array `v`. Every index is a constant, so `v` stays in registers.
+// Macros: EACH_1 to EACH_5.
 
 #include "complex.glsl"
 

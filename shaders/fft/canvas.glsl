@@ -1,11 +1,12 @@
-// The plane to transform: each patch's pixels, and around its image what the border rule gives.
+// The plane to transform: each tile's pixels, and around its image what the border rule gives.
+// Macros: REFLECT, REPLICATE and SURROUND_SPACING; and those of surround.glsl.
 
 #include "surround.glsl"
 
 vec4 pass(ivec2 p) {
-  int owner = patchAt(p);
-  if (owner < 0) return vec4(0);
-  Placement image = placementOf(owner);
+  int tileIndex = tileAt(p);
+  if (tileIndex < 0) return vec4(0);
+  Placement image = placementOf(tileIndex);
   ivec2 size = reducedSize(image);
   p -= image.origin;
 #if REFLECT

@@ -1,5 +1,6 @@
 // All stages of a Stockham FFT along one axis, in one trip through memory. A group takes LINES neighbouring lines of a
 // plane and a thread one butterfly of each stage; between stages the points change hands in shared memory.
+// Macros: AXIS, INVERSE, LENGTH, LINES, MULTIPLY, STAGES, SWIZZLE, THREADS and EACH_1 to EACH_5.
 
 #include "butterflies.glsl"
 
@@ -18,7 +19,7 @@ shared vec4 exchange[LENGTH * LINES];
 
 int slot(int place) {
 #if SWIZZLE
-  place ^= place >> 3 & 7;  // An even first radix would put a stage's writes into few banks.
+  place ^= (place >> 3) & 7;  // An even first radix would put a stage's writes into few banks.
 #endif
   return place * LINES + int(gl_LocalInvocationID.x);
 }
@@ -30,11 +31,11 @@ vec4 readPoint(ivec2 plane, ivec2 p) {
 #else
   vec4 point = texelFetch(source, plane * planeSize + p, 0);
 #endif
-  return INVERSE == 1 ? conjugate(point) : point;
+  return bool(INVERSE) ? conjugate(point) : point;
 }
 
 void writePoint(ivec2 plane, ivec2 p, vec4 point) {
-  if (INVERSE == 1) point = conjugate(point) * (1.0 / LENGTH);
+  if (bool(INVERSE)) point = conjugate(point) * (1.0 / LENGTH);
 #if LAYERED
   EACH_LAYER(part, store(plane * planeSize + p, part, vec4(point[part])))
 #else

@@ -1,7 +1,8 @@
 // A pixel of the reduced image stands for a square of the image's: these give its mean, and its middle pixel.
 // With SUMMED the host has added the squares up, as passes/fft/square_sums.hpp describes, and the results are the same.
+// Macros: SUMMED and FOLDED.
 
-#include "patches.glsl"
+#include "tiles.glsl"
 
 uniform int channels;
 

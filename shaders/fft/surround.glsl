@@ -1,5 +1,6 @@
 // What lies beyond an image where no border rule is given: the median of nine pixels along its edge. A horizon or a
 // gradient goes on outwards, while a bar that touches the edge does not.
+// Macros: SURROUND_SPACING and EACH_THIRD; and those of squares.glsl.
 
 #include "squares.glsl"
 

@@ -1,4 +1,5 @@
 // A block's histograms, normalised together.
+// Macros: BINS, CLIP, DEPTH, EPSILON, NORM_L2, REACH_X and EACH_FEATURE; and those of feature_words.glsl.
 
 #include "feature_words.glsl"
 

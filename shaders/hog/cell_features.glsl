@@ -1,5 +1,7 @@
 // The features of the middle one of 3x3 cells, in the order that docs/detector.md lists them.
 // The gains make the kinds of feature count alike under the SVM's regulariser; they were chosen by cross-validation.
+// Macros: BINS, CELL_X, CELL_Y, CLIP, EPSILON, PATTERNS, EACH_BIN, EACH_PATTERN and EACH_UNSIGNED_BIN; and those of
+// feature_words.glsl.
 
 #include "feature_words.glsl"
 
@@ -19,16 +21,20 @@ void setFour(int first, vec4 values) {
   features[first + 3] = values.w;
 }
 
-float unsignedBin(ivec2 site, int bin) { return histogram(site, bin) + histogram(site, bin + UNSIGNED_BINS); }
+float unsignedBin(ivec2 position, int bin) {
+  return histogram(position, bin) + histogram(position, bin + UNSIGNED_BINS);
+}
 
-float energy(ivec2 site) {
+float energy(ivec2 position) {
   float sum = 0.0;
-  EACH_UNSIGNED_BIN(bin, float value = unsignedBin(site, bin); sum += value * value)
+  EACH_UNSIGNED_BIN(bin, float value = unsignedBin(position, bin); sum += value * value)
   return sum;
 }
 
 // Of a cell with its left neighbour, and with its right.
-vec2 pairEnergies(ivec2 site) { return energy(site) + vec2(energy(site - ivec2(1, 0)), energy(site + ivec2(1, 0))); }
+vec2 pairEnergies(ivec2 position) {
+  return energy(position) + vec2(energy(position - ivec2(1, 0)), energy(position + ivec2(1, 0)));
+}
 
 // For the blocks at the top left, top right, bottom left and bottom right.
 vec4 blockScales(ivec2 cell) {
@@ -48,9 +54,10 @@ void describeGradients(ivec2 cell) {
 }
 
 // Brightness, red against green, and yellow against blue.
-vec3 opponents(ivec2 site) {
+vec3 opponents(ivec2 position) {
   const int RED = BINS + PATTERNS;
-  vec3 rgb = sqrt(vec3(histogram(site, RED), histogram(site, RED + 1), histogram(site, RED + 2)) / (255.0 * CELL_AREA));
+  vec3 rgb = sqrt(vec3(histogram(position, RED), histogram(position, RED + 1), histogram(position, RED + 2)) /
+                  (255.0 * CELL_AREA));
   return vec3(dot(rgb, vec3(0.299, 0.587, 0.114)), rgb.r - rgb.g, 0.5 * (rgb.r + rgb.g) - rgb.b);
 }
 

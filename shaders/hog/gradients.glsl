@@ -1,5 +1,6 @@
 // The gradients of one stride's worth of a row, four to a layer. Gradient (x, y) is centred on pixel (x + 1, y + 1).
 // The texture is transposed, so that the next pass walks along memory: a fifth of the whole time on llvmpipe.
+// Macros: NORM_PER_CELL, STRIDE_X and EACH_STRIDE_X; and those of gradient_words.glsl.
 
 #include "gradient_words.glsl"
 #include "pyramid/grey.glsl"
@@ -14,7 +15,7 @@ uint pixel(ivec2 p, int channel, int right, int down) {
   int texel = (p.x * STRIDE_X + right) >> 3, place = (p.x * STRIDE_X + right) & 7;
 #endif
   uvec2 words = texelFetch(pyramid, ivec3(texel, p.y + down, min(channel, pyramid_LAYERS - 1)), 0).xy;
-  return (place < 4 ? words.x : words.y) >> 8 * (place & 3) & 255u;
+  return ((place < 4 ? words.x : words.y) >> (8 * (place & 3))) & 255u;
 }
 
 vec2 difference(ivec2 p, int channel, int x) {

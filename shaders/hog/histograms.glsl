@@ -1,5 +1,7 @@
-// A site's histograms, by row of cells, then column, then vote; four values to a layer.
+// A grid position's histograms, by row of cells, then column, then vote; four values to a layer.
 // The weights are separable, so each row of pixels is summed across first.
+// Macros: CELLS_X, NORM_PER_CELL, STRIDE_X, STRIDE_Y, SUPPORT_X, SUPPORT_Y, VOTES, EACH_CELL_X, EACH_CELL_Y,
+// EACH_SUPPORT_X and EACH_VOTE; and those of gradient_words.glsl.
 
 #include "gradient_words.glsl"
 
@@ -23,7 +25,7 @@ uint word(ivec2 p, int x, int y, int firstLayer) {
 void sumRow(ivec2 p, int y) {
   // Fetched together before any is used, so that llvmpipe's cache misses overlap.
   uvec2 words[SUPPORT_X];
-  EACH_SUPPORT_X(x, words[x] = uvec2(word(p, x, y, 0), NORM_PER_CELL != 0 ? word(p, x, y, STRIP_LAYERS) : 0u))
+  EACH_SUPPORT_X(x, words[x] = uvec2(word(p, x, y, 0), bool(NORM_PER_CELL) ? word(p, x, y, STRIP_LAYERS) : 0u))
   EACH_CELL_X(cell, EACH_VOTE(i, rowSums[cell * VOTES + i] = 0.0))
   EACH_SUPPORT_X(x, Voter voter = unpackVoter(words[x].x, words[x].y); EACH_CELL_X(cell, addToCell(voter, x, cell)))
 }

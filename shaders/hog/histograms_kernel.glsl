@@ -1,6 +1,9 @@
 // gradients.glsl and histograms.glsl in one, with each gradient found once and never stored.
-// A thread walks down one column of pixels and sums it in registers. After each stride a row of sites is complete,
-// and the group sums its columns across through shared memory.
+// A thread walks down one column of pixels and sums it in registers. After each stride a row of grid positions is
+// complete, and the group sums its columns across through shared memory.
+// Macros: CELLS_X, CELLS_Y, GROUP_POSITIONS, ITEMS, NORM_PER_CELL, OPEN_ROWS, STRIDE_X, STRIDE_Y, SUPPORT_X, THREADS,
+// TILE_TEXELS, VOTES, EACH_CELL_X, EACH_CELL_Y, EACH_ITEM, EACH_OPEN_ROW, EACH_STRIDE_Y, EACH_SUPPORT_X and EACH_VOTE;
+// and those of voting.glsl.
 
 #include "pyramid/grey.glsl"
 #include "voting.glsl"
@@ -12,7 +15,7 @@ uniform ivec2 pyramidSize;
 uniform int groupRows;
 
 const int CHANNELS = pyramid_LAYERS;
-const int GREY_PLANE = NORM_PER_CELL != 0 && CHANNELS == 3 ? 3 : 0;
+const int GREY_PLANE = bool(NORM_PER_CELL) && CHANNELS == 3 ? 3 : 0;
 const int PLANES = max(CHANNELS, GREY_PLANE + 1);
 const int TILE_ROWS = STRIDE_Y + 2;
 const int COLUMN_SUMS = CELLS_Y * VOTES;
@@ -23,9 +26,9 @@ const int RESULT_PITCH = 4 * LAYERS + 1;
 
 // By turns the tile's intensities and the columns' sums.
 shared float scratch[max(PLANES * TILE_ROWS * TILE_PITCH, COLUMN_SUMS * SUM_PITCH)];
-shared float results[GROUP_SITES * RESULT_PITCH];
+shared float results[GROUP_POSITIONS * RESULT_PITCH];
 
-// For each row of sites that the current pixels vote in, the topmost first.
+// For each row of grid positions that the current pixels vote in, the topmost first.
 float sums[OPEN_ROWS * COLUMN_SUMS];
 
 // This thread's share of the coming tile, on its way from memory while the current one is worked on.
@@ -37,7 +40,7 @@ ivec3 columns;  // Where in a row of the tile this thread's pixel lies, between 
 void stageFourPixels(uvec3 words, int start) {
   const int PLANE = TILE_ROWS * TILE_PITCH;
   for (int i = 0; i < 4; ++i) {
-    uvec3 rgb = words >> 8 * i & 255u;
+    uvec3 rgb = (words >> (8 * i)) & 255u;
     scratch[start + i] = intensity(rgb.r);
 #if pyramid_LAYERS == 3
     scratch[start + i + PLANE] = intensity(rgb.g);
@@ -106,28 +109,29 @@ void closeRow(int i) {
 }
 
 void sumColumns() {
-  for (int item = thread; item < GROUP_SITES * COLUMN_SUMS; item += THREADS) {
-    int site = item / COLUMN_SUMS, i = item % COLUMN_SUMS;
+  for (int item = thread; item < GROUP_POSITIONS * COLUMN_SUMS; item += THREADS) {
+    int position = item / COLUMN_SUMS, i = item % COLUMN_SUMS;
     float column[SUPPORT_X], totals[CELLS_X];
-    EACH_SUPPORT_X(x, column[x] = scratch[i * SUM_PITCH + site * STRIDE_X + x])
+    EACH_SUPPORT_X(x, column[x] = scratch[i * SUM_PITCH + position * STRIDE_X + x])
     EACH_CELL_X(cell, totals[cell] = 0.0; EACH_SUPPORT_X(x, totals[cell] += weightAcross(x, cell) * column[x]))
-    EACH_CELL_X(cell, results[site * RESULT_PITCH + (i / VOTES * CELLS_X + cell) * VOTES + i % VOTES] = totals[cell])
+    EACH_CELL_X(cell,
+                results[position * RESULT_PITCH + (i / VOTES * CELLS_X + cell) * VOTES + i % VOTES] = totals[cell])
   }
 }
 
-float result(int site, int i) { return i < COLUMN_SUMS * CELLS_X ? results[site * RESULT_PITCH + i] : 0.0; }
+float result(int position, int i) { return i < COLUMN_SUMS * CELLS_X ? results[position * RESULT_PITCH + i] : 0.0; }
 
 void storeResults(ivec2 first) {
-  for (int item = thread; item < GROUP_SITES * LAYERS; item += THREADS) {
-    int site = item % GROUP_SITES, i = item / GROUP_SITES * 4;
-    vec4 value = vec4(result(site, i), result(site, i + 1), result(site, i + 2), result(site, i + 3));
-    if (first.x + site < targetSize.x) store(first + ivec2(site, 0), i / 4, value);
+  for (int item = thread; item < GROUP_POSITIONS * LAYERS; item += THREADS) {
+    int position = item % GROUP_POSITIONS, i = item / GROUP_POSITIONS * 4;
+    vec4 value = vec4(result(position, i), result(position, i + 1), result(position, i + 2), result(position, i + 3));
+    if (first.x + position < targetSize.x) store(first + ivec2(position, 0), i / 4, value);
   }
 }
 
 void main() {
   thread = int(gl_LocalInvocationIndex);
-  ivec2 first = ivec2(gl_WorkGroupID.xy) * ivec2(GROUP_SITES, groupRows);
+  ivec2 first = ivec2(gl_WorkGroupID.xy) * ivec2(GROUP_POSITIONS, groupRows);
   int firstPixel = first.x * STRIDE_X;
   columns = (firstPixel & 7) + thread + ivec3(0, 1, 2);
   columns += columns >> 3;

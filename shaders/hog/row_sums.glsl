@@ -1,4 +1,5 @@
-// The features from this site rightwards, times each row of a chunk of the weights; four rows to a layer.
+// The features from this grid position rightwards, times each row of a chunk of the weights; four rows to a layer.
+// Macros: DEPTH, WEIGHTS, EACH_COLUMN and EACH_FEATURE.
 
 uniform usampler2DArray features;
 uniform int firstColumn;
@@ -11,7 +12,7 @@ uvec4 texel;
 
 void addFeature(ivec2 p, int column, int i) {
   if (i % 8 == 0) texel = texelFetch(features, ivec3(p.x + firstColumn + column, p.y, i / 8), 0);
-  float feature = float(int(texel[i % 8 / 2] >> i % 2 * 16 & 0xFFFFu));
+  float feature = float(int((texel[i % 8 / 2] >> (i % 2 * 16)) & 0xFFFFu));
   EACH_LAYER(layer, sums[layer] += feature * weights[(column * DEPTH + i) * LAYERS + layer])
 }
 

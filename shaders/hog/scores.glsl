@@ -1,4 +1,5 @@
-// A window's score so far: row r of the weights met its features r sites below the window's corner.
+// A window's score so far: row r of the weights met its features r grid positions below the window's corner.
+// Macros: FIRST_CHUNK and EACH_ROW.
 
 uniform sampler2DArray rowSums;
 uniform int firstRow;

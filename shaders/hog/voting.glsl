@@ -1,5 +1,7 @@
 // How a pixel votes. Shared by the passes and the kernel that replaces them.
 // The votes are BINS orientations and, with NORM_PER_CELL, then PATTERNS local binary patterns and red, green and blue.
+// Macros: BINS, CELL_X, CELL_Y, FALLOFF, GAMMA, NORM_L2, NORM_L2_HYS, NORM_PER_CELL, PATTERNS, ROUGH_ROOTS,
+// SIGNED_BINS, SUPPORT_X and SUPPORT_Y.
 
 struct Voter {
   float magnitude;
@@ -14,10 +16,10 @@ struct Voter {
 float rootOf(float level) {
   float inverse = inversesqrt(max(level, 1)), root = level * inverse;
   precise float stepped = fma(fma(-root, root, level), 0.5 * inverse, root);
-  return ROUGH_ROOTS != 0 ? stepped : sqrt(level);
+  return bool(ROUGH_ROOTS) ? stepped : sqrt(level);
 }
 
-float intensity(uint level) { return GAMMA != 0 ? rootOf(float(int(level))) : float(int(level)); }
+float intensity(uint level) { return bool(GAMMA) ? rootOf(float(int(level))) : float(int(level)); }
 
 // Sorted first, so that a fused multiply-add cannot favour one axis and break a tie.
 float energyOf(vec2 d) {
@@ -41,7 +43,7 @@ float halfTurns(vec2 d) {
 }
 
 float binPosition(vec2 gradient) {
-  float turns = halfTurns(gradient) * (SIGNED_BINS != 0 ? 0.5 : 1.0);
+  float turns = halfTurns(gradient) * (bool(SIGNED_BINS) ? 0.5 : 1.0);
 #if NORM_L2
   // Axes and diagonals lie on the edges of bins. The nudge puts them in the upper one on every device.
   return floor(fract(turns + 1.5e-6) * BINS);
@@ -57,7 +59,7 @@ int patternOf(vec3 above, vec3 level, vec3 below) {
   float bar = level.y + 0.24;
   int ring = (above.x > bar ? 1 : 0) | (above.y > bar ? 2 : 0) | (above.z > bar ? 4 : 0) | (level.z > bar ? 8 : 0) |
              (below.z > bar ? 16 : 0) | (below.y > bar ? 32 : 0) | (below.x > bar ? 64 : 0) | (level.x > bar ? 128 : 0);
-  int arcStarts = ring & ~(ring << 1 | ring >> 7);
+  int arcStarts = ring & ~((ring << 1) | (ring >> 7));
   return (arcStarts & (arcStarts - 1)) == 0 ? bitCount(ring) : 9;
 }
 
@@ -70,12 +72,12 @@ float vote(Voter voter, float weight, int i) {
   return i < BINS ? (weight * voter.magnitude) * share : weight * cue;
 }
 
-// The weight, along one axis, of a pixel of a site's support in one of the site's cells.
+// The weight, along one axis, of a pixel of a grid position's support in one of its cells.
 float axisWeight(int pixel, int cell, int cellSize, int support) {
 #if NORM_L2
   return 1.0;
 #else
-  float centre = NORM_PER_CELL != 0 ? 1.0 : cell + 0.5;
+  float centre = bool(NORM_PER_CELL) ? 1.0 : cell + 0.5;
   float fromMiddle = pixel - 0.5 * support;
   return pixel < support ? tent((pixel + 0.5) / cellSize - centre) * exp(-FALLOFF * fromMiddle * fromMiddle) : 0.0;
 #endif

@@ -1,5 +1,6 @@
 // Finds a limb's centre between pixels. Ranks fall slowly along a limb and steeply across it, so the best pixel of a
 // slanted one may lie some way from its middle.
+// Macros: EACH_SAMPLE.
 
 #include "rank_words.glsl"
 #include "shapes.glsl"

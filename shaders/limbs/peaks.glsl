@@ -1,5 +1,6 @@
 // Equation 5 along y, and the report: 1 where a pixel is the best of its neighbourhood for some shape, and then it is
 // listed too. Of equal pixels the first in reading order wins.
+// Macros: RADIUS; and those of report.glsl.
 
 #include "report.glsl"
 
@@ -17,17 +18,17 @@ uvec4 toBeat(ivec2 p, int layer) {
 
 vec4 pass(ivec2 p) {
   uint peaks = 0u;  // A bit for each shape.
-  int owner = patchAt(p);
-  if (owner >= 0 && inside(p, reportedCorners(owner))) {
+  int tileIndex = tileAt(p);
+  if (tileIndex >= 0 && inside(p, reportedCorners(tileIndex))) {
     for (int layer = 0; layer < ranks_LAYERS; ++layer) {
       uvec4 own = fetchRanks(ranks, p, layer);
-      uvec4 bar = max(fetchRanks(rowMaxima, p, layer), uint(leastRank));
+      uvec4 bar = max(fetchRanks(rowMaxima, p, layer), uint(minRank));
       if (any(greaterThanEqual(own, bar))) {
         uvec4 wins = uvec4(greaterThanEqual(own, max(bar, toBeat(p, layer))));
-        peaks |= (wins.x | wins.y << 1 | wins.z << 2 | wins.w << 3) << 4 * layer;
+        peaks |= (wins.x | (wins.y << 1) | (wins.z << 2) | (wins.w << 3)) << (4 * layer);
       }
     }
   }
-  for (uint left = peaks; left != 0u; left &= left - 1u) report(p, owner, findLSB(left));
+  for (uint left = peaks; left != 0u; left &= left - 1u) report(p, tileIndex, findLSB(left));
   return vec4(peaks != 0u);
 }

@@ -1,6 +1,7 @@
 // Equations 3 and 4: a limb has opposite edges half its width to either side. The channel of highest contrast counts.
+// Macros: RANK_STEPS and EACH_CHANNEL.
 
-#include "fft/patches.glsl"
+#include "fft/tiles.glsl"
 #include "rank_words.glsl"
 #include "shapes.glsl"
 
@@ -31,8 +32,8 @@ uvec4 fourRanks(ivec2 p, int first) {
 
 void pass(ivec2 p, out uvec4 value[LAYERS]) {
   EACH_LAYER(layer, value[layer] = uvec4(0))
-  int owner = patchAt(p);
-  if (owner >= 0 && inside(p, validCorners(owner))) {
+  int tileIndex = tileAt(p);
+  if (tileIndex >= 0 && inside(p, validCorners(tileIndex))) {
     EACH_LAYER(layer, if (layer < planes) value[layer] = fourRanks(p, 4 * layer))
   }
 }

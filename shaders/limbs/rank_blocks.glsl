@@ -1,7 +1,9 @@
 // rank.glsl for a block of pixels to a thread. Neighbours interpolate between the same texels, so a block takes far
 // fewer gathers than its pixels would each on their own. Its sides are odd, and at most 7.
+// Macros: BLOCK_HEIGHT, BLOCK_WIDTH, GROUP_HEIGHT, GROUP_WIDTH, RANK_STEPS, EACH_CHANNEL, EACH_COLUMN,
+// EACH_COLUMN_PAIR, EACH_ROW and EACH_ROW_PAIR.
 
-#include "fft/patches.glsl"
+#include "fft/tiles.glsl"
 #include "rank_words.glsl"
 #include "shapes.glsl"
 
@@ -44,9 +46,9 @@ void main() {
   int layer = int(gl_WorkGroupID.x) % LAYERS;
   ivec2 group = ivec2(gl_WorkGroupID.x / LAYERS, gl_WorkGroupID.y);
   ivec2 first = (group * ivec2(GROUP_WIDTH, GROUP_HEIGHT) + ivec2(gl_LocalInvocationID.xy)) * kBlock;
-  // A patch's margin is wide enough to hold the middle of any block that has a valid pixel.
-  int owner = patchAt(min(first + kBlock / 2, targetSize - 1));
-  ivec4 valid = owner >= 0 && layer < planes ? validCorners(owner) : ivec4(0);
+  // A tile's margin is wide enough to hold the middle of any block that has a valid pixel.
+  int tileIndex = tileAt(min(first + kBlock / 2, targetSize - 1));
+  ivec4 valid = tileIndex >= 0 && layer < planes ? validCorners(tileIndex) : ivec4(0);
   uvec2 words[kPixels];
   EACH_PIXEL(words[i] = uvec2(0))
   if (all(lessThan(first, valid.zw)) && all(greaterThan(first + kBlock, valid.xy))) {
@@ -54,7 +56,7 @@ void main() {
       uint low[kPixels], high[kPixels];
       rankBlock(first, 4 * layer + 2 * pair, low);
       rankBlock(first, 4 * layer + 2 * pair + 1, high);
-      EACH_PIXEL(words[i] = uvec2(words[i].y, low[i] | high[i] << 16))
+      EACH_PIXEL(words[i] = uvec2(words[i].y, low[i] | (high[i] << 16)))
     }
   }
   EACH_PIXEL(

@@ -1,4 +1,5 @@
 // Equation 5 along x.
+// Macros: RADIUS.
 
 #include "rank_words.glsl"
 

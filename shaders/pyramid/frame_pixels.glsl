@@ -1,4 +1,5 @@
 // The frame as bytes, with its last row and column repeated. For a single layer, red is grey.
+// Macros: FOLDED.
 
 #include "common/frame.glsl"
 #include "grey.glsl"

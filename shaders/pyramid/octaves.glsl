@@ -1,5 +1,6 @@
 // The frame and its box-filtered halvings, coarsest first, with a layer for each channel.
 // A texel holds its pixel and the three to its right and below, so that a bilinear sample is a single fetch.
+// Macros: those of frame_pixels.glsl.
 
 #include "frame_pixels.glsl"
 
@@ -8,7 +9,7 @@ uniform ivec4 starts;     // The index of each octave's first pixel.
 uniform ivec4 pitches;    // From an index to that of the pixel below.
 
 void pass(ivec2 p, out uvec4 value[LAYERS]) {
-  int index = p.y << rowBits | p.x;
+  int index = (p.y << rowBits) | p.x;
   int octave = 0, start = starts.x, pitch = pitches.x;
   if (index < starts.x) octave = 1, start = starts.y, pitch = pitches.y;
   if (index < starts.y) octave = 2, start = starts.z, pitch = pitches.z;
@@ -26,6 +27,7 @@ void pass(ivec2 p, out uvec4 value[LAYERS]) {
     bottomRight += framePixel(q + side);
   }
   int shift = 2 * octave;
-  uvec3 quads = topLeft >> shift | topRight >> shift << 8 | bottomLeft >> shift << 16 | bottomRight >> shift << 24;
+  uvec3 quads = (topLeft >> shift) | ((topRight >> shift) << 8) |
+                ((bottomLeft >> shift) << 16) | ((bottomRight >> shift) << 24);
   EACH_LAYER(channel, value[channel] = uvec4(quads[channel]))
 }

@@ -1,5 +1,6 @@
 // octaves.glsl for octaves that lie one below the other as pictures. A group reads a square of the frame once, and
 // halves it again and again in shared memory.
+// Macros: READS, SQUARE, THREADS, EACH_HALVING and EACH_READ; and those of frame_pixels.glsl.
 
 #include "frame_pixels.glsl"
 
@@ -19,7 +20,7 @@ Sums packSums(uvec3 rgb) { return rgb.r; }
 uvec3 unpackSums(Sums words) { return uvec3(words); }
 #else
 #define Sums uvec2
-Sums packSums(uvec3 rgb) { return uvec2(rgb.r | rgb.g << 16, rgb.b); }
+Sums packSums(uvec3 rgb) { return uvec2(rgb.r | (rgb.g << 16), rgb.b); }
 uvec3 unpackSums(Sums words) { return uvec3(words.x & 0xFFFFu, words.x >> 16, words.y); }
 #endif
 shared Sums sums[STARTS[4]];
@@ -40,7 +41,7 @@ void halve(int octave) {
 }
 
 uvec3 meanAt(int octave, ivec2 p) {
-  return (unpackSums(sums[placeOf(octave, p)]) + uint(1 << 2 * octave >> 1)) >> 2 * octave;
+  return (unpackSums(sums[placeOf(octave, p)]) + uint((1 << (2 * octave)) >> 1)) >> (2 * octave);
 }
 
 void storeOctave(int octave) {
@@ -48,8 +49,8 @@ void storeOctave(int octave) {
   ivec2 size = (frameSize + (1 << octave) - 1) >> octave;
   for (int i = thread; i < side * side; i += THREADS) {
     ivec2 q = pointOf(i, side), p = (corner >> octave) + q;
-    uvec3 quads = meanAt(octave, q) | meanAt(octave, q + ivec2(1, 0)) << 8 | meanAt(octave, q + ivec2(0, 1)) << 16 |
-                  meanAt(octave, q + 1) << 24;
+    uvec3 quads = meanAt(octave, q) | (meanAt(octave, q + ivec2(1, 0)) << 8) |
+                  (meanAt(octave, q + ivec2(0, 1)) << 16) | (meanAt(octave, q + 1) << 24);
     if (all(lessThan(p, size))) {
       EACH_LAYER(channel, store(p + ivec2(0, firstRows[octave]), channel, uvec4(quads[channel])))
     }

@@ -1,7 +1,8 @@
-// Where four pixels of a patch lie in its octave, with a row for each patch: in layer 0 its columns, in layer 1 its rows.
+// Where four pixels of a tile lie in its octave, with a row for each tile: in layer 0 its columns, in layer 1 its rows.
 // A tap is a pixel of the octave << WEIGHT_BITS | how far it is to the next, in 256ths.
+// Macros: REFLECTS and WEIGHT_BITS.
 
-#include "patches.glsl"
+#include "tiles.glsl"
 
 int withinLevel(int pixel, int size) {
 #if REFLECTS
@@ -18,7 +19,7 @@ uint tap(int index, int axis, int pixel) {
   precise double centre = ratio * (withinLevel(cornerInLevel(index)[axis] + pixel, levelSize(index)[axis]) + 0.5LF);
   precise double position = clamp(centre - 0.5LF, 0.0LF, double(octaveSize(index)[axis] - 1));
   int first = int(position);
-  return uint(first << WEIGHT_BITS | int(roundEven((position - first) * 256.0LF)));
+  return uint((first << WEIGHT_BITS) | int(roundEven((position - first) * 256.0LF)));
 }
 
 void pass(ivec2 p, out uvec4 value[LAYERS]) {

@@ -1,5 +1,6 @@
 // For square images one below the other: four times each gradient's magnitude, above five bits of its orientation.
 // Both are exact, so that every device gives the same descriptors.
+// Macros: SIDE.
 
 uniform sampler2D frame;
 
@@ -26,5 +27,5 @@ int orientationOf(ivec2 d) {
 
 uvec4 pass(ivec2 p) {
   ivec2 d = ivec2(pixel(p, 1, 0) - pixel(p, -1, 0), pixel(p, 0, 1) - pixel(p, 0, -1));
-  return uvec4(magnitudeOf(d) << 5 | orientationOf(d));
+  return uvec4((magnitudeOf(d) << 5) | orientationOf(d));
 }

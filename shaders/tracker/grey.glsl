@@ -1,4 +1,5 @@
 // The host program's picture in 8-bit grey, top row first.
+// Macros: FOLDED.
 
 #include "common/frame.glsl"
 #include "pyramid/grey.glsl"

@@ -15,7 +15,7 @@ int outwards(ivec2 p, ivec2 quadrant, int x, int y) {
 // llvmpipe runs all of an `if` that no lane takes, but leaves such a loop after one round.
 float hessianAt(ivec2 texel, int filterNumber, bool wanted) {
   int octave = octaveAt(texel), spacing = 2 << octave;
-  ivec2 p = siteAt(texel, octave) * spacing;
+  ivec2 p = positionAt(texel, octave) * spacing;
   int lobe = (filterNumber + 1) * spacing + 1, inner = lobe / 2, outer = inner + lobe, side = lobe - 1;
   bool fits = all(greaterThanEqual(p, ivec2(outer))) && all(lessThan(p + outer, frameSize));
   if (!fits) p = ivec2(0), outer = inner = side = lobe = 0;  // Keeps every fetch inside the texture.

@@ -1,4 +1,5 @@
-// For each listed peak: its x, y and scale between the sites, and its dominant orientation in radians.
+// For each listed peak: its x, y and scale between the grid positions, and its dominant orientation in radians.
+// Macros: WINDOWS and EACH_WINDOW.
 
 #include "atlas.glsl"
 #include "integral.glsl"
@@ -13,7 +14,8 @@ float responseAt(ivec2 texel, int x, int y, bool upper) {
   return upper ? responses.y : responses.x;
 }
 
-// The summit of the quadratic through the peak's neighbours, in sites. On a ridge that fit is poor, so it is reined in.
+// The summit of the quadratic through the peak's neighbours, in steps of the grid.
+// On a ridge that fit is poor, so it is reined in.
 vec2 summit(ivec2 texel, bool upper) {
   float own = responseAt(texel, 0, 0, upper);
   vec2 before = vec2(responseAt(texel, -1, 0, upper), responseAt(texel, 0, -1, upper));
@@ -70,7 +72,7 @@ vec4 pass(ivec2 p) {
     bool upper = middle.y > middle.x;
     vec3 filters = upper ? vec3(middle, outer) : vec3(outer, middle);
     float between = 0.5 * (filters.x - filters.z) / ((filters.x - filters.y) + (filters.z - filters.y));
-    vec2 place = (siteAt(texel, octave) + summit(texel, upper)) * spacing;
+    vec2 place = (positionAt(texel, octave) + summit(texel, upper)) * spacing;
     float scale = 0.4 * ((2 + int(upper) + between) * spacing + 1);  // A lobe of 3 pixels stands for a scale of 1.2.
     keypoint = vec4(place, scale, orientation(place, scale));
   }

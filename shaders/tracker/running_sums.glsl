@@ -1,4 +1,5 @@
 // The sum of all terms before this one: of the whole runs, and then of this run's own.
+// Macros: HAS_RUNS, RADIX and EACH_TERM; and those of terms.glsl.
 
 #include "terms.glsl"
 

@@ -1,4 +1,5 @@
 // What a running sum along one axis adds up: the frame's pixels, or integers.
+// Macros: FROM_FRAME.
 
 uniform ivec2 axis;
 

@@ -1,4 +1,5 @@
 // The sum of each run of RADIX terms.
+// Macros: RADIX and EACH_TERM; and those of terms.glsl.
 
 #include "terms.glsl"
 

@@ -1,4 +1,5 @@
 // A host program's texture as a user's pipeline sees every frame: RGBA, with its top row first.
+// Macros: FOLDED.
 
 #include "common/frame.glsl"
 

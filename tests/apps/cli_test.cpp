@@ -19,11 +19,7 @@ TEST_CASE_FIXTURE(Shell, "a missing driver names the cure") {
   checkRefused("info", "libegl-mesa0", "__EGL_VENDOR_LIBRARY_FILENAMES=absent.json");
 }
 
-TEST_CASE_FIXTURE(Shell, "so does an old one") {
-  if (!context().info().software) {
-    fmt::print("SKIPPED: a test of an old driver, which only Mesa can pretend to be\n");
-    return;
-  }
+TEST_CASE_FIXTURE(Shell, "so does an old one" * kNeedsSoftware) {
   checkRefused("people a.png", "OpenGL 4.5", "MESA_GL_VERSION_OVERRIDE=3.3");
 }
 
@@ -56,6 +52,49 @@ TEST_CASE_FIXTURE(Shell, "a folder is read in natural order, at any depth, past 
   const Outcome outcome = run("detect in --model m");
   CHECK(outcome.status == 0);
   CHECK(outcome.sources() == names);
+  for (const char* count : {"2 files hidden", "1 file not named as an image or a video (in/notes.txt)",
+                            "1 folder reached by another path (in/sub/loop)"})
+    CHECK_MESSAGE(holds(outcome.err, count), outcome.err);
+}
+
+TEST_CASE_FIXTURE(Shell, "each folder is read once, however it is linked or named") {
+  for (int i = 0; i < 5; ++i) {
+    addPicture(fmt::format("in/{}/a.png", i));
+    for (int j = 0; j < 5; ++j)
+      fs::create_directory_symlink(fmt::format("../{}", j), folder / fmt::format("in/{}/{}", i, j));
+  }
+  addPicture("outside/a.png");
+  for (const char* link : {"in/x", "in/y"}) fs::create_directory_symlink("../outside", folder / link);
+  CHECK(run("detect in in/2 ./in outside --model m").sources() ==
+        std::vector<std::string>{"in/0/a.png", "in/1/a.png", "in/2/a.png", "in/3/a.png", "in/4/a.png", "in/x/a.png"});
+}
+
+TEST_CASE_FIXTURE(Shell, "a number with leading zeros is decimal") {
+  CHECK(run("detect a.png --model m --threshold -9 --min-size 8 --max 010").lines().at(0).at("detections").size() ==
+        10);
+  CHECK(run("detect a.png --model m --stride 08 --frames 09 --threads 08 --shard 08/09").status == 0);
+  checkRefused("people a.png --device 010", "no device 10");
+  checkRefused("people a.png --shard 010/010", "is 10; it must be from 0 to 9");
+  checkRefused("train detector --positives . --negatives . -o new --rounds 021", "--rounds is 21");
+}
+
+TEST_CASE_FIXTURE(Shell, "pictures too small to search get one note") {
+  media::writeImage(folder / "tiny.png", picture({12, 12}, 3));
+  const Outcome outcome = run("people tiny.png tiny.png");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.lines().at(1).at("detections").empty());
+  CHECK(holds(outcome.err, "tiny.png is only 12x12; the smallest size sought is 96 pixels"));
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+  CHECK(holds(run("faces tiny.png").err, "--min-size"));
+  CHECK(run("people tiny.png --min-size 8").err.empty());
+}
+
+TEST_CASE_FIXTURE(Shell, "messages never land among the results") {
+  for (const char* closed : {"2>&-", "2>&- <&-", ">&- 2>&-"}) {
+    CHECK(run(fmt::format("detect a.png gone.png --model m -o r {}", closed)).status == 1);
+    CHECK(jsonLines(readText(folder / "r")).size() == 2);
+  }
+  CHECK(run("detect a.png --model m >&-").status == 1);
 }
 
 TEST_CASE_FIXTURE(Shell, "an unreadable input gives an error line in its place, and the run goes on") {
@@ -141,7 +180,7 @@ TEST_CASE_FIXTURE(Shell, "a full disk is reported") {
 TEST_CASE_FIXTURE(Shell, "a disk that fills leaves whole lines, from which the run resumes") {
   const std::string command = "detect --list - --model m --threshold -9 --max 3 <list ";
   std::string list;
-  for (int i = 0; i < 60; ++i) list += "a.png\n";
+  for (int i = 0; i < 60; ++i) list += copyOfPicture(i) + '\n';
   writeText(folder / "list", list);
   const std::string unbroken = run(command).out;
   const Outcome full = run(command + "-o r", kSmallDisk);
@@ -158,7 +197,7 @@ TEST_CASE_FIXTURE(Shell, "a disk that fills leaves whole lines, from which the r
 
 TEST_CASE_FIXTURE(Shell, "a run that is killed again and again gives the unbroken run's file") {
   std::string list;
-  for (int i = 0; i < 400; ++i) list += "a.png\n";
+  for (int i = 0; i < 400; ++i) list += copyOfPicture(i) + '\n';
   writeText(folder / "list", list);
   const std::string command = "detect --list list --model m --threshold -9 --max 2 ";
   const std::string unbroken = run(command + "--format csv").out;

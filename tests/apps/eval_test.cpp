@@ -1,12 +1,9 @@
 #include <cmath>
 
-#include "apps/evaluation/curve.hpp"
 #include "tests/support/shell.hpp"
 
 using namespace fragsight;
-using namespace fragsight::evaluation;
 using namespace fragsight::test;
-using labels::Role;
 
 namespace {
 
@@ -31,14 +28,6 @@ struct Scored : Shell {
     return run("eval results --boxes truth.csv " + options).lines().at(0);
   }
 };
-
-/// Counts the pixels in both boxes and in either.
-bool overlapsByHalf(const cv::Rect& left, const cv::Rect& right) {
-  cv::Mat_<std::uint8_t> cover(16, 16, std::uint8_t{0});
-  cover(left) += 1;
-  cover(right) += 1;
-  return 2 * cv::countNonZero(cover == 2) >= cv::countNonZero(cover);
-}
 
 }  // namespace
 
@@ -125,44 +114,4 @@ TEST_CASE_FIXTURE(Scored, "results that find nothing have no threshold, and othe
   checkRefused("eval other --boxes truth.csv", "no result is for a labelled image");
   append("results", R"({"source":"b.png","detections":[]})");
   checkRefused("eval results --boxes truth.csv", "b.png has a result already");
-}
-
-TEST_CASE("a crowd excuses any number of boxes that lie mostly in it") {
-  const std::array trials{Trial{{{"", {0, 0, 100, 100}, Role::Crowd}, {"", {200, 0, 10, 10}}},
-                                {{{0, 0, 10, 10}, 4}, {{94, 0, 10, 10}, 3}, {{96, 0, 10, 10}, 2}}}};
-  const Curve curve(trials, {});
-  REQUIRE(curve.points().size() == 1);
-  CHECK(curve.points()[0].score == 2);
-  CHECK(curve.objects() == 1);
-}
-
-TEST_CASE("each point of the curve is what its threshold alone would give") {
-  for (int seed = 1; seed <= 30; ++seed) {
-    INFO("seed ", seed);
-    cv::RNG random(seed);
-    const auto anyBox = [&] {
-      return cv::Rect{random.uniform(0, 4), random.uniform(0, 4), random.uniform(4, 10), random.uniform(4, 10)};
-    };
-    // With one object in an image, it is found if any box is on it, and every other box is false.
-    std::vector<Trial> trials(6);
-    for (Trial& trial : trials) {
-      trial.truth.push_back({"", anyBox()});
-      for (int i = random.uniform(0, 5); i > 0; --i) trial.found.push_back({anyBox(), 1.0 * random.uniform(0, 6)});
-    }
-    const Curve curve(trials, {});
-    REQUIRE(!curve.points().empty());
-    for (const CurvePoint& point : curve.points()) {
-      int hits = 0;
-      int boxes = 0;
-      for (const Trial& trial : trials) {
-        std::vector<Found> kept = trial.found;
-        std::erase_if(kept, [&](const Found& found) { return found.score < point.score; });
-        boxes += static_cast<int>(kept.size());
-        const auto isOn = [&](const Found& found) { return overlapsByHalf(found.box, trial.truth[0].box); };
-        hits += std::ranges::any_of(kept, isOn) ? 1 : 0;
-      }
-      CHECK(point.hits == hits);
-      CHECK(point.falsePositives == boxes - hits);
-    }
-  }
 }

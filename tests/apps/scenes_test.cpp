@@ -1,7 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
-#include "apps/media/confusion.hpp"
 #include "tests/support/shell.hpp"
+#include "toolkit/drawing/confusion.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;

@@ -1,11 +1,11 @@
 #include <opencv2/imgproc.hpp>
 #include <pugixml.hpp>
 
-#include "apps/regression/junit.hpp"
-#include "apps/regression/suite.hpp"
-#include "apps/regression/texture_values.hpp"
 #include "tests/support/pipelines.hpp"
 #include "tests/support/shell.hpp"
+#include "toolkit/regression/junit.hpp"
+#include "toolkit/regression/suite.hpp"
+#include "toolkit/regression/texture_values.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -47,7 +47,7 @@ TEST_CASE(".npy files keep every bit, in NumPy's layout") {
     cv::RNG(1).fill(whole, cv::RNG::UNIFORM, -1000, 70000);
     checkClose(decodeNpy(encodeNpy(whole({1, 1, 5, 3}))), whole({1, 1, 5, 3}), 0);
   }
-  const std::string bytes = encodeNpy(cv::Mat(1, 2, CV_32S, -2), Words::Unsigned);
+  const std::string bytes = encodeNpy(cv::Mat(1, 2, CV_32S, -2), Signedness::Unsigned);
   // What numpy.save writes for numpy.full((1, 2), 4294967294, "uint32").
   const std::string header = "{'descr': '<u4', 'fortran_order': False, 'shape': (1, 2), }";
   CHECK(bytes == std::string("\x93NUMPY\x01\x00v\x00", 10) + header + std::string(117 - header.size(), ' ') +
@@ -72,7 +72,7 @@ TEST_CASE("a comparison holds to both tolerances, and never passes NaN") {
   CHECK(compare(actual, actual, {}).passed());
   actual(0, 0)[0] = NAN;
   CHECK(holds(compare(actual, actual, {INFINITY, INFINITY}).problem, "NaN"));
-  CHECK(compare(cv::Mat(1, 1, CV_32S, INT_MAX), cv::Mat(1, 1, CV_32S, INT_MIN), {}, Words::Unsigned).maximum == 1);
+  CHECK(compare(cv::Mat(1, 1, CV_32S, INT_MAX), cv::Mat(1, 1, CV_32S, INT_MIN), {}, Signedness::Unsigned).maximum == 1);
 }
 
 TEST_CASE("a texture's picture is clamped, with red as red") {

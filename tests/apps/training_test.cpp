@@ -1,14 +1,12 @@
 #include <opencv2/imgproc.hpp>
 
-#include <fragsight/detector.hpp>
-
-#include "apps/evaluation/curve.hpp"
-#include "apps/training/box_trainer.hpp"
-#include "apps/training/linear_svm.hpp"
-#include "apps/training/samples.hpp"
-#include "apps/training/views.hpp"
 #include "tests/reference/hog.hpp"
 #include "tests/support/shell.hpp"
+#include "toolkit/training/detector_setup.hpp"
+#include "toolkit/training/linear_svm.hpp"
+#include "toolkit/training/samples.hpp"
+#include "toolkit/training/views.hpp"
+#include "toolkit/training/window_choice.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -16,51 +14,8 @@ using namespace fragsight::training;
 
 namespace {
 
-void drawTarget(cv::Mat& image, cv::Point centre, int radius) {
-  cv::circle(image, centre, radius, cv::Scalar::all(20), cv::FILLED, cv::LINE_AA);
-  cv::circle(image, centre, radius / 2, cv::Scalar::all(235), cv::FILLED, cv::LINE_AA);
-}
-
-HogModel trainTargets(TrainerOptions options) {
-  HogModel design = defaultDesign();
-  design.geometry.window = {32, 32};
-  design.object = {4, 4, 24, 24};
-  design.threshold = 0;
-  const Pictures crops{20, [](int i) {
-                         cv::Mat crop = picture({64, 64}, 3, 100 + i);
-                         drawTarget(crop, {32, 32}, 12);
-                         return crop;
-                       }};
-  const Pictures backgrounds{4, [](int i) { return picture({140, 110}, 3, 200 + i); }};
-  options.jitters = 2;
-  options.cost = 0.1;
-  return DetectorTrainer(context(), design, options).train(crops, backgrounds);
-}
-
-/// On a white plate, and twice as wide as it is tall.
-void drawArrow(cv::Mat& image, const cv::Rect& box, bool leftwards) {
-  image(box) = cv::Scalar::all(235);
-  const cv::Point left(box.x + 3, box.y + box.height / 2);
-  const cv::Point right(box.br().x - 4, left.y);
-  cv::arrowedLine(image, leftwards ? right : left, leftwards ? left : right, cv::Scalar::all(20), box.height / 7,
-                  cv::LINE_AA, 0, 0.3);
-}
-
-/// An arrow to the left, which is labelled, and one to the right.
-Example arrows(int seed) {
-  cv::RNG random(seed);
-  cv::Mat image = picture({120, 100}, 3, seed);
-  std::array<cv::Rect, 2> boxes;
-  for (int i = 0; i < 2; ++i) {
-    const int height = random.uniform(26, 36);
-    boxes.at(i) = {random.uniform(4, 44), 6 + 50 * ((seed + i) % 2), 2 * height, height};
-    drawArrow(image, boxes.at(i), i == 0);
-  }
-  return {std::to_string(seed), [image] { return image; }, image.size(), {{"box", boxes[0]}}};
-}
-
-HogModel designFor(const std::vector<cv::Size2d>& sizes, const WindowWishes& wishes = {}) {
-  return untrained(designForBoxes(defaultDesign(), sizes, wishes));
+HogModel designFor(const std::vector<cv::Size2d>& sizes, const WindowOptions& fixed = {}) {
+  return untrained(designForBoxes(presetDesign(TrainingPreset::Default), sizes, fixed));
 }
 
 }  // namespace
@@ -75,7 +30,7 @@ TEST_CASE("the SVM finds the widest margin, however far the data lie from the or
 }
 
 TEST_CASE("a tile's vector is the features of its middle window, whatever lies beside it") {
-  HogGeometry geometry = defaultDesign().geometry;
+  HogGeometry geometry = presetDesign(TrainingPreset::Default).geometry;
   geometry.window = {32, 32};
   const HogModel model = randomModel(geometry);
   const engine::Device::Scope scope(deviceOf(context()));
@@ -87,30 +42,6 @@ TEST_CASE("a tile's vector is the features of its middle window, whatever lies b
     const double score = vectors.row(i).dot(cv::Mat(model.weights).t()) + model.bias;
     CHECK(std::abs(score - reference::scoreLevel(tiles[i], model, {})(2, 2)) < 5e-3);
   }
-}
-
-TEST_CASE("a trained detector finds its object at other sizes, and mining quietens the background") {
-  const HogModel mined = trainTargets({.rounds = 2});
-  cv::Mat scene = picture({260, 200}, 3, 300);
-  const auto loudest = [&](const HogModel& model) {
-    return Detector(context(), model, {.threshold = -9}).detect(scene)[0].score;
-  };
-  CHECK(loudest(mined) < loudest(trainTargets({.rounds = 0})));
-
-  drawTarget(scene, {50, 60}, 13);
-  drawTarget(scene, {170, 120}, 31);
-  auto found = Detector(context(), mined).detect(scene);
-  REQUIRE(found.size() == 2);
-  std::ranges::sort(found, {}, [](const Detection& detection) { return detection.box.x; });
-  CHECK((found[0].box & cv::Rect2f(37, 47, 26, 26)).area() > 0.6 * (found[0].box | cv::Rect2f(37, 47, 26, 26)).area());
-  CHECK((found[1].box & cv::Rect2f(139, 89, 62, 62)).area() >
-        0.6 * (found[1].box | cv::Rect2f(139, 89, 62, 62)).area());
-}
-
-TEST_CASE("the seed decides the model") {
-  const HogModel first = trainTargets({.seed = 7, .rounds = 1});
-  CHECK(trainTargets({.seed = 7, .rounds = 1}) == first);
-  CHECK(trainTargets({.seed = 8, .rounds = 1}) != first);
 }
 
 TEST_CASE("the window suits the boxes' shape and size") {
@@ -142,7 +73,7 @@ TEST_CASE("a crop has the box in its middle at the window's scale, and a view ke
   checkBright(cropAround(image, box, 7.5, {400, 20}), {194, 6, 12, 8});
 
   cv::RNG random(1);
-  const std::vector<View> views = viewsOf(image, {{{"box", box}}}, true, random);
+  const std::vector<View> views = viewsOf(image, std::array{LabelledBox{box}}, true, random);
   REQUIRE(views.size() == 2);
   CHECK(views[1].labels[0].box.size() == cv::Size2d(90, 60));
   for (const View& view : views) {
@@ -152,21 +83,7 @@ TEST_CASE("a crop has the box in its middle at the window's scale, and a view ke
     CHECK(!view.isBackground(object + cv::Point2d(20, 0)));
     CHECK(view.isBackground({object.tl(), object.size() / 2.0}));
   }
-  CHECK(!View{{}, {{"crowd", box, labels::Role::Crowd}}}.isBackground({810, 620, 10, 10}));
-}
-
-TEST_CASE("from boxes, a detector finds left arrows and no right ones at its own threshold") {
-  std::vector<Example> examples;
-  for (int seed = 1; seed <= 9; ++seed) examples.push_back(arrows(seed));
-  const TrainerOptions options{.rounds = 2, .jitters = 4, .mirror = false};
-  const HogModel design = fitDesign(examples, defaultDesign(), {}, options.report);
-  Detector detector(context(), trainOnBoxes(context(), design, examples, options));
-  for (int seed = 101; seed <= 106; ++seed) {
-    const Example scene = arrows(seed);
-    const std::vector<Detection> found = detector.detect(scene.read());
-    REQUIRE(found.size() == 1);
-    CHECK(evaluation::intersectionOverUnion(found[0].box, scene.labels[0].box) > 0.6);
-  }
+  CHECK(!View{{}, {{box, BoxRole::Crowd}}}.isBackground({810, 620, 10, 10}));
 }
 
 TEST_CASE_FIXTURE(Shell, "training on boxes names each that it cannot use, and repeats itself") {
@@ -194,6 +111,7 @@ TEST_CASE_FIXTURE(Shell, "training on boxes names each that it cannot use, and r
   }
   // The box that is too small has no say in the window.
   CHECK(HogModel::load(folder / "new").object.size() == cv::Size2f(36, 36));
+  CHECK(HogModel::load(folder / "new").className.empty());
   REQUIRE(run(train + "-o again").status == 0);
   CHECK(readText(folder / "again") == readText(folder / "new"));
 
@@ -205,6 +123,23 @@ TEST_CASE_FIXTURE(Shell, "training on boxes names each that it cannot use, and r
   checkRefused(train + "-o new", "none of the images is labelled");
   writeText(folder / "boxes.csv", "image,x,y,width,height\na.png\n");
   checkRefused(train + "-o new", "no box to learn from");
+}
+
+TEST_CASE_FIXTURE(Shell, "a trained model remembers its class and its smallest size") {
+  for (const char* name : {"in/a.png", "in/b.png"}) addPicture(name);
+  writeText(folder / "in/notes.txt", "text");
+  writeText(folder / "boxes.csv", "image,x,y,width,height,class\na.png,5,5,14,14,bolt\nb.png,50,20,14,14,bolt\n");
+  const Outcome trained = run("train detector --images in --boxes boxes.csv --preset paper --rounds 0 -o new");
+  REQUIRE_MESSAGE(trained.status == 0, trained.err);
+  CHECK(holds(trained.err, "skipped 1 file"));
+  const HogModel model = HogModel::load(folder / "new");
+  CHECK(model.className == "bolt");
+  REQUIRE(model.minSize.value_or(99) <= 14);
+  const std::string detect = "detect in/a.png --model new --threshold -9 ";
+  CHECK(run(detect).out == run(fmt::format("{}--min-size {}", detect, *model.minSize)).out);
+  CHECK(run(detect).out != run(detect + "--min-size 20").out);
+  CHECK(json::parse(run(detect + "--format coco").out).at("categories").at(0).at("name") == "bolt");
+  CHECK(json::parse(run(detect + "--format coco --class nut").out).at("categories").at(0).at("name") == "nut");
 }
 
 TEST_CASE_FIXTURE(Shell, "a refusal names the flag, and a model replaces no other kind of file") {

@@ -39,13 +39,13 @@ TEST_CASE_FIXTURE(Shell, "a video gives a line for each frame, and an annotated 
   const Outcome outcome = run("people v.avi --model paper --frames 4 --draw out");
   CHECK(outcome.status == 0);
   REQUIRE(outcome.lines().size() == 4);
-  const media::Video drawn = media::openVideo(folder / "out/v.avi.mp4");
-  CHECK(drawn.framesPerSecond == 10);
+  const auto drawn = media::openVideo(folder / "out/v.avi.mp4");
+  CHECK(drawn->info().framesPerSecond == 10);
   for (int frame = 0; frame < 4; ++frame) {
     CHECK(outcome.lines()[frame].at("frame") == frame);
-    CHECK(drawn.next().size() == cv::Size(768, 576));
+    CHECK(drawn->next().size() == cv::Size(768, 576));
   }
-  CHECK(drawn.next().empty());
+  CHECK(drawn->next().empty());
 }
 
 TEST_CASE_FIXTURE(Shell, "a damaged frame gives an error line in its place, and so does a file cut short") {
@@ -87,29 +87,29 @@ TEST_CASE_FIXTURE(Shell, "a video may change its size") {
   REQUIRE(lines.size() == 23);
   CHECK(lines[19].at("width") == 96);
   CHECK(lines[22].at("detections") == run("detect small.ts --model m").lines().at(2).at("detections"));
-  CHECK(media::openVideo(folder / "out/v.ts.mp4").frameCount == 23);
+  CHECK(media::openVideo(folder / "out/v.ts.mp4")->info().frameCount == 23);
 }
 
 TEST_CASE_FIXTURE(Shell, "a video's frames are those that OpenCV decodes") {
   cv::VideoCapture capture(samplePath());
-  const media::Video video = media::openVideo(samplePath());
+  const auto video = media::openVideo(samplePath());
   cv::Mat expected;
-  for (int frame = 0; frame < 3 && capture.read(expected); ++frame) checkClose(video.next(), expected, 0);
-  CHECK(video.size == expected.size());
+  for (int frame = 0; frame < 3 && capture.read(expected); ++frame) checkClose(video->next(), expected, 0);
+  CHECK(video->info().size == expected.size());
 }
 
 TEST_CASE_FIXTURE(Shell, "a video of any size and rate can be written") {
-  const media::VideoSink sink = media::createMp4(folder / "v.mp4", {17, 1}, 1e-4);
-  sink.write(cv::Mat(1, 17, CV_8UC3, cv::Scalar::all(99)));
-  sink.finish();
-  CHECK(media::openVideo(folder / "v.mp4").next().size() == cv::Size(18, 2));
+  const auto writer = media::createVideo({folder / "v.mp4", 1e-4});
+  writer->write({{cv::Mat(1, 17, CV_8UC3, cv::Scalar::all(99))}});
+  writer->finish(true);
+  CHECK(media::openVideo(folder / "v.mp4")->next().size() == cv::Size(18, 2));
 }
 
 TEST_CASE_FIXTURE(Shell, "a stride keeps the frames' own numbers and results, and the drawing's duration") {
   writeClip(folder / "v.avi", "MJPG");
   const std::vector<json> all = run("detect v.avi --model m").lines();
   CHECK(run("detect v.avi --model m --stride 5 --frames 3 --draw out").lines() == std::vector{all[0], all[5], all[10]});
-  CHECK(media::openVideo(folder / "out/v.avi.mp4").framesPerSecond == 2);
+  CHECK(media::openVideo(folder / "out/v.avi.mp4")->info().framesPerSecond == 2);
   CHECK(holds(run("detect v.avi --model m --max-megapixels 0.005").out, "96x64, past the limit"));
 }
 
@@ -118,7 +118,8 @@ TEST_CASE_FIXTURE(Batch, "a run resumes within a video, past damaged frames, and
   addShade("in/3.png", 10);
   settings.inputs.insert(settings.inputs.end(), 2, folder / "in/2.avi");
   settings.stride = 4;
-  pipeline.prepare = [](const cv::Mat& image) { return cv::Mat(image / 2); };
+  settings.threads = 1;
+  options.halves = true;
   for (const bool drawing : {false, true}) {
     if (drawing) settings.drawFolder = folder / "drawn";
     settings.resume = false;
@@ -126,20 +127,23 @@ TEST_CASE_FIXTURE(Batch, "a run resumes within a video, past damaged frames, and
     const std::string unbroken = output();
     REQUIRE(jsonLines(unbroken).size() == 6 + 5 + 1 + 5 + 5);
     settings.resume = true;
-    for (std::size_t end = 0, lines = 1; (end = unbroken.find('\n', end) + 1) != 0; ++lines) {
-      fs::remove(folder / ".out.resume");
-      writeText(settings.output, unbroken.substr(0, end));
+    const std::string journal = readText(folder / ".out.journal");
+    for (std::size_t end = 0, lines = 1; (end = journal.find('\n', end) + 1) != 0; ++lines) {
+      unfinish(folder / ".out", journal.substr(0, end));
+      writeText(settings.output, unbroken.substr(0, lines * 50));
       CHECK_FALSE(run());
       CHECK(output() == unbroken);
-      if (lines == 8) CHECK(submitted == (drawing ? 16 : 14));
+      // That is the first video, and two frames of the second, which is listed three times.
+      if (lines == 11) CHECK(submitted == (drawing ? 16 : 14));
     }
   }
-  CHECK(media::openVideo(folder / "drawn/2.avi.mp4").frameCount == 5);
+  CHECK_FALSE(fs::exists(folder / "out.bak"));
+  CHECK(media::openVideo(folder / "drawn/2.avi.mp4")->info().frameCount == 5);
 }
 
 TEST_CASE_FIXTURE(Shell, "a rotation tag is obeyed") {
   std::string bytes = writeClip(folder / "v.mp4", "mp4v");
-  const cv::Mat stored = media::openVideo(folder / "v.mp4").next();
+  const cv::Mat stored = media::openVideo(folder / "v.mp4")->next();
   // The track's matrix takes (x, y) to (ax + cy, bx + dy), in big-endian 16.16 fixed point.
   const auto turned = [&](int cosine, int sine) {
     const std::size_t matrix = bytes.rfind("tkhd") + 44;
@@ -148,7 +152,7 @@ TEST_CASE_FIXTURE(Shell, "a rotation tag is obeyed") {
       bytes[matrix + offset + 1] = static_cast<char>(value);
     }
     writeText(folder / "v.mp4", bytes);
-    return media::openVideo(folder / "v.mp4").next();
+    return media::openVideo(folder / "v.mp4")->next();
   };
   const auto rotated = [&](cv::RotateFlags turn) {
     cv::Mat image;
@@ -162,23 +166,35 @@ TEST_CASE_FIXTURE(Shell, "a rotation tag is obeyed") {
 
 TEST_CASE_FIXTURE(Shell, "a video that cannot be finished is reported") {
   writeClip(folder / "v.avi", "MJPG");
-  const Outcome outcome = run("detect v.avi --model m --threshold 99 --draw out", kSmallDisk);
-  CHECK(outcome.status == 1);
-  CHECK(holds(outcome.err, "cannot finish"));
+  const std::string command = "detect v.avi --model m --threshold 99 --draw ";
+  REQUIRE(run(command + "whole").status == 0);
+  const std::string whole = readText(folder / "whole/v.avi.mp4");
+  // The disk fills among the frames, then before the index is written, and then for its very last byte.
+  for (const std::size_t room : {whole.size() / 2, whole.size() - whole.find("mdat"), whole.size() - 1}) {
+    const std::string drawings = fmt::format("out{}", room);
+    const Outcome outcome =
+        run(command + drawings,
+            fmt::format("unset FRAGSIGHT_DUMP_SHADERS && MESA_SHADER_CACHE_DISABLE=true prlimit --fsize={}", room));
+    INFO("with room for ", room, " of ", whole.size(), " bytes: ", outcome.err);
+    const fs::path left = folder / (drawings + "/v.avi.mp4");
+    REQUIRE_MESSAGE((!fs::exists(left) || fs::file_size(left) <= room), "this machine ignores a limit on file size");
+    CHECK(outcome.status == 1);
+    CHECK(holds(outcome.err, "cannot write " + drawings + "/v.avi.mp4"));
+  }
 }
 
 TEST_CASE_FIXTURE(Shell, "a run told to end leaves whole lines and a playable video") {
   fs::create_symlink(samplePath(), folder / "v.avi");
   for (const char* signal : {"INT", "TERM"}) {
     const Outcome outcome =
-        run(fmt::format("people v.avi --model paper --frames 200 --draw out -o {0} & until [ -s {0} ] || ! kill -0 $!; "
+        run(fmt::format("people v.avi --model paper --draw out -o {0} & until [ -s {0} ] || ! kill -0 $!; "
                         "do sleep 0.05; done; "
                         "kill -{0} $!; wait $!; status=$?; cp {0} .out; exit $status",
                         signal));
     CHECK(outcome.status == 1);
-    const media::Video drawn = media::openVideo(folder / "out/v.avi.mp4");
+    const auto drawn = media::openVideo(folder / "out/v.avi.mp4");
     std::size_t frames = 0;
-    while (!drawn.next().empty()) ++frames;
+    while (!drawn->next().empty()) ++frames;
     CHECK(frames == outcome.lines().size());
   }
 }

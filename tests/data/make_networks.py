@@ -2,7 +2,7 @@
 
 They stand for format version 1 as well, so never replace them: add files beside them.
 
-    PYTHONPATH=apps/training/faces python tests/data/make_networks.py
+    PYTHONPATH=toolkit/training/faces python tests/data/make_networks.py
 """
 
 from pathlib import Path

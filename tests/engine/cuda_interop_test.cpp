@@ -1,6 +1,5 @@
 #include "tests/support/support.hpp"
 
-#if FRAGSIGHT_CUDA
 #include "engine/cuda/interop.hpp"
 #include "engine/device.hpp"
 #include "engine/gl.hpp"
@@ -9,8 +8,7 @@ using namespace fragsight;
 using namespace fragsight::engine;
 using namespace fragsight::test;
 
-TEST_CASE("CUDA sees what GL wrote to a lent texture and buffer, and GL what CUDA wrote") {
-  if (skipWithoutCuda()) return;
+TEST_CASE("CUDA sees what GL wrote to a mapped texture and buffer, and GL what CUDA wrote" * kNeedsCuda) {
   Device& device = deviceOf(context());
   const Device::Scope scope(device);
   const CudaScope cudaScope(context().cuda().index);
@@ -29,15 +27,16 @@ TEST_CASE("CUDA sees what GL wrote to a lent texture and buffer, and GL what CUD
     texture.assign(Format::R8, inTexture);
     buffer.write(std::as_bytes(std::span(inBuffer.data, inBuffer.total())));
     {
-      const CudaLoan loan(stream, both);
-      REQUIRE(loan.buffer(1).size() >= inBuffer.total());
+      const CudaMapping mapping(stream, both);
+      REQUIRE(mapping.buffer(1).size() >= inBuffer.total());
       const auto [width, height] = size;
       const auto within = cudaMemcpyDeviceToDevice;
-      REQUIRE(cudaMemcpy2DFromArrayAsync(spare.data(), width, loan.texture(0), 0, 0, width, height, within,
+      REQUIRE(cudaMemcpy2DFromArrayAsync(spare.data(), width, mapping.texture(0), 0, 0, width, height, within,
                                          stream.get()) == cudaSuccess);
-      REQUIRE(cudaMemcpy2DToArrayAsync(loan.texture(0), 0, 0, loan.buffer(1).data(), width, width, height, within,
+      REQUIRE(cudaMemcpy2DToArrayAsync(mapping.texture(0), 0, 0, mapping.buffer(1).data(), width, width, height, within,
                                        stream.get()) == cudaSuccess);
-      REQUIRE(cudaMemcpyAsync(loan.buffer(1).data(), spare.data(), spare.size(), within, stream.get()) == cudaSuccess);
+      REQUIRE(cudaMemcpyAsync(mapping.buffer(1).data(), spare.data(), spare.size(), within, stream.get()) ==
+              cudaSuccess);
     }
     checkClose(context().read(texture.view()), inBuffer, 0);
     cv::Mat fromBuffer(size, CV_8U);
@@ -48,11 +47,7 @@ TEST_CASE("CUDA sees what GL wrote to a lent texture and buffer, and GL what CUD
   checkError([&] { const CudaRegistration refused(device, layered); }, ErrorKind::Argument, {"plain 2D"});
 }
 
-TEST_CASE("CUDA's failures name what was being done") {
-  if (skipWithoutCuda()) return;
+TEST_CASE("CUDA's failures name what was being done" * kNeedsCuda) {
   checkError([] { checkCuda(cudaErrorMemoryAllocation, "allocating 9 MB"); }, ErrorKind::OutOfMemory, {"9 MB"});
   checkError([] { checkCuda(cudaErrorLaunchFailure, "running"); }, ErrorKind::Device, {"running", "--cuda off"});
 }
-#else
-TEST_CASE("CUDA interop") { CHECK(fragsight::test::skipWithoutCuda()); }
-#endif

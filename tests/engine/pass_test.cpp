@@ -21,7 +21,7 @@ std::optional<std::string> shaderFile(const std::string& path) {
        "uniform bool flag; uniform int whole; uniform ivec2 two; uniform ivec4 four; uniform float unused;\n"
        "layout(std140) uniform Block { ivec4 held; };\n"
        "ivec4 pass(ivec2 p) { return ivec4(flag ? whole : 0, two.y, four.w, held.z); }"},
-      {"matrix.glsl", "uniform mat4 turn;\nvec4 pass(ivec2 p) { return turn[0]; }"},
+      {"volume.glsl", "uniform sampler3D volume;\nvec4 pass(ivec2 p) { return texture(volume, vec3(p, 0)); }"},
       {"list.glsl",
        "#include \"engine/append.glsl\"\nuniform int every;\n"
        "vec4 pass(ivec2 p) { if (p.x % every == 0) append(uint(p.y * 100 + p.x), uint(3 * p.x)); return vec4(0); }"},
@@ -181,7 +181,7 @@ TEST_CASE("a shader error names its own file and line") {
     checkError(run("lib/user.glsl"), ErrorKind::Shader, {"'mine'", "lib/broken.glsl:3:", "return undeclared;"});
     checkError(run("late.glsl"), ErrorKind::Shader, {"late.glsl:5:", "missingToo"});
     checkError(run("absent.glsl"), ErrorKind::Shader, {"absent.glsl", "not found"});
-    checkError(run("matrix.glsl"), ErrorKind::Shader, {"'turn'", "uniform block"});
+    checkError(run("volume.glsl"), ErrorKind::Shader, {"'volume'", "cannot be set"});
   }
 }
 

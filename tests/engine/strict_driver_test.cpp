@@ -2,19 +2,14 @@
 
 #include <GL/glew.h>
 
-#include <iostream>
-
 #include "engine/buffer.hpp"
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
 #include "tests/support/support.hpp"
 
-TEST_CASE("the tests' driver fills new textures with rubbish, and notices a missing barrier and a large block") {
+TEST_CASE("the tests' driver fills new textures with rubbish, and notices a missing barrier and a large block" *
+          fragsight::test::kNeedsSoftware) {
   using namespace fragsight;
-  if (!test::context().info().software) {
-    std::cout << "SKIPPED: a test of the strict driver, which is for software\n";
-    return;
-  }
   engine::Device& device = deviceOf(test::context());
   const engine::Device::Scope scope(device);
   const engine::Texture texture(device, {Format::R32F, {2, 2}});

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "apps/regression/suite.hpp"
 #include "passes/user/code_checks.hpp"
 #include "passes/user/plan.hpp"
+#include "toolkit/regression/suite.hpp"
 
 namespace fragsight::test {
 namespace {
 
-constexpr int kLongestSide = 4096;
+constexpr int kMaxSide = 4096;
 
 void require(bool holds, const std::string& promise) {
   if (!holds) throw std::logic_error(promise);
@@ -32,7 +32,7 @@ void requireSound(const user::Recipe& recipe, const user::Plan& plan) {
   }
   require(recipe.order.size() == recipe.steps.size(), "every step is in the order");
   for (const cv::Size& size : plan.sizes)
-    require(!size.empty() && std::max(size.width, size.height) <= kLongestSide, "a size is in range");
+    require(!size.empty() && std::max(size.width, size.height) <= kMaxSide, "a size is in range");
 }
 
 void readPipeline(std::string_view bytes) {
@@ -46,9 +46,9 @@ void readPipeline(std::string_view bytes) {
   sizes.reserve(recipe.textures.size());
   for (const user::TextureRecipe& texture : recipe.textures)
     sizes.push_back(texture.lookup.empty() ? cv::Size() : cv::Size(5, 3));
-  sizes = user::planFor(recipe, sizes, kLongestSide).sizes;
+  sizes = user::planFor(recipe, sizes, kMaxSide).sizes;
   sizes[user::kFrameTexture] = {64, 48};
-  requireSound(recipe, user::planFor(recipe, sizes, kLongestSide));
+  requireSound(recipe, user::planFor(recipe, sizes, kMaxSide));
 }
 
 void readTests(std::string_view bytes) {

@@ -14,7 +14,7 @@ bool updateIsAsked() {
 
 }  // namespace
 
-std::string firstDifference(std::span<const Stage> stages, const fs::path& goldens, const fs::path& pictures) {
+std::string firstDifference(std::span<const StageOutput> stages, const fs::path& goldens, const fs::path& pictures) {
   for (const auto& [name, values, tolerance, units] : stages) {
     const fs::path file = goldens / (name + ".npy");
     if (!fs::exists(file)) return "there is no golden " + file.string() + "; FRAGSIGHT_UPDATE_GOLDENS=1 writes it";
@@ -30,18 +30,18 @@ std::string firstDifference(std::span<const Stage> stages, const fs::path& golde
   return {};
 }
 
-void writeGoldens(std::span<const Stage> stages, const fs::path& goldens) {
+void writeGoldens(std::span<const StageOutput> stages, const fs::path& goldens) {
   fs::remove_all(goldens);
   fs::create_directories(goldens);
-  for (const Stage& stage : stages) regression::writeNpy(goldens / (stage.name + ".npy"), stage.values);
+  for (const StageOutput& stage : stages) regression::writeNpy(goldens / (stage.name + ".npy"), stage.values);
 }
 
 void checkGoldens(const std::string& pipeline, std::span<const Schedule> schedules,
-                  const std::function<std::vector<Stage>(const Schedule&)>& run) {
+                  const std::function<std::vector<StageOutput>(const Schedule&)>& run) {
   const fs::path goldens = testData("golden/" + pipeline);
   const fs::path failures = fs::read_symlink("/proc/self/exe").replace_filename("golden-failures") / pipeline;
   for (const Schedule& schedule : schedules) {
-    const std::vector<Stage> stages = run(schedule);
+    const std::vector<StageOutput> stages = run(schedule);
     if (updateIsAsked() && &schedule == schedules.data()) {
       REQUIRE_MESSAGE(context().info().software, "goldens are made on llvmpipe, which everyone has");
       writeGoldens(stages, goldens);

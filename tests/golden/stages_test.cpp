@@ -14,7 +14,7 @@ using namespace fragsight::test;
 // so the largest difference allowed here is twice that bound. A stage with no tolerance is exact on every device.
 namespace {
 
-using Stages = std::vector<Stage>;
+using Stages = std::vector<StageOutput>;
 
 constexpr std::array kWithoutKernels{kSchedules[0], kSchedules[1]};
 
@@ -62,7 +62,7 @@ void checkHog(const std::string& name, const HogGeometry& geometry) {
   const double scoreBound = featureBound * cv::norm(model.weights);
   const cv::Mat image = picture(geometry.window + cv::Size(9, 5), 3, 2);
   checkGoldens(name, kSchedules, [&](const Schedule& schedule) {
-    const Scan scan(schedule, model, image, {model, {.scaleStep = 2, .padding = cv::Size(4, 6)}}, false, -1e9);
+    const HogScan scan(schedule, model, image, {model, {.scaleStep = 2, .padding = cv::Size(4, 6)}}, false, -1e9);
     const engine::Workspace& workspace = scan.workspace;
     const HogLayout layout(geometry);
     Stages stages{{"pyramid", readAtlas(workspace)}};
@@ -90,8 +90,8 @@ void checkHog(const std::string& name, const HogGeometry& geometry) {
   });
 }
 
-/// A layer's maps as floats, eight to a group and with the groups one below the other.
-cv::Mat readMaps(const TextureView& view) {
+/// A layer's channels as floats, eight to a group and with the groups one below the other.
+cv::Mat readChannels(const TextureView& view) {
   const cv::Mat words = context().read(view);
   return converted(cv::Mat(words.size(), CV_16FC(8), words.data, words.step), CV_32F);
 }
@@ -106,7 +106,7 @@ void checkNetwork(const std::string& name, const FaceNetwork& network, int strid
     detector.detect(picture({19, 13}, 1, 2));
     Stages stages;
     for (const std::string& layer : layers)
-      stages.push_back({layer, readMaps(detector.texture(layer)), twice(0.005), Units::OfLargest});
+      stages.push_back({layer, readChannels(detector.texture(layer)), twice(0.005), Units::OfLargest});
     stages.push_back({"logits", context().read(detector.texture("logits")), twice(0.005), Units::OfLargest});
     return stages;
   });
@@ -116,18 +116,18 @@ void checkNetwork(const std::string& name, const FaceNetwork& network, int strid
 
 TEST_CASE("golden pyramid") {
   const cv::Mat image = picture({35, 27}, 3, 2);
-  const std::vector<Sheet> sheets = packSheets({{{41, 31}, {-3, -2, 48, 36}},
-                                                {{15, 12}, {-4, -4, 24, 20}},
-                                                {{7, 5}, {-4, -4, 16, 12}},
-                                                {{4, 3}, {-2, -2, 8, 8}}},
-                                               64);
-  REQUIRE(sheets.size() == 1);
+  const std::vector<AtlasPage> pages = packAtlas({{{41, 31}, {-3, -2, 48, 36}},
+                                                  {{15, 12}, {-4, -4, 24, 20}},
+                                                  {{7, 5}, {-4, -4, 16, 12}},
+                                                  {{4, 3}, {-2, -2, 8, 8}}},
+                                                 64);
+  REQUIRE(pages.size() == 1);
   for (const bool colour : {false, true}) {
     checkGoldens(colour ? "pyramid-colour" : "pyramid-grey", kSchedules, [&](const Schedule& schedule) {
       const engine::Device::Scope scope(deviceOf(context()));
       engine::Workspace workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels});
       Pyramid pyramid(workspace, {{8, 4}, colour ? Border::Replicate : Border::Reflect, true, colour});
-      pyramid.plan(image.size(), sheets);
+      pyramid.plan(image.size(), pages);
       pyramid.load(FrameUploader(workspace, 1).upload(image, true));
       pyramid.render(0);
       return Stages{{"octaves", readChannels(workspace, "octaves", CV_8U, colour ? 12 : 4)},
@@ -198,13 +198,13 @@ TEST_CASE("golden network with direct outputs") {
   checkNetwork("cnn-direct", smallNetwork(), 4, {"layer0", "layer1", "layer2", "layer3"});
 }
 
-TEST_CASE("golden network with a pose manifold, at a stride that keeps a subsampling's offsets") {
+TEST_CASE("golden network with a pose manifold, at a stride that keeps a pooling's offsets") {
   using enum Activation;
   const FaceNetwork network =
-      randomNetwork({{.maps = 4, .kernel = 3, .activation = Relu, .subsampling = Subsampling::Max},
-                     {.maps = 11, .kernel = 2, .activation = Tanh, .subsampling = Subsampling::Mean},
-                     {.maps = 5, .kernel = 2, .activation = Tanh},
-                     {.maps = 9}},
+      randomNetwork({{.channels = 4, .kernel = 3, .activation = Relu, .pooling = Pooling::Max},
+                     {.channels = 11, .kernel = 2, .activation = Tanh, .pooling = Pooling::Mean},
+                     {.channels = 5, .kernel = 2, .activation = Tanh},
+                     {.channels = 9}},
                     Head::PoseManifold);
   checkNetwork("cnn-manifold", network, 2, {"layer0", "layer1", "layer1_subsampled", "layer2", "layer3"});
 }

@@ -1,5 +1,7 @@
 """Arrays in and out, against NumPy."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -166,3 +168,16 @@ def test_messages_name_the_true_size_and_the_way_to_load_a_model():
         fragsight.PeopleDetector(max_megapixels=0.01)(np.zeros((200, 200), np.uint8))
     with pytest.raises(fragsight.ArgumentError, match=r"HogModel\.load"):
         fragsight.HogModel("people.safetensors")
+
+
+@pytest.mark.parametrize("side", [20_000, 1_000_000])
+def test_a_huge_broadcast_array_is_refused_before_it_is_copied(side):
+    image = np.broadcast_to(np.uint8(7), (side, side, 3))
+    calls = [fragsight.PeopleDetector(), fragsight.SceneClassifier(), fragsight.Convolver([np.eye(3)]).convolve]
+    tracemalloc.start()
+    for call in calls if side < 1_000_000 else [*calls, fragsight.Frame]:
+        with pytest.raises(fragsight.ArgumentError, match="the limit is"):
+            call(image)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6

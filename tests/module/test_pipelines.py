@@ -1,5 +1,7 @@
 """The module gives what the program gives."""
 
+import time
+
 import cv2
 import numpy as np
 import pytest
@@ -98,6 +100,31 @@ def test_frames_in_flight_and_thresholds(footballer):
     assert (detector.in_flight, detector(footballer)) == (0, [])
 
 
+def test_ready_says_when_a_frame_has_finished(footballer):
+    detector = fragsight.PeopleDetector()
+    assert not detector.ready
+    detector.submit(footballer)
+    deadline = time.monotonic() + 60
+    while not detector.ready:
+        assert time.monotonic() < deadline
+    assert detector.collect() == detector(footballer)
+    assert not detector.ready
+
+
+def test_a_threshold_is_checked_once_the_pipeline_is_open():
+    finder = fragsight.LimbFinder()
+    finder.set_threshold(5)
+    with pytest.raises(fragsight.ArgumentError, match="threshold"):
+        finder.open()
+    finder.set_threshold(0.5)
+    finder.open()
+    with pytest.raises(fragsight.ArgumentError, match="threshold"):
+        finder.set_threshold(5)
+    finder.close()
+    finder.open()
+    assert finder.threshold == 0.5
+
+
 def test_devices():
     devices = fragsight.list_devices()
     for device in devices:
@@ -115,6 +142,10 @@ def test_devices():
         (lambda: fragsight.PeopleDetector(threshold="high"), fragsight.ArgumentError, "threshold is 'high'"),
         (lambda: fragsight.PeopleDetector(executor="fast"), ValueError, "'auto' or 'fragment' or 'compute'"),
         (lambda: fragsight.PeopleDetector(channels="gbr"), ValueError, "'bgr' or 'rgb'"),
+        (lambda: fragsight.Tracker(seed=-1), fragsight.ArgumentError, "seed is -1; it must be from 0 to 4294967295"),
+        (lambda: fragsight.LimbFinder(angles=2**40), fragsight.ArgumentError, "angles is 1099511627776"),
+        (lambda: fragsight.LimbFinder(threshold=None), fragsight.ArgumentError, "threshold is None"),
+        (lambda: fragsight.LimbFinder(sizes=[22, 13]), fragsight.ArgumentError, "sizes is"),
         (lambda: fragsight.PeopleDetector(treshold=1), TypeError, "treshold"),
         (lambda: fragsight.PeopleDetector(scale_step=0.5).open(), fragsight.ArgumentError, "0.5"),
         (lambda: setattr(fragsight.PeopleDetector(), "threshold", 1), AttributeError, "threshold"),

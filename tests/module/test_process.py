@@ -141,6 +141,7 @@ def test_the_stub_names_all_that_the_extension_has():
     def public(names):
         return {name for name in names if not name.startswith("_")}
 
-    defined = {name for name, value in stub.items() if callable(value) and value.__module__ in (None, "builtins")}
+    defined = public(name for name, value in stub.items() if callable(value) and value.__module__ in (None, "builtins"))
     assert defined == public(vars(_core))
-    assert public(vars(stub["Pipeline"])) == public(vars(_core.Pipeline))
+    for name in defined:
+        assert public(dir(stub[name])) == public(dir(getattr(_core, name))), name

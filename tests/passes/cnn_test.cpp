@@ -21,7 +21,7 @@ TEST_CASE("dense evaluation equals the network window by window") {
 }
 TEST_CASE("outputs match PyTorch's for a seeded network") { underBothExecutors(checkAgreesWithPyTorch); }
 TEST_CASE("just the windows that reach the floor are listed") { underBothExecutors(checkFloorChoosesWindows); }
-TEST_CASE("tiles and sheets leave no seam") { underBothExecutors(checkSheetsLeaveNoSeam); }
+TEST_CASE("tiles and atlas pages leave no seam") { underBothExecutors(checkPagesLeaveNoSeam); }
 TEST_CASE("sizes, frames in flight and textures give the same") { underBothExecutors(checkSizesAndFramesInFlight); }
 
 TEST_CASE("a logit that equals the floor reaches it") {
@@ -36,7 +36,7 @@ TEST_CASE("a logit that equals the floor reaches it") {
 
 TEST_CASE("tanh is right far out on both sides") {
   underBothExecutors([](const FaceOptions& path) {
-    // The third layer's sums are its biases, and the last hands seven of its maps on.
+    // The third layer's sums are its biases, and the last hands seven of its channels on.
     FaceNetwork network = smallNetwork();
     const std::vector<float> sums{-100, -6, -3.5, 0.5, 3.2, 5, 100, 0};
     network.layers[2].bias = sums;

@@ -5,44 +5,52 @@ using namespace fragsight::test;
 
 namespace {
 
-void withCuda(void (*check)(const FaceOptions&)) {
-  if (!skipWithoutCuda()) check({.cuda = Cuda::On});
-}
-
 void checkAgreesWithShaders(const FaceOptions& path) {
   const cv::Mat image = footballer()(cv::Rect(150, 30, 170, 130));
   for (const FaceModel& model : {FaceModel::standard(), FaceModel::paper()}) {
     const std::vector<Face> faces = FaceDetector(context(), model, path).detect(image);
     for (const Executor executor : kExecutors) {
-      const std::vector<Face> twin = FaceDetector(context(), model, {executor, Cuda::Off}).detect(image);
-      REQUIRE((faces.size() == 1 && twin.size() == 1));
-      CHECK(cv::norm(faces[0].box.tl() - twin[0].box.tl()) < 0.1);
-      CHECK(std::abs(faces[0].score - twin[0].score) < 0.005);
-      CHECK(std::abs(faces[0].yaw - twin[0].yaw) < 0.3);
+      const std::vector<Face> fallback = FaceDetector(context(), model, {executor, Cuda::Off}).detect(image);
+      REQUIRE((faces.size() == 1 && fallback.size() == 1));
+      CHECK(cv::norm(faces[0].box.tl() - fallback[0].box.tl()) < 0.1);
+      CHECK(std::abs(faces[0].score - fallback[0].score) < 0.005);
+      CHECK(std::abs(faces[0].yaw - fallback[0].yaw) < 0.3);
     }
   }
 }
 
 void checkTexturesOfAnImage(const FaceOptions& path) {
   FaceDetector detector(context(), modelOf(smallNetwork()), path);
-  FaceDetector twin(context(), modelOf(smallNetwork()), {.cuda = Cuda::Off});
+  FaceDetector fallback(context(), modelOf(smallNetwork()), {.cuda = Cuda::Off});
   for (const cv::Size size : {cv::Size(64, 50), cv::Size(131, 77)}) {
     cv::Mat image = picture(size, 3);
-    twin.detect(image);
+    fallback.detect(image);
     detector.detect(image);
     image = 0;
     CHECK(detector.textureNames() == std::vector<std::string>{"frame", "octaves", "pyramid"});
     for (const char* name : {"frame", "pyramid"})
-      checkClose(context().read(detector.texture(name)), context().read(twin.texture(name)), 0);
+      checkClose(context().read(detector.texture(name)), context().read(fallback.texture(name)), 0);
   }
 }
 
 }  // namespace
 
-TEST_CASE("CUDA: dense evaluation equals the network window by window") { withCuda(checkDenseEqualsWindowByWindow); }
-TEST_CASE("CUDA: outputs match PyTorch's for a seeded network") { withCuda(checkAgreesWithPyTorch); }
-TEST_CASE("CUDA: just the windows that reach the floor are listed") { withCuda(checkFloorChoosesWindows); }
-TEST_CASE("CUDA: tiles and sheets leave no seam") { withCuda(checkSheetsLeaveNoSeam); }
-TEST_CASE("CUDA: sizes, frames in flight and textures give the same") { withCuda(checkSizesAndFramesInFlight); }
-TEST_CASE("CUDA: an image that went past GL has its textures all the same") { withCuda(checkTexturesOfAnImage); }
-TEST_CASE("CUDA: the shipped models find what their twins find") { withCuda(checkAgreesWithShaders); }
+TEST_CASE("CUDA: dense evaluation equals the network window by window" * kNeedsCuda) {
+  checkDenseEqualsWindowByWindow({.cuda = Cuda::On});
+}
+TEST_CASE("CUDA: outputs match PyTorch's for a seeded network" * kNeedsCuda) {
+  checkAgreesWithPyTorch({.cuda = Cuda::On});
+}
+TEST_CASE("CUDA: just the windows that reach the floor are listed" * kNeedsCuda) {
+  checkFloorChoosesWindows({.cuda = Cuda::On});
+}
+TEST_CASE("CUDA: tiles and atlas pages leave no seam" * kNeedsCuda) { checkPagesLeaveNoSeam({.cuda = Cuda::On}); }
+TEST_CASE("CUDA: sizes, frames in flight and textures give the same" * kNeedsCuda) {
+  checkSizesAndFramesInFlight({.cuda = Cuda::On});
+}
+TEST_CASE("CUDA: an image that went past GL has its textures all the same" * kNeedsCuda) {
+  checkTexturesOfAnImage({.cuda = Cuda::On});
+}
+TEST_CASE("CUDA: the shipped models find what their fallbacks find" * kNeedsCuda) {
+  checkAgreesWithShaders({.cuda = Cuda::On});
+}

@@ -176,7 +176,7 @@ TEST_CASE("the pyramid has the windows that OpenCV's has") {
   const ScanPlan hd({1920, 1080}, model.geometry, range);
   CHECK(hd.windowCount() == 261558);
   CHECK(hd.levels().size() == 44);
-  CHECK(hd.sheets().size() == 1);
+  CHECK(hd.pages().size() == 1);
 }
 
 TEST_CASE("suppression equals comparing every pair") {
@@ -193,6 +193,6 @@ TEST_CASE("suppression equals comparing every pair") {
       };
       if (std::ranges::none_of(expected, beats)) expected.push_back(candidate);
     }
-    CHECK(suppress(candidates, 0.5F, candidates.size()) == expected);
+    CHECK(nonMaxSuppression(candidates, 0.5F, candidates.size()) == expected);
   }
 }

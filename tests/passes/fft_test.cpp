@@ -72,9 +72,9 @@ TEST_CASE("so are lengths that use every butterfly, in every place") {
 TEST_CASE("a transform is little longer than it must be, and its radices make it up") {
   CHECK(transformLength(550) == 576);
   CHECK(transformLength(1062) == 1080);
-  for (int least = 1; least <= kLongestTransform; ++least) {
+  for (int least = 1; least <= kMaxTransformLength; ++least) {
     const int length = transformLength(least);
-    REQUIRE((length >= least && length <= least * 1.2 + kTransformGrain && length <= kLongestTransform));
+    REQUIRE((length >= least && length <= least * 1.2 + kTransformAlignment && length <= kMaxTransformLength));
     int product = 1;
     for (const KernelRadix radix : kernelRadices(length)) product *= radix.points();
     REQUIRE(product == length);
@@ -83,7 +83,7 @@ TEST_CASE("a transform is little longer than it must be, and its radices make it
   }
 }
 
-TEST_CASE("a canvas reports each pixel once, with all that it needs around it and no patch on another") {
+TEST_CASE("a canvas reports each pixel once, with all that it needs around it and no tile on another") {
   cv::RNG random(5);
   for (int trial = 0; trial < 60; ++trial) {
     CAPTURE(trial);
@@ -92,20 +92,20 @@ TEST_CASE("a canvas reports each pixel once, with all that it needs around it an
     for (CanvasImage& image : images)
       image = {{random.uniform(1, 3000), random.uniform(1, trial % 3 == 0 ? 3000 : 90)}, random.uniform(1, 3)};
     const CanvasPlan plan(images, needs);
-    REQUIRE(std::max(plan.plane().width, plan.plane().height) <= kLongestTransform);
+    REQUIRE(std::max(plan.plane().width, plan.plane().height) <= kMaxTransformLength);
 
     std::vector<cv::Mat_<uchar>> counts;
     counts.reserve(images.size());
     for (const CanvasImage& image : images) counts.emplace_back(image.reducedSize(), 0);
-    for (const Sheet& sheet : plan.sheets()) {
+    for (const AtlasPage& page : plan.pages()) {
       cv::Mat_<uchar> taken(plan.plane(), 0);
-      for (const Patch& patch : sheet.patches) {
-        const auto& [image, valid, reported] = plan.tile(patch);
+      for (const AtlasTile& tile : page.tiles) {
+        const auto& [image, valid, reported] = plan.regionOf(tile);
         const auto around = [](cv::Rect area, cv::Size by) { return area - cv::Point(by) + by * 2; };
         counts[image](reported) += 1;
-        REQUIRE(cv::countNonZero(taken(cv::Rect(patch.origin, patch.area.size()))) == 0);
-        taken(cv::Rect(patch.origin, patch.area.size())) = 1;
-        REQUIRE((around(valid, needs.reach) | patch.area) == patch.area);
+        REQUIRE(cv::countNonZero(taken(cv::Rect(tile.origin, tile.area.size()))) == 0);
+        taken(cv::Rect(tile.origin, tile.area.size())) = 1;
+        REQUIRE((around(valid, needs.reach) | tile.area) == tile.area);
         REQUIRE(valid == (around(reported, {needs.context, needs.context}) & cv::Rect({}, counts[image].size())));
       }
     }

@@ -31,7 +31,7 @@ cv::Mat gradientsBeside(const cv::Mat& expected, const engine::Workspace& worksp
 
 /// What the reference makes of a scan's pyramid, and of the image's levels. It is slow, and the same for all schedules.
 struct Expected {
-  Expected(const Scan& scan, const HogModel& model, const cv::Mat& image, cv::Size padding)
+  Expected(const HogScan& scan, const HogModel& model, const cv::Mat& image, cv::Size padding)
       : atlas(readAtlas(scan.workspace)),
         gradients(reference::gradients(atlas, model.geometry)),
         histograms(reference::histograms(gradients, model.geometry)) {
@@ -98,7 +98,7 @@ void checkScans(const HogGeometry& geometry, const cv::Mat& image, bool expectKe
   std::optional<Expected> expected;
   for (const Schedule& schedule : kSchedules) {
     INFO(std::string(schedule.name), ", channels: ", image.channels());
-    const Scan scan(schedule, model, image, range, false, -1e9);
+    const HogScan scan(schedule, model, image, range, false, -1e9);
     CHECK((std::ranges::count(scan.workspace.textureNames(), "gradients") == 0) == (schedule.kernels && expectKernel));
     if (!expected) expected.emplace(scan, model, image, range.padding);
     checkEachPass(scan.workspace, model, *expected);
@@ -191,8 +191,8 @@ TEST_CASE("the two executors give the same scores") {
   for (const HogGeometry& geometry : {HogGeometry{.window = {32, 40}}, perCell({24, 32}, {8, 8}, 18)}) {
     const HogModel model = randomModel(geometry);
     const cv::Mat image = picture({97, 83}, 3);
-    const Scan fragment(kSchedules[0], model, image, {model, {}}, false, -1e9);
-    const Scan compute(kSchedules[1], model, image, {model, {}}, false, -1e9);
+    const HogScan fragment(kSchedules[0], model, image, {model, {}}, false, -1e9);
+    const HogScan compute(kSchedules[1], model, image, {model, {}}, false, -1e9);
     CHECK(fragment.listed == compute.listed);
   }
 }
@@ -202,14 +202,14 @@ TEST_CASE("the list holds the peaks at or above the threshold, and one of each p
   cv::Mat image = picture({171, 133}, 1);
   image(cv::Rect(0, 0, 90, 80)) = 100;
   for (const Schedule& schedule : kSchedules) {
-    const Scan all(schedule, model, image, {model, {}}, false, -1e9);
+    const HogScan all(schedule, model, image, {model, {}}, false, -1e9);
     const float threshold = model.bias;  // The very score of a flat window.
     std::map<std::uint32_t, float> expected;
     for (const auto& [window, score] : all.listed) {
       const auto [level, at] = all.plan->locate(window);
       if (score >= threshold && reference::isPeak(all.levelScores(level), at)) expected[window] = score;
     }
-    const Scan peaks(schedule, model, image, {model, {}}, true, threshold);
+    const HogScan peaks(schedule, model, image, {model, {}}, true, threshold);
     CHECK(expected.size() > 10);
     CHECK(expected.contains(0));
     CHECK(peaks.listed == expected);
@@ -217,17 +217,17 @@ TEST_CASE("the list holds the peaks at or above the threshold, and one of each p
   }
 }
 
-TEST_CASE("cutting the pyramid into tiles and sheets changes nothing") {
+TEST_CASE("cutting the pyramid into tiles and atlas pages changes nothing") {
   for (const HogModel& model : {smallModel(), randomModel(perCell({24, 32}, {8, 8}, 18))}) {
     const cv::Mat image = picture({333, 291}, 1);
     ScanRange small(model, {});
-    small.sheetSide = 256;
+    small.pageSide = 256;
     for (const Schedule& schedule : {kSchedules[0], kSchedules[2]}) {
       for (const bool peaks : {false, true}) {
-        Scan whole(schedule, model, image, {model, {}}, peaks, -1e9);
-        Scan tiled(schedule, model, image, small, peaks, -1e9);
-        REQUIRE(whole.plan->sheets().size() == 1);
-        REQUIRE(tiled.plan->sheets().size() > 3);
+        HogScan whole(schedule, model, image, {model, {}}, peaks, -1e9);
+        HogScan tiled(schedule, model, image, small, peaks, -1e9);
+        REQUIRE(whole.plan->pages().size() == 1);
+        REQUIRE(tiled.plan->pages().size() > 3);
         CHECK(whole.listed == tiled.listed);
       }
     }
@@ -237,9 +237,9 @@ TEST_CASE("cutting the pyramid into tiles and sheets changes nothing") {
 TEST_CASE("a window's feature vector gives its score") {
   const HogModel model = randomModel(perCell({24, 32}, {8, 8}, 18));
   ScanRange range(model, {});
-  range.sheetSide = 256;
-  Scan scan(kSchedules[0], model, picture({260, 190}, 1), range, false, -1e9);
-  REQUIRE(scan.plan->sheets().size() > 1);
+  range.pageSide = 256;
+  HogScan scan(kSchedules[0], model, picture({260, 190}, 1), range, false, -1e9);
+  REQUIRE(scan.plan->pages().size() > 1);
   std::vector<std::uint32_t> windows;
   for (int window = scan.plan->windowCount() - 1; window >= 0; window -= 37) windows.push_back(window);
   const cv::Mat_<float> vectors = scan.scanner.describe(windows);

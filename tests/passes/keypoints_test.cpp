@@ -32,7 +32,7 @@ TEST_CASE("a float texture is clamped and rounded, and one of colour made grey a
     for (const bool colour : {false, true}) {
       FloatFrame frame(colour ? 4 : 1);
       texture.assign(colour ? Format::RGBA32F : Format::R32F, frame.values);
-      rig.frame.load(texture.view());
+      rig.frame.load(Frame(texture.view()));
       if (colour) cv::cvtColor(frame.levels, frame.levels, cv::COLOR_RGBA2GRAY);
       checkClose(rig.frame.pixels(), frame.levels, 0);
     }
@@ -98,7 +98,7 @@ TEST_CASE("keypoints match the reference in number, order, place, scale and orie
   }
 }
 
-TEST_CASE("a blob is found between the sites, at a scale that follows its size and facing the light") {
+TEST_CASE("a blob is found between the grid positions, at a scale that follows its size and facing the light") {
   for (const Executor executor : kExecutors) {
     Rig rig(executor);
     for (const double sigma : {3.5, 7.0, 14.0, 24.0}) {
@@ -122,7 +122,7 @@ TEST_CASE("a blob is found between the sites, at a scale that follows its size a
   }
 }
 
-TEST_CASE("a blob midway between four sites, which all answer alike, is one keypoint") {
+TEST_CASE("a blob midway between four grid positions, which all answer alike, is one keypoint") {
   cv::Mat image(64, 64, CV_8U, cv::Scalar(200));
   image(cv::Rect(28, 28, 7, 7)) = 40;
   for (const Executor executor : kExecutors) {
@@ -137,7 +137,7 @@ TEST_CASE("only the strongest are kept of too many") {
   cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 256);
   cv::resize(noise, noise, {}, 5, 5);
   const std::vector<cv::KeyPoint> found = Rig(Executor::Auto).find(noise);
-  CHECK(found.size() == KeypointFinder::kMost);
+  CHECK(found.size() == KeypointFinder::kMaxCount);
   CHECK(std::ranges::is_sorted(found, std::greater(), &cv::KeyPoint::response));
   CHECK(found.back().response > 6);
 }

@@ -4,7 +4,7 @@
 
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
-#include "passes/limbs/feed.hpp"
+#include "passes/limbs/spec.hpp"
 #include "tests/support/bars.hpp"
 
 using namespace fragsight;
@@ -238,18 +238,19 @@ TEST_CASE("an image that is reduced on the host gives the very same canvas and l
   picture({900, 700}, 1).copyTo(white(cv::Rect(0, 0, 900, 700)));
   for (const Executor executor : kExecutors) {
     LimbFinder finder(context(), {.executor = executor, .angles = 1});
-    const LimbFeed feed(finder);
+    const auto pipeline = makePipeline(limbsSpec(), context(), LimbOptions{.executor = executor, .angles = 1});
     for (const cv::Mat& image : {picture({121, 303}, 3), withAlpha.rowRange(1, 530), white, picture({57, 41}, 3)}) {
       INFO(image.cols, "x", image.rows);
       const std::vector<Limb> expected = finder.find(image);
       const cv::Mat canvas = context().read(finder.texture("canvas"));
-      const cv::Mat prepared = feed.prepare(image);
-      CHECK((prepared.total() < image.total()) == (image.cols > 57));
-      feed.submit(prepared);
-      checkClose(context().read(finder.texture("canvas")), canvas, 0);
-      CHECK((!expected.empty() && feed.collect().get() == expected));
+      const Frame prepared = pipeline->prepare(exclusiveFrame(image));
+      CHECK((dataOf(prepared).image.total() < image.total()) == (image.cols > 57));
+      pipeline->submit(prepared);
+      checkClose(context().read(pipeline->texture("canvas")), canvas, 0);
+      CHECK((!expected.empty() && pipeline->collect().items<Limb>() == expected));
     }
-    checkError([&] { return feed.prepare(cv::Mat(9, 9, CV_16U)); }, ErrorKind::Argument, {"8-bit"});
+    checkError([&] { return pipeline->prepare(exclusiveFrame(cv::Mat(9, 9, CV_16U))); }, ErrorKind::Argument,
+               {"8-bit"});
   }
 }
 

@@ -31,7 +31,7 @@ void checkRanksAndMaxima(const Search& search, int shape, cv::Mat_<uchar>& peaks
   cv::dilate(cv::Mat_<float>(ranks), rowMaxima, cv::Mat::ones(1, 9, CV_8U));
   if (!search.workspace.usesKernels()) checkClose(search.words("row_maxima", shape), rowMaxima, 0);
 
-  const std::vector<cv::Point> maxima = reference::maxima(ranks(search.area), Search::kLeastRank);
+  const std::vector<cv::Point> maxima = reference::maxima(ranks(search.area), Search::kMinRank);
   CHECK(!maxima.empty());
   std::vector<Limb> listed;
   std::ranges::copy_if(search.limbs, std::back_inserter(listed), [&](const Limb& limb) {

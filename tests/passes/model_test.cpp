@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <cmath>
 
 #include "passes/common/safetensors.hpp"
@@ -64,6 +65,40 @@ TEST_CASE("a saved model loads the same") {
   }
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
   checkError([&] { smallModel().save(folder.path() + "/no/such"); }, ErrorKind::File, {"no/such", "No such file"});
+}
+
+TEST_CASE("a model's class and smallest size survive its file, and an older file has neither") {
+  HogModel model = smallModel();
+  model.className =
+      "Stra\xC3\x9F"
+      "enschild \"30\"";
+  model.minSize = 9.5F;
+  CHECK(HogModel::fromBytes(model.toBytes()) == model);
+  const HogModel older = HogModel::fromBytes(versionOneFile());
+  CHECK((older.className.empty() && !older.minSize));
+  model.minSize = 0;
+  checkError([&] { model.check(); }, ErrorKind::Argument, {"minimum size"});
+}
+
+TEST_CASE("finite weights whose sum would overflow are refused") {
+  HogModel model = smallModel();
+  std::ranges::fill(model.weights, 3e38F);
+  checkError([&] { model.check(); }, ErrorKind::Argument, {"overflow"});
+}
+
+TEST_CASE("OpenCV 5's true and false are read in YAML") {
+  const auto loaded = [](const char* gamma, const char* isSigned) {
+    return loadBytes(fmt::format("%YAML 1.2\n---\nhog: !!opencv-object-detector-hog\n   winSize: [ 16, 16 ]\n"
+                                 "   blockSize: [ 16, 16 ]\n   blockStride: [ 8, 8 ]\n   cellSize: [ 16, 16 ]\n"
+                                 "   nbins: 2\n   winSigma: 4.\n   L2HysThreshold: 0.2\n   gammaCorrection: {}\n"
+                                 "   signedGradient: {}\n   SVMDetector: [ 1., 2., 3. ]\n",
+                                 gamma, isSigned))
+        .geometry;
+  };
+  CHECK(loaded("true", "false") == loaded("1", "0"));
+  CHECK(loaded("false", "true") == loaded("0", "1"));
+  CHECK((loaded("true", "false").gamma && loaded("false", "true").signedBins));
+  checkError([&] { loaded("maybe", "0"); }, ErrorKind::Model, {"gammaCorrection"});
 }
 
 TEST_CASE("the paper's model has the paper's geometry") {

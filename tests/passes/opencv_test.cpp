@@ -61,8 +61,7 @@ void checkScores(const cv::HOGDescriptor& hog, const cv::Mat& image, cv::Size pa
 
 }  // namespace
 
-TEST_CASE("OpenCV's people detector scores as it does there, on a real frame") {
-  if (skipWithoutSample()) return;
+TEST_CASE("OpenCV's people detector scores as it does there, on a real frame" * kNeedsSample) {
   const cv::Mat colour = sampleFrame();
   cv::Mat grey;
   cv::cvtColor(colour, grey, cv::COLOR_BGR2GRAY);

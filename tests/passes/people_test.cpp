@@ -23,8 +23,7 @@ bool finds(const std::vector<Detection>& detections, const cv::Rect2f& person) {
 
 }  // namespace
 
-TEST_CASE("both shipped models find the people in a street, in colour and in grey") {
-  if (skipWithoutSample()) return;
+TEST_CASE("both shipped models find the people in a street, in colour and in grey" * kNeedsSample) {
   const cv::Mat colour = sampleFrame();
   cv::Mat grey;
   cv::cvtColor(colour, grey, cv::COLOR_BGR2GRAY);
@@ -47,8 +46,7 @@ TEST_CASE("both shipped models find the people in a street, in colour and in gre
   }
 }
 
-TEST_CASE("a person who touches two edges of the image is found") {
-  if (skipWithoutSample()) return;
+TEST_CASE("a person who touches two edges of the image is found" * kNeedsSample) {
   const cv::Mat frame = sampleFrame();
   const cv::Rect person = walker(1);
   const cv::Size size(170, 190);

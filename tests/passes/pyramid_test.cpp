@@ -17,25 +17,26 @@ constexpr int kMargin = 11;
 /// The levels, each with a margin, as cut from the atlas.
 std::vector<cv::Mat> render(Executor executor, const cv::Mat& image, const std::vector<cv::Size>& levels,
                             PyramidStyle style) {
-  std::vector<Patch> patches;
+  std::vector<AtlasTile> tiles;
   for (const cv::Size level : levels) {
     const cv::Size size((level.width + 2 * kMargin + 7) / 8 * 8, (level.height + 2 * kMargin + 3) / 4 * 4);
-    patches.push_back({level, {{-kMargin, -kMargin}, size}, static_cast<int>(patches.size())});
+    tiles.push_back({level, {{-kMargin, -kMargin}, size}, static_cast<int>(tiles.size())});
   }
-  const std::vector<Sheet> sheets = packSheets(patches, 2048);
+  const std::vector<AtlasPage> pages = packAtlas(tiles, 2048);
   const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = executor});
-  style.grain = {8, 4};
+  style.alignment = {8, 4};
   Pyramid pyramid(workspace, style);
-  pyramid.plan(image.size(), sheets);
+  pyramid.plan(image.size(), pages);
   engine::Texture floats(deviceOf(context()));
   if (image.type() == CV_32F) floats.assign(Format::R32F, image);
-  pyramid.load(image.type() == CV_32F ? frameOf(floats.view()) : FrameUploader(workspace, 1).upload(image, true));
+  pyramid.load(image.type() == CV_32F ? FrameTexture{floats.view(), floats.size()}
+                                      : FrameUploader(workspace, 1).upload(image, true));
   pyramid.render(0);
   const cv::Mat atlas = readAtlas(workspace);
   std::vector<cv::Mat> cut(levels.size());
-  for (const Patch& patch : sheets[0].patches) {
-    cut[patch.tag] = atlas(cv::Rect(patch.origin, patch.level + cv::Size(2 * kMargin, 2 * kMargin)));
+  for (const AtlasTile& tile : pages[0].tiles) {
+    cut[tile.tag] = atlas(cv::Rect(tile.origin, tile.level + cv::Size(2 * kMargin, 2 * kMargin)));
   }
   return cut;
 }
@@ -53,7 +54,7 @@ TEST_CASE("levels are exactly OpenCV's, margins included") {
   for (const Executor executor : kExecutors) {
     for (const int channels : {1, 3}) {
       const cv::Mat image = picture({131, 77}, channels);
-      const auto actual = render(executor, image, levels, {.grain = {}, .colour = true});
+      const auto actual = render(executor, image, levels, {.alignment = {}, .colour = true});
       for (std::size_t i = 0; i < levels.size(); ++i) {
         INFO(executor, " ", channels, " ", levels[i]);
         cv::Mat expected;
@@ -104,7 +105,7 @@ TEST_CASE("the frame holds the image, whatever its channels, size and row step")
 TEST_CASE("the kernel makes the octaves that the pass makes, as the size changes") {
   const engine::Device::Scope scope(deviceOf(context()));
   for (const bool colour : {false, true}) {
-    const PyramidStyle style{.grain = {8, 4}, .antialias = true, .colour = colour};
+    const PyramidStyle style{.alignment = {8, 4}, .antialias = true, .colour = colour};
     engine::Workspace ofPasses(context(), {.executor = Executor::Compute, .kernels = false});
     engine::Workspace ofKernels(context(), {.executor = Executor::Compute});
     Pyramid passes(ofPasses, style);
@@ -113,9 +114,9 @@ TEST_CASE("the kernel makes the octaves that the pass makes, as the size changes
     for (const cv::Size size : {cv::Size(131, 97), cv::Size(64, 32), cv::Size(9, 71), cv::Size(33, 8)}) {
       for (const int reduction : {8, 1, 2}) {
         INFO(colour, " ", size, " ", reduction);
-        const Frame frame = uploader.upload(picture(size, 3, reduction), true);
+        const FrameTexture frame = uploader.upload(picture(size, 3, reduction), true);
         for (Pyramid* pyramid : {&passes, &kernels}) {
-          pyramid->plan(size, packSheets({{size / reduction, {0, 0, 8, 4}}}, 64));
+          pyramid->plan(size, packAtlas({{size / reduction, {0, 0, 8, 4}}}, 64));
           pyramid->load(frame);
         }
         const int bytes = colour ? 12 : 4;
@@ -131,8 +132,8 @@ TEST_CASE("antialiased levels come from the nearest larger octave") {
   const std::vector<cv::Size> levels{{203, 157}, {102, 79}, {101, 78}, {43, 33}, {25, 19}, {7, 5}};
   const std::vector<int> sides{1, 1, 2, 4, 8, 8};
   for (const Executor executor : kExecutors) {
-    const auto actual =
-        render(executor, image, levels, {.grain = {}, .border = Border::Replicate, .antialias = true, .colour = true});
+    const auto actual = render(executor, image, levels,
+                               {.alignment = {}, .border = Border::Replicate, .antialias = true, .colour = true});
     for (std::size_t i = 0; i < levels.size(); ++i) {
       INFO(executor, " ", levels[i]);
       std::vector<cv::Mat> planes;
@@ -171,8 +172,8 @@ TEST_CASE("the copy in a buffer, which CUDA reads, is the atlas") {
   for (const Executor executor : kExecutors) {
     const engine::Device::Scope scope(deviceOf(context()));
     engine::Workspace workspace(context(), {.executor = executor});
-    Pyramid pyramid(workspace, {.grain = {8, 4}});
-    pyramid.plan(image.size(), packSheets({{{41, 31}, {{-3, -2}, size}}}, 64));
+    Pyramid pyramid(workspace, {.alignment = {8, 4}});
+    pyramid.plan(image.size(), packAtlas({{{41, 31}, {{-3, -2}, size}}}, 64));
     pyramid.load(FrameUploader(workspace, 1).upload(image, true));
     const engine::Buffer copy(deviceOf(context()), engine::Buffer::Kind::Device, size.area());
     pyramid.render(0, copy.whole());
@@ -196,23 +197,23 @@ TEST_CASE("a frame longer than the device's textures is resampled all the same")
   }
 }
 
-TEST_CASE("packed patches keep their grain, stay on their sheet and never overlap") {
+TEST_CASE("packed tiles keep their alignment, stay on their page and never overlap") {
   for (int seed = 1; seed <= 40; ++seed) {
     CAPTURE(seed);
     cv::RNG random(seed);
-    std::vector<Patch> patches(random.uniform(1, 60));
-    for (Patch& patch : patches) patch.area = {0, 0, 8 * random.uniform(1, 33), 5 * random.uniform(1, 52)};
+    std::vector<AtlasTile> tiles(random.uniform(1, 60));
+    for (AtlasTile& tile : tiles) tile.area = {0, 0, 8 * random.uniform(1, 33), 5 * random.uniform(1, 52)};
     std::size_t placed = 0;
-    for (const Sheet& sheet : packSheets(patches, 256)) {
-      REQUIRE(std::max(sheet.size.width, sheet.size.height) <= 256);
-      cv::Mat_<uchar> taken(sheet.size, 0);
-      for (const Patch& patch : sheet.patches) {
-        CHECK((patch.origin.x % 8 == 0 && patch.origin.y % 5 == 0));
-        taken(cv::Rect(patch.origin, patch.area.size())) += 1;
+    for (const AtlasPage& page : packAtlas(tiles, 256)) {
+      REQUIRE(std::max(page.size.width, page.size.height) <= 256);
+      cv::Mat_<uchar> taken(page.size, 0);
+      for (const AtlasTile& tile : page.tiles) {
+        CHECK((tile.origin.x % 8 == 0 && tile.origin.y % 5 == 0));
+        taken(cv::Rect(tile.origin, tile.area.size())) += 1;
       }
       CHECK(cv::countNonZero(taken > 1) == 0);
-      placed += sheet.patches.size();
+      placed += page.tiles.size();
     }
-    CHECK(placed == patches.size());
+    CHECK(placed == tiles.size());
   }
 }

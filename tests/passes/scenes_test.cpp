@@ -74,7 +74,7 @@ TEST_CASE("gradients are exact, and do not reach into the next image") {
 TEST_CASE("descriptors match the reference at every scale, for both presets") {
   const std::vector<cv::Mat> images{sceneSquareOf(footballer()), stripes(), picture({kSceneSide, kSceneSide}, 1)};
   for (const bool paper : {false, true}) {
-    const cv::Mat found = descriptorsOf(images, {!paper, !paper}, Executor::Auto, Cuda::Off);
+    const cv::Mat found = computeDescriptors(images, {!paper, !paper}, Executor::Auto, Cuda::Off);
     for (int image = 0; image < found.rows; ++image) {
       for (int scale = 0; scale < kScales; ++scale) {
         INFO("paper: ", paper, ", image ", image, ", scale ", scale);
@@ -95,7 +95,7 @@ TEST_CASE("scores are the SVM's margins on the documented word vector") {
   for (const SceneModel& model : {SceneModel::standard(), modelOf(paper)}) {
     const Scene scene = SceneClassifier(context(), model, {.cuda = Cuda::Off}).classify(images[0]);
     const cv::Mat descriptors =
-        descriptorsOf(images, parametersOf(model).features.descriptor, Executor::Auto, Cuda::Off);
+        computeDescriptors(images, parametersOf(model).features.descriptor, Executor::Auto, Cuda::Off);
     checkClose(cv::Mat(scene.scores), plainScores(descriptors, parametersOf(model)), 1e-4);
     CHECK(scene.label == model.categories().at(std::ranges::max_element(scene.scores) - scene.scores.begin()));
   }

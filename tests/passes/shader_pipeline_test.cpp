@@ -1,10 +1,10 @@
 #include <opencv2/imgproc.hpp>
 
-#include "apps/media/codecs.hpp"
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
 #include "tests/reference/convolution.hpp"
 #include "tests/support/pipelines.hpp"
+#include "toolkit/media/codecs.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;

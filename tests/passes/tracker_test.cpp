@@ -242,9 +242,9 @@ TEST_CASE("a box given backwards, a quad the other way round and an object partl
 }
 
 TEST_CASE_FIXTURE(Shown, "a look-alike in full view does not take the track from an object that is half covered") {
-  const Card twin{.centre = {55, 110}};
+  const Card lookAlike{.centre = {55, 110}};
   for (int i = 0; i < 8; ++i) {
-    cv::Mat frame = shot({card, twin}, i);
+    cv::Mat frame = shot({card, lookAlike}, i);
     frame(cv::Rect(200 - 6 * i, 60, 60, 120)) = 90;
     checkOn(see(frame), card, 2.5);
   }

@@ -16,7 +16,8 @@ TEST_CASE("each of Lloyd's steps lowers the objective, until the centres are the
   for (int iterations = 0; iterations < 8; ++iterations) {
     const Clustering found = kMeans(context(), points, 12, {.iterations = iterations, .tolerance = 0});
     REQUIRE(std::ssize(found.objectives) == iterations + 1);
-    CHECK(found.objectives.back() < std::exchange(last, found.objectives.back()));
+    CHECK(found.objectives.back() < last);
+    last = found.objectives.back();
   }
   const Clustering found = kMeans(*makeHostSearch(), points, 12, {.iterations = 500, .tolerance = 0});
   for (int cluster = 0; cluster < 12; ++cluster) {

@@ -48,7 +48,7 @@ def test_lossless_colour(results, folder, footballer, lean):
         footballer.save(folder / "a.tiff", compression="tiff_lzw")
         footballer.convert("CMYK").save(folder / "cmyk.tif")
         save_turned(footballer, folder, "tif")
-        save_turned(footballer, folder, "png")
+    save_turned(footballer, folder, "png")
     assert_all_equal(results(*PEOPLE), folder)
 
 

@@ -21,7 +21,7 @@ def moved(quad, x):
 
 
 def test_a_floor_adds_transfers_and_waits_to_the_larger_of_memory_and_arithmetic():
-    counts = {"upload": 5e6, "memory": 4e8, "fp32": 2e9, "round_trips": 2, "crossings": 1}
+    counts = {"upload": 5e6, "memory": 4e8, "fp32": 2e9, "round_trips": 2, "switches": 1}
     assert speed.floor_milliseconds(counts, CEILINGS) == pytest.approx(0.1 + 0.2 + 0.04 + 0.3)
     assert speed.floor_milliseconds({"upload": 5e6, "fp32": 2e9, "overlapped": True}, CEILINGS) == pytest.approx(0.1)
     assert speed.floor_milliseconds({"fp16": 1e9}, CEILINGS) is None

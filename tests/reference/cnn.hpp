@@ -11,19 +11,19 @@
 // The network of docs/faces.md applied to one window, in double precision.
 namespace fragsight::reference {
 
-using Maps = std::vector<cv::Mat_<double>>;
+using Channels = std::vector<cv::Mat_<double>>;
 
 inline double activated(Activation activation, double sum) {
   if (activation == Activation::Tanh) return std::tanh(sum);
   return activation == Activation::Relu && sum < 0 ? 0 : sum;
 }
 
-inline cv::Mat_<double> convolved(const Maps& inputs, const NetworkLayer& layer, int map) {
+inline cv::Mat_<double> convolved(const Channels& inputs, const NetworkLayer& layer, int channel) {
   const int side = inputs.front().rows - layer.kernel + 1;
   const int taps = layer.kernel * layer.kernel;
-  cv::Mat_<double> result(side, side, layer.bias[map]);
+  cv::Mat_<double> result(side, side, layer.bias[channel]);
   for (int i = 0; i < layer.inputs * taps; ++i) {
-    const double weight = layer.weights[map * layer.inputs * taps + i];
+    const double weight = layer.weights[channel * layer.inputs * taps + i];
     const cv::Mat_<double>& input = inputs[i / taps];
     for (int y = 0; y < side; ++y) {
       for (int x = 0; x < side; ++x) result(y, x) += weight * input(y + i % taps / layer.kernel, x + i % layer.kernel);
@@ -33,34 +33,34 @@ inline cv::Mat_<double> convolved(const Maps& inputs, const NetworkLayer& layer,
   return result;
 }
 
-inline cv::Mat_<double> subsampled(const cv::Mat_<double>& input, const NetworkLayer& layer, int map) {
+inline cv::Mat_<double> pooledChannel(const cv::Mat_<double>& input, const NetworkLayer& layer, int channel) {
   cv::Mat_<double> result(input.size() / 2);
   for (int y = 0; y < result.rows; ++y) {
     for (int x = 0; x < result.cols; ++x) {
       const std::initializer_list<double> four{input(2 * y, 2 * x), input(2 * y, 2 * x + 1), input(2 * y + 1, 2 * x),
                                                input(2 * y + 1, 2 * x + 1)};
       const double pooled =
-          layer.subsampling == Subsampling::Max ? std::max(four) : std::accumulate(four.begin(), four.end(), 0.0) / 4;
-      result(y, x) = activated(layer.activation, pooled * layer.subsamplingGain[map] + layer.subsamplingBias[map]);
+          layer.pooling == Pooling::Max ? std::max(four) : std::accumulate(four.begin(), four.end(), 0.0) / 4;
+      result(y, x) = activated(layer.activation, pooled * layer.poolingGain[channel] + layer.poolingBias[channel]);
     }
   }
   return result;
 }
 
 inline std::vector<double> networkOutputs(const FaceNetwork& network, const cv::Mat& window) {
-  Maps maps{(cv::Mat_<double>(window) - 128) / 64};
+  Channels channels{(cv::Mat_<double>(window) - 128) / 64};
   for (const NetworkLayer& layer : network.layers) {
-    Maps next;
-    for (int map = 0; map < layer.maps; ++map) {
-      next.push_back(convolved(maps, layer, map));
-      if (layer.subsampling != Subsampling::None) next.back() = subsampled(next.back(), layer, map);
+    Channels next;
+    for (int channel = 0; channel < layer.channels; ++channel) {
+      next.push_back(convolved(channels, layer, channel));
+      if (layer.pooling != Pooling::None) next.back() = pooledChannel(next.back(), layer, channel);
     }
-    maps = next;
+    channels = next;
   }
   std::vector<double> outputs;
-  for (const cv::Mat_<double>& map : maps) {
-    CV_Assert(map.total() == 1);
-    outputs.push_back(map(0));
+  for (const cv::Mat_<double>& channel : channels) {
+    CV_Assert(channel.total() == 1);
+    outputs.push_back(channel(0));
   }
   return outputs;
 }

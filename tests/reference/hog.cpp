@@ -45,7 +45,7 @@ int pattern(const cv::Mat_<uchar>& grey, cv::Point at) {
   return changes <= 2 ? count : 9;
 }
 
-double position(cv::Point2d gradient, const HogGeometry& geometry) {
+double binPosition(cv::Point2d gradient, const HogGeometry& geometry) {
   const double period = geometry.signedBins ? 360 : 180;
   const double degrees = std::atan2(gradient.y, gradient.x) * 180 / std::numbers::pi + 360;
   const double bins = degrees / period * geometry.bins;
@@ -166,7 +166,7 @@ cv::Mat gradients(const cv::Mat& image, const HogGeometry& geometry) {
       if (gradient.dot(gradient) > best.dot(best)) best = gradient;
     }
     const cv::Vec3d bgr = geometry.colour ? colour(at) : cv::Vec3b::all(grey(at));
-    return Values{cv::norm(best), position(best, geometry), static_cast<double>(pattern(grey, at)), bgr[2], bgr[1],
+    return Values{cv::norm(best), binPosition(best, geometry), static_cast<double>(pattern(grey, at)), bgr[2], bgr[1],
                   bgr[0]};
   });
 }
@@ -175,20 +175,20 @@ cv::Mat histograms(const cv::Mat& gradients, const HogGeometry& geometry) {
   const cv::Size support = geometry.norm == HogNorm::L2 ? geometry.cell : geometry.block;
   const cv::Size cells = geometry.norm == HogNorm::L2Hys ? cellsInBlock(geometry) : cv::Size(1, 1);
   const std::size_t length = geometry.bins + (geometry.norm == HogNorm::PerCell ? 13 : 0);
-  const cv::Size sites((gradients.cols - support.width) / geometry.stride.width + 1,
-                       (gradients.rows - support.height) / geometry.stride.height + 1);
+  const cv::Size positions((gradients.cols - support.width) / geometry.stride.width + 1,
+                           (gradients.rows - support.height) / geometry.stride.height + 1);
   const cv::Mat weights = tabulate(support, [&](cv::Point pixel) {
     Values inCells(cells.area());
     for (int cell = 0; cell < cells.area(); ++cell)
       inCells[cell] = spatialWeight(pixel, {cell % cells.width, cell / cells.width}, geometry);
     return inCells;
   });
-  return tabulate(sites, [&](cv::Point site) {
+  return tabulate(positions, [&](cv::Point position) {
     Values all(length * cells.area());
     for (int i = 0; i < support.area(); ++i) {
       const cv::Point pixel(i % support.width, i / support.width);
-      const Values voter =
-          valuesAt(gradients, pixel + cv::Point(site.x * geometry.stride.width, site.y * geometry.stride.height));
+      const Values voter = valuesAt(
+          gradients, pixel + cv::Point(position.x * geometry.stride.width, position.y * geometry.stride.height));
       for (int cell = 0; cell < cells.area(); ++cell)
         addVotes(voter, weights.ptr<double>(pixel.y, pixel.x)[cell], geometry, &all[cell * length]);
     }
@@ -199,11 +199,11 @@ cv::Mat histograms(const cv::Mat& gradients, const HogGeometry& geometry) {
 cv::Mat features(const cv::Mat& histograms, const HogGeometry& geometry) {
   if (geometry.norm == HogNorm::PerCell) {
     return tabulate(histograms.size() - cv::Size(2, 2),
-                    [&](cv::Point site) { return cellFeatures(histograms, site + cv::Point(1, 1), geometry); });
+                    [&](cv::Point position) { return cellFeatures(histograms, position + cv::Point(1, 1), geometry); });
   }
   if (geometry.norm == HogNorm::L2Hys) {
-    return tabulate(histograms.size(), [&](cv::Point site) {
-      Values block = valuesAt(histograms, site);
+    return tabulate(histograms.size(), [&](cv::Point position) {
+      Values block = valuesAt(histograms, position);
       scale(block, 1 / (cv::norm(block) + static_cast<double>(block.size()) / 10));
       for (double& value : block) value = std::min<double>(value, geometry.clip);
       scale(block, 1 / (cv::norm(block) + 0.001));
@@ -211,8 +211,8 @@ cv::Mat features(const cv::Mat& histograms, const HogGeometry& geometry) {
     });
   }
   const cv::Size cells = cellsInBlock(geometry);
-  return tabulate(histograms.size() - cells + cv::Size(1, 1), [&](cv::Point site) {
-    Values block = histograms(cv::Rect(site, cells)).clone().reshape(1, 1);
+  return tabulate(histograms.size() - cells + cv::Size(1, 1), [&](cv::Point position) {
+    Values block = histograms(cv::Rect(position, cells)).clone().reshape(1, 1);
     scale(block, 1 / std::hypot(cv::norm(block), geometry.epsilon));
     return block;
   });

@@ -73,9 +73,9 @@ struct Peak {
   double scale;
 };
 
-inline std::optional<Peak> peakAt(const cv::Mat_<uchar>& image, cv::Point site, int spacing, int filter) {
+inline std::optional<Peak> peakAt(const cv::Mat_<uchar>& image, cv::Point position, int spacing, int filter) {
   const auto at = [&](int x, int y, int number) {
-    return hessian(image, site + cv::Point(x, y) * spacing, (number + 1) * spacing + 1).value_or(HUGE_VAL);
+    return hessian(image, position + cv::Point(x, y) * spacing, (number + 1) * spacing + 1).value_or(HUGE_VAL);
   };
   const double own = at(0, 0, filter);
   if (own <= 3 || own == HUGE_VAL) return std::nullopt;
@@ -88,7 +88,7 @@ inline std::optional<Peak> peakAt(const cv::Mat_<uchar>& image, cv::Point site, 
   const double lobe = (filter + 1 + (larger - smaller) / (2 * (2 * own - smaller - larger))) * spacing + 1;
   cv::Matx33d around;
   for (int i = 0; i < 9; ++i) around.val[i] = at(i % 3 - 1, i / 3 - 1, filter);
-  return Peak{cv::Point2d(site) + summit(around) * spacing, own, 1.2 * lobe / 3};
+  return Peak{cv::Point2d(position) + summit(around) * spacing, own, 1.2 * lobe / 3};
 }
 
 /// Strongest first.

@@ -8,9 +8,9 @@
 namespace fragsight::test {
 
 /// One frame through the scanner, with every texture left to look at.
-struct Scan {
-  Scan(const Schedule& schedule, const HogModel& model, const cv::Mat& image, const ScanRange& range, bool peaks,
-       float threshold)
+struct HogScan {
+  HogScan(const Schedule& schedule, const HogModel& model, const cv::Mat& image, const ScanRange& range, bool peaks,
+          float threshold)
       : workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels}),
         scanner(workspace, model, range, peaks),
         plan(scanner.prepare(image.size())) {
@@ -60,7 +60,7 @@ inline cv::Mat_<cv::Vec6d> readGradients(const engine::Workspace& workspace, con
     const std::uint32_t* word = words.ptr<std::uint32_t>(at[1] / stride, at[0]) + at[1] % stride;
     pixel[0] = std::pow((*word >> 16) / rootSteps, 2);
     pixel[1] = (*word & 65535) / static_cast<double>(positionSteps);
-    for (int i = 0; cues && i < 4; ++i) pixel[2 + (i + 1) % 4] = word[slots] >> 8 * i & 255;
+    for (int i = 0; cues && i < 4; ++i) pixel[2 + (i + 1) % 4] = (word[slots] >> (8 * i)) & 255;
   });
   return gradients;
 }

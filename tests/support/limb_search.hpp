@@ -9,17 +9,16 @@ namespace fragsight::test {
 
 /// One image through one round of the search, with every texture left to look at.
 struct Search {
-  static constexpr int kLeastRank = 100;
+  static constexpr int kMinRank = 100;
 
   Search(const Schedule& schedule, const cv::Mat& image, int reduction)
       : workspace(context(), {.executor = schedule.executor, .kernels = schedule.kernels}) {
     engine::AppendList list(deviceOf(context()));
     const TextureView frames = FrameUploader(workspace, 1).upload(image, true).texture;
-    const auto plan =
-        LimbSearch(workspace, shapes).run(frames, {{image.size(), reduction}}, kLeastRank / 4080.0F, list);
+    const auto plan = LimbSearch(workspace, shapes).run(frames, {{image.size(), reduction}}, kMinRank / 4080.0F, list);
     limbs = selectLimbs(list.read(), *plan, shapes, options).front();
     plane = plan->plane();
-    area = {CanvasPlan::offsetOf(plan->sheets().front().patches.front()), plan->images().front().reducedSize()};
+    area = {CanvasPlan::offsetOf(plan->pages().front().tiles.front()), plan->images().front().reducedSize()};
 
     cv::Mat values;
     image.convertTo(values, CV_64F, 1 / 255.0);

@@ -5,6 +5,7 @@
 
 #include "passes/cnn/scanner.hpp"
 #include "passes/common/safetensors.hpp"
+#include "passes/core/frame.hpp"
 #include "tests/reference/cnn.hpp"
 
 namespace fragsight::test {
@@ -12,7 +13,7 @@ namespace {
 
 using enum Activation;
 
-/// Weights and maps have 11 bits, and each of up to five layers rounds both.
+/// Weights and activations have 11 bits, and each of up to five layers rounds both.
 void checkOutputs(const ListedWindow& window, const std::vector<double>& expected) {
   const double tolerance = 0.005 * std::max(1.0, cv::norm(expected, cv::NORM_INF));
   double worst = 0;
@@ -54,22 +55,22 @@ std::vector<ListedWindow> scanRange(const FaceNetwork& network, const FaceOption
   engine::Workspace workspace(context(), {.executor = options.executor});
   NetworkScanner scanner(workspace, network, options, range, floor);
   CHECK(scanner.usesCuda() == (options.cuda == Cuda::On));
-  scanner.submit(image);
+  scanner.submit(exclusiveFrame(image));
   return scanner.collect().windows;
 }
 
-/// Between them: each activation and subsampling, every width of a batch, and the largest kernel and input.
+/// Between them: each activation and pooling, every width of a batch, and the largest kernel and input.
 std::vector<FaceNetwork> variedNetworks() {
-  return {randomNetwork({{.maps = 5, .kernel = 4, .activation = Tanh, .subsampling = Subsampling::Mean},
-                         {.maps = 20, .kernel = 2, .activation = Relu, .subsampling = Subsampling::Max},
-                         {.maps = 37, .kernel = 3, .activation = Tanh},
-                         {.maps = 9}},
+  return {randomNetwork({{.channels = 5, .kernel = 4, .activation = Tanh, .pooling = Pooling::Mean},
+                         {.channels = 20, .kernel = 2, .activation = Relu, .pooling = Pooling::Max},
+                         {.channels = 37, .kernel = 3, .activation = Tanh},
+                         {.channels = 9}},
                         Head::PoseManifold),
-          randomNetwork({{.maps = 64, .kernel = 7, .activation = Relu, .subsampling = Subsampling::Max},
-                         {.maps = 9, .kernel = 1, .activation = None},
-                         {.maps = 64, .kernel = 1, .activation = Tanh},
-                         {.maps = 3, .kernel = 5, .activation = Tanh},
-                         {.maps = 7}},
+          randomNetwork({{.channels = 64, .kernel = 7, .activation = Relu, .pooling = Pooling::Max},
+                         {.channels = 9, .kernel = 1, .activation = None},
+                         {.channels = 64, .kernel = 1, .activation = Tanh},
+                         {.channels = 3, .kernel = 5, .activation = Tanh},
+                         {.channels = 7}},
                         Head::Direct)};
 }
 
@@ -83,13 +84,14 @@ FaceNetwork randomNetwork(std::vector<NetworkLayer> layers, Head head) {
     return drawn;
   };
   for (int inputs = 1; NetworkLayer & layer : layers) {
-    layer.inputs = std::exchange(inputs, layer.maps);
+    layer.inputs = inputs;
+    inputs = layer.channels;
     const int terms = layer.inputs * layer.kernel * layer.kernel;
-    layer.weights = values(layer.maps * terms, 0, 1 / std::sqrt(terms));
-    layer.bias = values(layer.maps, 0, 0.3);
-    if (layer.subsampling == Subsampling::None) continue;
-    layer.subsamplingGain = values(layer.maps, 1, 0.3);
-    layer.subsamplingBias = values(layer.maps, 0, 0.3);
+    layer.weights = values(layer.channels * terms, 0, 1 / std::sqrt(terms));
+    layer.bias = values(layer.channels, 0, 0.3);
+    if (layer.pooling == Pooling::None) continue;
+    layer.poolingGain = values(layer.channels, 1, 0.3);
+    layer.poolingBias = values(layer.channels, 0, 0.3);
   }
   FaceNetwork network{.layers = std::move(layers), .head = head};
   network.faceSize = 0.75F * static_cast<float>(network.window());
@@ -97,10 +99,10 @@ FaceNetwork randomNetwork(std::vector<NetworkLayer> layers, Head head) {
 }
 
 FaceNetwork smallNetwork() {
-  return randomNetwork({{.maps = 4, .kernel = 3, .activation = Tanh, .subsampling = Subsampling::Mean},
-                        {.maps = 6, .kernel = 2, .activation = Relu, .subsampling = Subsampling::Max},
-                        {.maps = 8, .kernel = 2, .activation = Tanh},
-                        {.maps = 7}},
+  return randomNetwork({{.channels = 4, .kernel = 3, .activation = Tanh, .pooling = Pooling::Mean},
+                        {.channels = 6, .kernel = 2, .activation = Relu, .pooling = Pooling::Max},
+                        {.channels = 8, .kernel = 2, .activation = Tanh},
+                        {.channels = 7}},
                        Head::Direct);
 }
 
@@ -155,7 +157,7 @@ void checkAgreesWithPyTorch(const FaceOptions& path) {
 void checkFloorChoosesWindows(const FaceOptions& path) {
   const cv::Mat image = picture({45, 31}, 1);
   FaceNetwork manifold = smallNetwork();
-  manifold.layers.back() = {.maps = 9};
+  manifold.layers.back() = {.channels = 9};
   for (const FaceNetwork& network : {smallNetwork(), randomNetwork(manifold.layers, Head::PoseManifold)}) {
     std::vector<float> logits;
     for (const ListedWindow& window : scan(network, path, image))
@@ -167,14 +169,14 @@ void checkFloorChoosesWindows(const FaceOptions& path) {
   }
 }
 
-void checkSheetsLeaveNoSeam(const FaceOptions& path) {
+void checkPagesLeaveNoSeam(const FaceOptions& path) {
   const FaceNetwork network = smallNetwork();
   const cv::Mat image = picture({83, 61}, 1);
   FaceOptions options = path;
   options.maxSize = 1.5F * network.faceSize;
   WindowRange range(network, options);
-  range.sheetSide = 40;
-  REQUIRE(WindowPlan(image.size(), range).sheets().size() > 4);
+  range.pageSide = 40;
+  REQUIRE(WindowPlan(image.size(), range).pages().size() > 4);
   const std::vector<ListedWindow> windows = scanRange(network, options, range, image, -1e30F);
   checkGrids(windows, network.window(), 4, 2);
   for (const ListedWindow& window : windows) checkWindow(window, network, image);

@@ -20,7 +20,7 @@ std::vector<ListedWindow> scan(const FaceNetwork& network, const FaceOptions& op
 void checkDenseEqualsWindowByWindow(const FaceOptions& path);
 void checkAgreesWithPyTorch(const FaceOptions& path);
 void checkFloorChoosesWindows(const FaceOptions& path);
-void checkSheetsLeaveNoSeam(const FaceOptions& path);
+void checkPagesLeaveNoSeam(const FaceOptions& path);
 void checkSizesAndFramesInFlight(const FaceOptions& path);
 
 }  // namespace fragsight::test

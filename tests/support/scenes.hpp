@@ -8,7 +8,7 @@
 
 namespace fragsight::test {
 
-inline cv::Mat descriptorsOf(std::span<const cv::Mat> images, DescriptorKind kind, Executor executor, Cuda cuda) {
+inline cv::Mat computeDescriptors(std::span<const cv::Mat> images, DescriptorKind kind, Executor executor, Cuda cuda) {
   const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.executor = executor});
   const auto describer = makeSceneDescriber(workspace, kind, engine::resolveCuda(deviceOf(context()), cuda));

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "apps/media/codecs.hpp"
 #include "tests/support/support.hpp"
+#include "toolkit/media/codecs.hpp"
 
 namespace fragsight::test {
 
@@ -46,6 +46,12 @@ struct Shell {
     addPicture("a.png");
   }
   void addPicture(const std::string& name) const { media::writeImage(folder / name, picture({97, 75}, 3)); }
+  /// Returns the copy's name.
+  [[nodiscard]] std::string copyOfPicture(int number) const {
+    const std::string name = fmt::format("{}.png", number);
+    fs::copy_file(folder / "a.png", folder / name);
+    return name;
+  }
 
   [[nodiscard]] Outcome run(const std::string& arguments, const std::string& environment = "") const {
     const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("fragsight");

@@ -81,6 +81,11 @@ void noteReading(GLuint texture) {
   debts.add(GL_TEXTURE, texture, GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
+void noteFetch(GLuint texture) {
+  enforce(debts.paid(GL_TEXTURE, texture, GL_TEXTURE_FETCH_BARRIER_BIT), "a barrier parts a store from a fetch");
+  debts.add(GL_TEXTURE, texture, GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+}
+
 void noteUpdate(GLuint buffer) {
   enforce(debts.paid(GL_BUFFER, buffer, GL_BUFFER_UPDATE_BARRIER_BIT), "a barrier parts a store from an update");
 }
@@ -90,15 +95,13 @@ void watchBarriers() {
   watch(glMemoryBarrier, [](GLbitfield barriers) { debts.pay(barriers); });
   watch(glCreateTextures, [](GLenum, GLsizei, const GLuint* name) { debts.forget(GL_TEXTURE, *name); });
   watch(glCreateBuffers, [](GLsizei, const GLuint* name) { debts.forget(GL_BUFFER, *name); });
-  watch(glBindImageTexture, [](GLuint, GLuint texture, auto...) {
+  watch(glBindImageTexture, [](GLuint, GLuint texture, GLint, GLboolean, GLint, GLenum access, GLenum) {
+    if (access == GL_READ_ONLY) return noteFetch(texture);
     enforce(debts.paid(GL_TEXTURE, texture, GL_SHADER_IMAGE_ACCESS_BARRIER_BIT),
             "a barrier parts a store from earlier uses");
     debts.add(GL_TEXTURE, texture, GL_ALL_BARRIER_BITS);
   });
-  watch(glBindTextureUnit, [](GLuint, GLuint texture) {
-    enforce(debts.paid(GL_TEXTURE, texture, GL_TEXTURE_FETCH_BARRIER_BIT), "a barrier parts a store from a fetch");
-    debts.add(GL_TEXTURE, texture, GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
-  });
+  watch(glBindTextureUnit, [](GLuint, GLuint texture) { noteFetch(texture); });
   watch(glTextureSubImage2D, [](GLuint texture, auto...) { noteTransfer(texture); });
   watch(glClearTexImage, [](GLuint texture, auto...) { noteTransfer(texture); });
   watch(glGetTextureSubImage, [](GLuint texture, auto...) { noteReading(texture); });

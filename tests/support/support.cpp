@@ -2,11 +2,10 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <iostream>
 #include <opencv2/imgproc.hpp>
 
-#include "apps/media/codecs.hpp"
 #include "tests/support/strict_driver.hpp"
+#include "toolkit/media/video.hpp"
 
 namespace fragsight::test {
 
@@ -58,23 +57,20 @@ std::string samplePath() {
   return path != nullptr ? path : "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
 }
 
-bool skipWithoutSample() {
-  if (FRAGSIGHT_LEAN == 0 || !samplePath().ends_with(".avi")) return false;
-  std::cout << "SKIPPED: a test on the sample video; in the lean build set FRAGSIGHT_SAMPLE to its first frame\n";
-  return true;
-}
-
 cv::Mat sampleFrame() {
   INFO("the sample is ", samplePath());
-  return samplePath().ends_with(".avi") ? media::openVideo(samplePath()).next() : media::readImage(samplePath());
+  return samplePath().ends_with(".avi") ? media::openVideo(samplePath())->next() : media::readImage(samplePath());
 }
 
 cv::Mat footballer() { return media::readImage(std::filesystem::path(samplePath()).replace_filename("messi5.jpg")); }
 
-bool skipWithoutCuda() {
-  const std::string problem = context().cuda().problem;
-  if (!problem.empty()) std::cout << "SKIPPED: a CUDA test; " << problem << '\n';
-  return !problem.empty();
+std::map<std::string, std::string> unmetNeeds() {
+  std::map<std::string, std::string> unmet;
+  if (const std::string problem = context().cuda().problem; !problem.empty()) unmet[kNeedsCuda.data] = problem;
+  if (!context().info().software) unmet[kNeedsSoftware.data] = "they need Mesa's software renderer";
+  if (FRAGSIGHT_LEAN != 0 && samplePath().ends_with(".avi"))
+    unmet[kNeedsSample.data] = "the lean build reads no video; set FRAGSIGHT_SAMPLE to its first frame";
+  return unmet;
 }
 
 std::string testData(const std::string& name) {

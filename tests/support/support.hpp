@@ -5,6 +5,7 @@
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <opencv2/core.hpp>
 #include <string>
 
@@ -41,14 +42,17 @@ HogModel smallModel(int seed = 1);
 
 /// OpenCV's vtest.avi, or a picture of its first frame, as FRAGSIGHT_SAMPLE names it.
 std::string samplePath();
-/// True, with a message, if this build cannot read the sample.
-bool skipWithoutSample();
 cv::Mat sampleFrame();
 /// OpenCV's messi5.jpg, which lies beside the sample video.
 cv::Mat footballer();
 
-/// True, with a message that gives the reason, if CUDA cannot be used here.
-bool skipWithoutCuda();
+/// A case that cannot run everywhere is marked with what it needs, as in `TEST_CASE("..." * kNeedsCuda)`. Where that is
+/// lacking it counts as skipped, never as passed.
+inline const doctest::test_suite kNeedsCuda("needs CUDA");
+inline const doctest::test_suite kNeedsSample("needs the sample");
+inline const doctest::test_suite kNeedsSoftware("needs software");
+/// Those suites that cannot run here, each with the reason.
+std::map<std::string, std::string> unmetNeeds();
 
 /// A file of tests/data.
 std::string testData(const std::string& name);

@@ -104,7 +104,8 @@ class Viewer:
         return self.log.read_text(errors="replace")
 
     def title(self) -> str:
-        name = self.window.get_full_property(self.x.intern_atom("_NET_WM_NAME"), X.AnyPropertyType)
+        # In one request, since the title may shrink before a second.
+        name = self.window.get_full_property(self.x.intern_atom("_NET_WM_NAME"), X.AnyPropertyType, sizehint=1000)
         return str(name.value.decode())
 
     def pixels(self, size: tuple[int, int] = STAGE) -> Any:

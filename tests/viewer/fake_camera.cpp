@@ -95,9 +95,10 @@ int answer(unsigned request, void* argument) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, modernize-avoid-variadic-functions): these are
 // libc's.
+// These replace the C library's, so they must be exported although the build hides symbols.
 extern "C" {
 
-int open(const char* path, int flags, ...) {
+[[gnu::visibility("default")]] int open(const char* path, int flags, ...) {
   std::va_list rest;
   va_start(rest, flags);
   const auto mode = va_arg(rest, mode_t);
@@ -106,13 +107,13 @@ int open(const char* path, int flags, ...) {
   return device = real(open, "open")("camera", flags);
 }
 
-int close(int file) {
+[[gnu::visibility("default")]] int close(int file) {
   int ours = file;
   device.compare_exchange_strong(ours, -1);
   return real(close, "close")(file);
 }
 
-int ioctl(int file, unsigned long request, ...) noexcept {
+[[gnu::visibility("default")]] int ioctl(int file, unsigned long request, ...) noexcept {
   std::va_list rest;
   va_start(rest, request);
   void* argument = va_arg(rest, void*);
@@ -120,7 +121,8 @@ int ioctl(int file, unsigned long request, ...) noexcept {
   return file >= 0 && file == device ? answer(request, argument) : real(ioctl, "ioctl")(file, request, argument);
 }
 
-void* mmap(void* address, size_t length, int protection, int flags, int file, off_t offset) noexcept {
+[[gnu::visibility("default")]] void* mmap(void* address, size_t length, int protection, int flags, int file,
+                                          off_t offset) noexcept {
   if (file < 0 || file != device) return real(mmap, "mmap")(address, length, protection, flags, file, offset);
   return pixels = real(mmap, "mmap")(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }

@@ -21,7 +21,7 @@ def warns(pixels):
 
 def greys_in(fragsight, passthrough, video):
     lines = fragsight("shader", "run", passthrough[1], video).stdout.splitlines()
-    return [255 * json.loads(line)["textures"]["copy"]["mean"][1] for line in lines]
+    return [round(255 * json.loads(line)["textures"]["copy"]["mean"][1]) for line in lines]
 
 
 def test_a_video_steps_seeks_and_starts_again(view, passthrough, counting_video):

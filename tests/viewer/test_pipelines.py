@@ -102,10 +102,35 @@ def test_limbs_then_scenes_by_key_and_by_button(view, tmp_path):
     viewer.shows(lambda pixels: count(pixels[10:36], GREEN) > 100)
     assert list(inspect_all(viewer, picture)) == ["gradients", "frame"]
     viewer.press("6")
-    viewer.says("needs a HOG model")
+    viewer.says("detect needs a model")
     viewer.click(495, 22)
     viewer.is_titled("limbs: bar.png")
     viewer.press("e")
+    viewer.says("Compute executor")
+
+
+def test_a_dropped_model_opens_the_pipeline_that_takes_it(view, photograph, tmp_path):
+    viewer = view("limbs", "photo.png", "--size", "80x20", "--angles", 2)
+    for model, pipeline in [("people-paper", "detect"), ("faces-paper", "faces"), ("scenes", "scenes")]:
+        viewer.drop(PAPER_MODEL.with_stem(model))
+        viewer.is_titled(f"{pipeline}: photo.png")
+    (tmp_path / "empty.safetensors").touch()
+    viewer.drop(tmp_path / "empty.safetensors")
+    viewer.says("empty.safetensors cannot be used: the file is empty")
+    viewer.press("7")
+    viewer.says("shader needs a .glsl file")
+    viewer.press("6")
+    viewer.is_titled("detect: photo.png")
+
+
+def test_the_executor_holds_for_all_and_each_pipeline_keeps_its_settings(view, photograph):
+    viewer = view("track", "photo.png", "--executor", "compute", "--cuda", "off", "--threshold", 0.5)
+    viewer.press("bracketright")
+    viewer.says("Threshold 0.52")
+    viewer.press("5", "e")
+    viewer.says("Fragment executor")
+    viewer.press("4", "bracketright", "e")
+    viewer.says("Threshold 0.54")
     viewer.says("Compute executor")
 
 
@@ -221,3 +246,10 @@ def test_what_cannot_work_is_refused(fragsight, photograph, arguments, cause):
 
 def test_no_display_is_named_as_the_cause(fragsight, photograph):
     assert "no display" in fragsight("view", "people", "photo.png", status=2, display="").stderr
+
+
+def test_a_networks_tensors_are_in_the_inspector(view, photograph):
+    viewer = view("network", "photo.png", "--model", Path(__file__).parents[1] / "data/networks/mask.onnx")
+    viewer.shows(lambda pixels: (pixels == photograph).all())
+    looks = inspect_all(viewer, photograph)
+    assert all(varied(looks[name]) for name in ("features", "mask"))

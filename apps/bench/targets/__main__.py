@@ -11,7 +11,7 @@ from pathlib import Path
 from .accuracy import Program, accuracy_rows
 from .chart import chart_of
 from .rows import Row
-from .speed import Bench, python_rows, software_rows, speed_rows, tenfold_rows
+from .speed import Bench, python_rows, software_rows, speed_rows, tenfold_rows, video_rows
 from .table import table_of
 
 
@@ -54,6 +54,7 @@ def main() -> None:
     else:
         sections["speed"] = speed_rows(targets["speed"], bench)
         sections["python"] = python_rows(targets["python"], bench)
+        sections["video"] = video_rows(targets["video"], bench)
         if arguments.tenfold:
             sections["tenfold"] = tenfold_rows(targets["tenfold"], sections["speed"], bench)
     if arguments.data:

@@ -40,7 +40,7 @@ def floor_milliseconds(counts: Table, ceilings: dict[str, float]) -> float | Non
         times = {name: counts[name] / ceilings[name] / unit for name, unit in per_millisecond.items() if name in counts}
         waits = [
             counts[name] * ceilings[wait]
-            for name, wait in (("round_trips", "round trip"), ("crossings", "crossing"))
+            for name, wait in (("round_trips", "round trip"), ("switches", "crossing"))
             if name in counts
         ]
     except KeyError:
@@ -72,6 +72,16 @@ def speed_rows(targets: list[Table], bench: Bench) -> list[Row]:
     for row, target in zip(rows, targets, strict=True):
         if floor := "floor" in target and floor_milliseconds(target["floor"], ceilings):
             row.floor = floor if row.lower_is_better else 1000 / floor
+    return rows
+
+
+def video_rows(targets: list[Table], bench: Bench) -> list[Row]:
+    """Each has decoding alone as its peers, and its share of the GPU's or the encoder's own rate as its note."""
+    rows = [measure(target, bench) for target in targets]
+    for row, target in zip(rows, targets, strict=True):
+        for figure in bench(target["run"])["figures"]:
+            if figure["subject"] == target["subject"]:
+                row.note = figure["note"]
     return rows
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._errors import ArgumentError
 from ._pickling import Reduced, reduced
-from ._results import Box
+from ._results import Box, TensorInfo
 
 AnyPath = str | os.PathLike[str]
 
@@ -21,7 +21,7 @@ class Model:
         self._data = data
 
     def save(self, path: AnyPath) -> None:
-        """Writes a safetensors file. An existing file is replaced only once the new one is whole."""
+        """Writes the model's file. An existing file is replaced only once the new one is whole."""
         _core.write_model(path, self._data)
 
     def __bytes__(self) -> bytes:
@@ -45,7 +45,7 @@ class HogModel(Model):
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
-        self._window, self._object, self._threshold = _core.describe_hog_model(data)
+        self._window, self._object, self._threshold, self._class_name, self._min_size = _core.describe_hog_model(data)
 
     @classmethod
     def people(cls) -> Self:
@@ -99,6 +99,16 @@ class HogModel(Model):
         """The default of a detector's threshold."""
         return self._threshold
 
+    @property
+    def class_name(self) -> str:
+        """The name of the class that the model was trained on. It is empty if there was none."""
+        return self._class_name
+
+    @property
+    def min_size(self) -> float:
+        """The default of a detector's `min_size`."""
+        return self._min_size
+
 
 class FaceModel(Model):
     """A face network, from the bytes of its file. The two that are shipped are for non-commercial research only."""
@@ -149,3 +159,52 @@ class SceneModel(Model):
     def categories(self) -> tuple[str, ...]:
         """The labels that it can give."""
         return self._categories
+
+
+class NetworkModel(Model):
+    """A network, from the bytes of its ONNX file."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._facts = _core.describe_network_model(data)
+
+    @classmethod
+    def load(cls, path: AnyPath) -> Self:
+        """Reads an ONNX file, and any external data from the same folder."""
+        return cls(_core.load_network_model(path))
+
+    def _tensors(self, side: str) -> tuple[TensorInfo, ...]:
+        return tuple(
+            TensorInfo(name, None if shape is None else tuple(None if n < 0 else n for n in shape), dtype)
+            for name, shape, dtype in self._facts[side]
+        )
+
+    @property
+    def inputs(self) -> tuple[TensorInfo, ...]:
+        """As the file declares them."""
+        return self._tensors("inputs")
+
+    @property
+    def outputs(self) -> tuple[TensorInfo, ...]:
+        """As the file declares them."""
+        return self._tensors("outputs")
+
+    @property
+    def opset(self) -> int:
+        """The version of ONNX's operators."""
+        return int(self._facts["opset"])
+
+    @property
+    def operators(self) -> dict[str, int]:
+        """The number of nodes of each operator."""
+        return dict(self._facts["operators"])
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        """The properties that the exporter stored."""
+        return dict(self._facts["metadata"])
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """A sentence, with the cure, for each kind of thing that keeps it from running."""
+        return tuple(self._facts["problems"])

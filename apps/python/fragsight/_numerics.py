@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,14 +34,16 @@ class Convolver(ImagePipeline):
     _: KW_ONLY
     border: Literal["reflect", "replicate", "zero"] = "reflect"
 
-    def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
+    if TYPE_CHECKING:
+        _native: ClassVar[_core.Convolver]
+
+    def _make_native(self, options: dict[str, Any]) -> _core.Convolver:
         options["kernels"] = vars(self)["kernels"] = tuple(map(frozen_copy, self.kernels))
-        return _core.convolver(options)
+        return _core.Convolver(options)
 
     def __call__(self, image: ImageLike) -> list[NDArray[np.float32]]:
         """A result for each kernel, from an image of real numbers with up to 4 channels."""
-        results: list[NDArray[np.float32]] = self._native.run(image)
-        return results
+        return self._native.run(image)
 
     def convolve(self, image: ImageLike) -> list[NDArray[np.float32]]:
         """The same as calling the convolver."""
@@ -65,15 +67,17 @@ class Codebook(Pipeline):
     cuda: Cuda = "auto"
     device_bytes: int = 0
 
-    def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
-        native = _core.codebook(options)
+    if TYPE_CHECKING:
+        _native: ClassVar[_core.Codebook]
+
+    def _make_native(self, options: dict[str, Any]) -> _core.Codebook:
+        native = _core.Codebook(options)
         vars(self)["words"] = frozen_copy(np.asarray(self.words, np.float32))
         return native
 
     def __call__(self, vectors: ArrayLike) -> Assignments:
         """The nearest word to each row."""
-        assignments: Assignments = self._native.run(vectors)
-        return assignments
+        return self._native.run(vectors)
 
     def nearest(self, vectors: ArrayLike) -> Assignments:
         """The same as calling the codebook."""

@@ -1,6 +1,7 @@
 """The version that every pickle carries. Stored pickles name `restore`, so it must stay here."""
 
-from collections.abc import Callable
+import copyreg
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from ._errors import ModelError
@@ -22,3 +23,11 @@ def restore(version: int, make: Callable[..., Value], *arguments: object) -> Val
 
 def reduced(make: Callable[..., object], *arguments: object) -> Reduced:
     return restore, (VERSION, make, *arguments)
+
+
+def publish(members: Iterable[Any]) -> None:
+    """Makes pickles and tracebacks hold the public names, which stay when the files behind them move."""
+    for member in members:
+        member.__module__ = __package__
+        if isinstance(member, type) and issubclass(member, tuple):
+            copyreg.pickle(member, lambda result: reduced(type(result), *result))

@@ -1,17 +1,17 @@
 """What all pipelines share. Their options are their fields, which the extension reads by name."""
 
 from dataclasses import MISSING, dataclass, fields
-from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from numpy.typing import NDArray
 
 from . import _core, _pickling
-from ._images import ImageLike
+from ._context import MAX_MEGAPIXELS, Context
+from ._errors import ArgumentError
 from ._results import DeviceInfo
 
 Executor = Literal["auto", "fragment", "compute"]
 Cuda = Literal["auto", "on", "off"]
-Result = TypeVar("Result")
 
 
 def list_devices() -> list[DeviceInfo]:
@@ -24,26 +24,40 @@ class Pipeline:
     """The base of every pipeline. It takes its device at the first call, and may be called from any thread.
 
     device: an index from `list_devices`. By default the first usable GPU, or failing that the software renderer.
+    context: a `Context` to share with other pipelines. It then has the options `device` and `max_megapixels`.
+    max_megapixels: the largest image that is sent to the device.
+    channels: the order in a colour array, "bgr" as from OpenCV or "rgb" as from Pillow. A `Frame` has its own.
     """
 
     device: int | None = None
+    context: Context | None = None
 
     if TYPE_CHECKING:
-
-        @property
-        def _native(self) -> _core.Pipeline: ...
+        _native: ClassVar[_core._Lazy]
 
     def __post_init__(self) -> None:
-        vars(self)["_native"] = self._make_native(dict(vars(self)))
+        options = dict(vars(self))
+        if self.context is not None:
+            if not isinstance(self.context, Context):
+                raise ArgumentError(f"context is {self.context!r}; it must be a fragsight.Context")
+            for name, default in {"device": None, "max_megapixels": MAX_MEGAPIXELS}.items():
+                if options.get(name, default) not in (default, getattr(self.context, name)):
+                    raise ArgumentError(f"{name} is {options[name]!r}, but the context's counts; give it to Context")
+            options["context"] = self.context._native
+        vars(self)["_native"] = self._make_native(options)
+        if self.context is not None:
+            self.context._pipelines[id(self._native)] = self._native
 
-    def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
+    def _make_native(self, options: dict[str, Any]) -> "_core._Lazy":
         raise TypeError("Pipeline is only a base; use PeopleDetector or another of its subclasses")
 
     def on_device(self, device: int | None) -> Self:
-        """A copy for that device, as a pickle would make it. This is for choosing one in a worker."""
+        """A copy for that device, which shares no context. This is for choosing a device in a worker."""
         version, options = self.__getstate__()
+        if self.context is not None and "max_megapixels" in options:
+            options["max_megapixels"] = self.context.max_megapixels
         copy = object.__new__(type(self))
-        copy.__setstate__((version, options | {"device": device}))
+        copy.__setstate__((version, options | {"device": device, "context": None}))
         return copy
 
     def open(self) -> DeviceInfo:
@@ -51,7 +65,7 @@ class Pipeline:
         return self._native.open()
 
     def close(self) -> None:
-        """Frees the device's memory, and forgets all frames and tracked objects. A later call starts afresh."""
+        """Frees its memory on the device, and forgets all frames and tracked objects. A later call starts afresh."""
         self._native.close()
 
     @property
@@ -79,8 +93,11 @@ class Pipeline:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ImagePipeline(Pipeline):
     executor: Executor = "auto"
-    max_megapixels: float = 200
+    max_megapixels: float = MAX_MEGAPIXELS
     time_passes: bool = False
+
+    if TYPE_CHECKING:
+        _native: ClassVar[_core._Inspectable]
 
     def pass_times(self) -> list[tuple[str, float]]:
         """Each pass of the last frame, with its milliseconds. Empty without `time_passes`."""
@@ -93,32 +110,3 @@ class ImagePipeline(Pipeline):
     def texture(self, name: str) -> NDArray[Any]:
         """A copy of one of those, with its layers one below the other."""
         return self._native.texture(name)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ColourPipeline(ImagePipeline):
-    channels: Literal["bgr", "rgb"] = "bgr"
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class QueuedPipeline(ColourPipeline, Generic[Result]):
-    frames_in_flight: int = 3
-
-    def __call__(self, image: ImageLike) -> Result:
-        """The results for an image of shape (H, W) or (H, W, 1, 3 or 4). Requires that no frame is in flight."""
-        result: Result = self._native.run(image)
-        return result
-
-    def submit(self, image: ImageLike) -> None:
-        """Starts a frame and returns; the image may then be changed. Requires `in_flight < frames_in_flight`."""
-        self._native.submit(image)
-
-    def collect(self) -> Result:
-        """Waits for the oldest frame in flight."""
-        result: Result = self._native.collect()
-        return result
-
-    @property
-    def in_flight(self) -> int:
-        """The frames submitted and not yet collected."""
-        return self._native.in_flight()

@@ -48,7 +48,7 @@ def train_detector(
 ) -> HogModel:
     """Trains a HOG detector from a folder of `images` and their `boxes`, or from folders of crops and backgrounds.
 
-    boxes: a COCO or CSV file, or a folder of YOLO or Pascal VOC files.
+    boxes: a COCO, CSV or CVAT file, a data.yaml, or a folder of YOLO, Pascal VOC or labelme files.
     positives: crops with one object in the middle, at the window's scale.
     negatives: images without the object.
     classes, all_classes: which of the boxes' classes to learn, as one.

@@ -1,4 +1,8 @@
 // The window's pixels, bottom row first.
+//
+// Macros, beside those of values.glsl:
+//   MODE    COLOURS, STROKES, or another value for one plane through the colour map.
+//   SMOOTH  Whether enlarged pixels blend.
 
 #include "values.glsl"
 
@@ -18,16 +22,16 @@ vec3 mapped(float level) { return texelFetch(colourMap, ivec2(clamp(level, 0.0, 
 
 vec3 colourAt(ivec2 p) {
   p = clamp(p, ivec2(0), size - 1);
-#if STYLE == COLOURS && PACKING == PLAIN
+#if MODE == COLOURS && PACKING == PLAIN
   vec3 value = vec3(fetch(p, plane / CHANNELS).rgb);
-#elif STYLE == COLOURS
+#elif MODE == COLOURS
   vec3 value = vec3(valueAt(p, 0), valueAt(p, 1), valueAt(p, 2));
 #else
   vec3 value = vec3(valueAt(p, plane));
 #endif
   if (any(isnan(value))) return NOT_A_NUMBER;
   value = clamp((value - low) / (high - low), 0.0, 1.0);
-  return STYLE == COLOURS ? value : mapped(value.x);
+  return MODE == COLOURS ? value : mapped(value.x);
 }
 
 // A stroke for each bin, along the edges that it counts.
@@ -61,7 +65,7 @@ vec3 averaged(vec2 at, int side) {
 vec4 pass(ivec2 p) {
   vec2 at = (vec2(p.x, targetSize.y - 1 - p.y) + 0.5 - vec2(left, top)) / zoom;
   if (any(lessThan(at, vec2(0))) || any(greaterThanEqual(at, vec2(size)))) return vec4(BACKDROP, 1);
-#if STYLE == STROKES
+#if MODE == STROKES
   return vec4(strokesAt(at), 1);
 #elif SMOOTH
   return vec4(interpolated(at), 1);

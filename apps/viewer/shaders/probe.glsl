@@ -1,4 +1,7 @@
 // The bits of the values at one place. Whole numbers stay whole, since a float would round the large ones.
+//
+// Macros, beside those of values.glsl:
+//   WHOLE  Whether the values are integers.
 
 #include "values.glsl"
 

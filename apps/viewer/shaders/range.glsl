@@ -1,4 +1,6 @@
 // The least and the greatest finite value that is shown, in each of a grid of blocks.
+//
+// It expects only the macros of values.glsl.
 
 #include "values.glsl"
 

@@ -30,14 +30,14 @@ __device__ float activate(Activation activation, float sum) {
   return activation == Activation::Relu ? fmaxf(sum, 0) : sum;
 }
 
-__device__ float pool(Subsampling subsampling, float a, float b) {
-  return subsampling == Subsampling::Mean ? 0.5F * (a + b) : fmaxf(a, b);
+__device__ float pool(Pooling pooling, float a, float b) {
+  return pooling == Pooling::Mean ? 0.5F * (a + b) : fmaxf(a, b);
 }
 
-/// Gains and biases of a pair of maps, and the activation.
-__device__ unsigned finishSubsampling(const Layer& layer, int pair, float low, float high) {
+/// Gains and biases of a pair of channels, and the activation.
+__device__ unsigned finishPooling(const Layer& layer, int pair, float low, float high) {
   const auto* constants = reinterpret_cast<const float2*>(layer.constants);
-  const int row = layer.batches * layer.groupsInBatch * kMapsPerGroup / 2;
+  const int row = layer.batches * layer.groupsInBatch * kChannelsPerGroup / 2;
   const float2 gain = __ldg(constants + row + pair);
   const float2 bias = __ldg(constants + 2 * row + pair);
   return pack(activate(layer.activation, low * gain.x + bias.x), activate(layer.activation, high * gain.y + bias.y));
@@ -57,7 +57,7 @@ struct Tile {
   int lane = static_cast<int>(threadIdx.x % kWarpSize);
   int firstRow = static_cast<int>(threadIdx.x / kWarpSize * kRowsInWarp);
   int column = lane / 4;  ///< The thread holds this one and the one 8 further.
-  int pair = lane % 4;    ///< Of a group's maps.
+  int pair = lane % 4;    ///< Of a group's channels.
 };
 
 /// Two of a word's bytes as (pixel - 128) / 64. With 0x64 above it, a byte is the half 1024 + pixel.
@@ -69,7 +69,7 @@ __device__ unsigned twoPixels(unsigned word, unsigned selector) {
 }
 
 /// For each place, the eight pixels from it rightwards.
-__device__ void loadPixels(uint4* inputs, const uint2* pixels, MapShape shape, const Tile& tile, int rows) {
+__device__ void loadPixels(uint4* inputs, const uint2* pixels, TensorShape shape, const Tile& tile, int rows) {
   const int across = shape.width / 8;
   for (int i = static_cast<int>(threadIdx.x); i < rows * kTileSide; i += kThreads) {
     const int x = tile.x(i % kTileSide);
@@ -83,10 +83,11 @@ __device__ void loadPixels(uint4* inputs, const uint2* pixels, MapShape shape, c
   }
 }
 
-__device__ void loadMaps(uint4* inputs, const uint4* maps, MapShape shape, const Tile& tile, int rows, int columns) {
+__device__ void loadChannels(uint4* inputs, const uint4* channels, TensorShape shape, const Tile& tile, int rows,
+                             int columns) {
   for (int i = static_cast<int>(threadIdx.x); i < rows * columns; i += kThreads) {
     const uint4* place =
-        maps + min(tile.y(i / columns), shape.height - 1) * shape.width + min(tile.x(i % columns), shape.width - 1);
+        channels + min(tile.y(i / columns), shape.height - 1) * shape.width + min(tile.x(i % columns), shape.width - 1);
 #pragma unroll 4
     for (int group = 0; group < shape.groups; ++group)
       inputs[group * rows * columns + i] = __ldg(place + group * shape.height * shape.width);
@@ -144,7 +145,7 @@ __device__ void activateAll(Sums<Groups>& sums) {
 
 /// `output` is at the batch's first group.
 template <int Groups>
-__device__ void store(const Sums<Groups>& sums, unsigned* output, MapShape shape, const Tile& tile) {
+__device__ void store(const Sums<Groups>& sums, unsigned* output, TensorShape shape, const Tile& tile) {
 #pragma unroll
   for (int i = 0; i < 2 * kRowsInWarp; ++i) {
     const int row = i / 2;
@@ -162,8 +163,8 @@ __device__ void store(const Sums<Groups>& sums, unsigned* output, MapShape shape
 
 /// Neighbouring columns lie four lanes apart. The even one's lane pools their left half, and the odd one's the right.
 template <int Groups>
-__device__ void storeHalved(const Sums<Groups>& sums, const Layer& layer, int batch, unsigned* output, MapShape shape,
-                            const Tile& tile) {
+__device__ void storeHalved(const Sums<Groups>& sums, const Layer& layer, int batch, unsigned* output,
+                            TensorShape shape, const Tile& tile) {
   const bool odd = tile.column % 2 == 1;
   const int width = shape.width / 2;
   const int height = shape.height / 2;
@@ -174,19 +175,19 @@ __device__ void storeHalved(const Sums<Groups>& sums, const Layer& layer, int ba
     const int row = i % (kRowsInWarp / 2) * 2;
     float pooled[2];
 #pragma unroll
-    for (int map = 0; map < 2; ++map) {
-      const float left = pool(layer.subsampling, sums[row][own][map], sums[row + 1][own][map]);
-      const float right = pool(layer.subsampling, sums[row][own][map + 2], sums[row + 1][own][map + 2]);
-      pooled[map] = pool(layer.subsampling, odd ? right : left, __shfl_xor_sync(kAllLanes, odd ? left : right, 4));
+    for (int channel = 0; channel < 2; ++channel) {
+      const float left = pool(layer.pooling, sums[row][own][channel], sums[row + 1][own][channel]);
+      const float right = pool(layer.pooling, sums[row][own][channel + 2], sums[row + 1][own][channel + 2]);
+      pooled[channel] = pool(layer.pooling, odd ? right : left, __shfl_xor_sync(kAllLanes, odd ? left : right, 4));
     }
     const int group = batch * Groups + own;
-    const unsigned word = finishSubsampling(layer, 4 * group + tile.pair, pooled[0], pooled[1]);
+    const unsigned word = finishPooling(layer, 4 * group + tile.pair, pooled[0], pooled[1]);
     const int y = tile.y(tile.firstRow + row) / 2;
     if (x < width && y < height) output[4 * ((group * height + y) * width + x) + tile.pair] = word;
   }
 }
 
-/// A product's result is laid out as the next one's left side, so the maps never leave the registers.
+/// A product's result is laid out as the next one's left side, so the channels never leave the registers.
 template <int Groups>
 __device__ void addToOutputs(Sums<2>& outputs, const Sums<Groups>& sums, const unsigned* weights, const Tile& tile) {
 #pragma unroll
@@ -194,14 +195,14 @@ __device__ void addToOutputs(Sums<2>& outputs, const Sums<Groups>& sums, const u
     const unsigned own = __ldg(weights + i * kWarpSize + tile.lane);
 #pragma unroll
     for (int row = 0; row < kRowsInWarp; ++row) {
-      const float(&maps)[4] = sums[row][i / 2];
-      multiplyAdd(outputs[row][i % 2], pack(maps[0], maps[1]), pack(maps[2], maps[3]), own);
+      const float(&channels)[4] = sums[row][i / 2];
+      multiplyAdd(outputs[row][i % 2], pack(channels[0], channels[1]), pack(channels[2], channels[3]), own);
     }
   }
 }
 
 /// The four lanes that share a column's outputs take a row each.
-__device__ void list(const Sums<2>& outputs, const Listing& listing, MapShape shape, const Tile& tile) {
+__device__ void list(const Sums<2>& outputs, const Listing& listing, TensorShape shape, const Tile& tile) {
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
     unsigned words[kOutputPairs] = {};
@@ -219,8 +220,8 @@ __device__ void list(const Sums<2>& outputs, const Listing& listing, MapShape sh
     }
     const int x = tile.x(tile.column + 8 * half);
     const int y = tile.y(tile.firstRow + tile.pair);
-    if (x < shape.width && y < shape.height && logitOf(listing.head, values) >= listing.leastLogit) {
-      const unsigned key = static_cast<unsigned>(listing.firstSite + y * shape.width + x) * kKeysPerSite;
+    if (x < shape.width && y < shape.height && logitOf(listing.head, values) >= listing.minLogit) {
+      const unsigned key = static_cast<unsigned>(listing.firstPosition + y * shape.width + x) * kKeysPerPosition;
       const unsigned first = atomicAdd(listing.length, kOutputPairs);
 #pragma unroll
       for (unsigned pair = 0; pair < kOutputPairs; ++pair) {
@@ -232,14 +233,14 @@ __device__ void list(const Sums<2>& outputs, const Listing& listing, MapShape sh
 
 template <int Groups, Ending End>
 __global__ void __launch_bounds__(kThreads)
-    layerKernel(Layer layer, const void* input, MapShape shape, unsigned* output, Listing listing) {
+    layerKernel(Layer layer, const void* input, TensorShape shape, unsigned* output, Listing listing) {
   extern __shared__ uint4 inputs[];
   const Tile tile(layer.dilation);
   const int rows = kTileSide + layer.rows - 1;
   if (layer.readsPixels) {
     loadPixels(inputs, static_cast<const uint2*>(input), shape, tile, rows);
   } else {
-    loadMaps(inputs, static_cast<const uint4*>(input), shape, tile, rows, kTileSide + layer.columns - 1);
+    loadChannels(inputs, static_cast<const uint4*>(input), shape, tile, rows, kTileSide + layer.columns - 1);
   }
   __syncthreads();
 
@@ -247,7 +248,7 @@ __global__ void __launch_bounds__(kThreads)
   if constexpr (End == Ending::List) startFrom(outputs, listing.bias, tile);
   for (int batch = 0; batch < layer.batches; ++batch) {
     Sums<Groups> sums;
-    startFrom(sums, layer.constants + batch * Groups * kMapsPerGroup, tile);
+    startFrom(sums, layer.constants + batch * Groups * kChannelsPerGroup, tile);
     accumulate(sums, layer, batch, inputs, tile);
     if (layer.activation == Activation::Tanh) activateAll<Activation::Tanh>(sums);
     if (layer.activation == Activation::Relu) activateAll<Activation::Relu>(sums);
@@ -260,8 +261,8 @@ __global__ void __launch_bounds__(kThreads)
   if constexpr (End == Ending::List) list(outputs, listing, shape, tile);
 }
 
-/// A thread takes a pair of maps at one place.
-__global__ void subsampleKernel(Layer layer, const unsigned* input, MapShape shape, unsigned* output) {
+/// A thread takes a pair of channels at one place.
+__global__ void poolKernel(Layer layer, const unsigned* input, TensorShape shape, unsigned* output) {
   const int word = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const int x = word / 4;
   const int y = static_cast<int>(blockIdx.y);
@@ -275,23 +276,22 @@ __global__ void subsampleKernel(Layer layer, const unsigned* input, MapShape sha
   const int apart = layer.dilation;
   const float2 a = unpack(input[at(0, 0)]), b = unpack(input[at(apart, 0)]);
   const float2 c = unpack(input[at(0, apart)]), d = unpack(input[at(apart, apart)]);
-  const Subsampling kind = layer.subsampling;
-  output[at(0, 0)] =
-      finishSubsampling(layer, 4 * group + word % 4, pool(kind, pool(kind, a.x, b.x), pool(kind, c.x, d.x)),
-                        pool(kind, pool(kind, a.y, b.y), pool(kind, c.y, d.y)));
+  const Pooling kind = layer.pooling;
+  output[at(0, 0)] = finishPooling(layer, 4 * group + word % 4, pool(kind, pool(kind, a.x, b.x), pool(kind, c.x, d.x)),
+                                   pool(kind, pool(kind, a.y, b.y), pool(kind, c.y, d.y)));
 }
 
 template <Ending End>
-cudaError_t launch(const Layer& layer, const void* input, MapShape shape, void* output, const Listing& listing,
+cudaError_t launch(const Layer& layer, const void* input, TensorShape shape, void* output, const Listing& listing,
                    cudaStream_t stream) {
   constexpr int kSharedWithoutAsking = 48 * 1024;
-  constexpr int kMostShared = 64 * 1024;
-  const decltype(&layerKernel<1, End>) kernels[kMostGroupsInBatch] = {layerKernel<1, End>, layerKernel<2, End>,
-                                                                      layerKernel<3, End>, layerKernel<4, End>};
+  constexpr int kMaxShared = 64 * 1024;
+  const decltype(&layerKernel<1, End>) kernels[kMaxGroupsInBatch] = {layerKernel<1, End>, layerKernel<2, End>,
+                                                                     layerKernel<3, End>, layerKernel<4, End>};
   const auto kernel = kernels[layer.groupsInBatch - 1];
   const int shared = shape.groups * (kTileSide + layer.rows - 1) * (kTileSide + layer.columns - 1) * sizeof(uint4);
   if (shared > kSharedWithoutAsking) {
-    const cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kMostShared);
+    const cudaError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kMaxShared);
     if (status != cudaSuccess) return status;
   }
   const int span = kTileSide * layer.dilation;
@@ -302,23 +302,25 @@ cudaError_t launch(const Layer& layer, const void* input, MapShape shape, void* 
 
 }  // namespace
 
-cudaError_t convolve(const Layer& layer, const void* input, MapShape shape, void* output, cudaStream_t stream) {
+cudaError_t convolve(const Layer& layer, const void* input, TensorShape shape, void* output, cudaStream_t stream) {
   return launch<Ending::Store>(layer, input, shape, output, {}, stream);
 }
 
-cudaError_t convolveAndHalve(const Layer& layer, const void* input, MapShape shape, void* output, cudaStream_t stream) {
+cudaError_t convolveAndHalve(const Layer& layer, const void* input, TensorShape shape, void* output,
+                             cudaStream_t stream) {
   return launch<Ending::Halve>(layer, input, shape, output, {}, stream);
 }
 
-cudaError_t convolveAndList(const Layer& layer, const void* input, MapShape shape, const Listing& listing,
+cudaError_t convolveAndList(const Layer& layer, const void* input, TensorShape shape, const Listing& listing,
                             cudaStream_t stream) {
   return launch<Ending::List>(layer, input, shape, nullptr, listing, stream);
 }
 
-cudaError_t subsample(const Layer& layer, const void* input, MapShape shape, void* output, cudaStream_t stream) {
+cudaError_t poolAllOffsets(const Layer& layer, const void* input, TensorShape shape, void* output,
+                           cudaStream_t stream) {
   const dim3 blocks(divideUp(4 * shape.width, kThreads), shape.height, shape.groups);
-  subsampleKernel<<<blocks, kThreads, 0, stream>>>(layer, static_cast<const unsigned*>(input), shape,
-                                                   static_cast<unsigned*>(output));
+  poolKernel<<<blocks, kThreads, 0, stream>>>(layer, static_cast<const unsigned*>(input), shape,
+                                              static_cast<unsigned*>(output));
   return cudaGetLastError();
 }
 

@@ -4,8 +4,8 @@
 #include "engine/cuda/interop.hpp"
 #include "engine/cuda/stream_timer.hpp"
 #include "engine/fail.hpp"
+#include "passes/cnn/conv_network.hpp"
 #include "passes/cnn/cuda/layers.hpp"
-#include "passes/cnn/dense_network.hpp"
 #include "passes/pyramid/cuda/pyramid.hpp"
 
 namespace fragsight {
@@ -14,16 +14,16 @@ namespace {
 /// GL's alignment of a storage block is at most this.
 constexpr std::size_t kAlignment = 256;
 
-/// Where each sheet's pixels start in a frame's buffer, and then its size.
+/// Where each page's pixels start in a frame's buffer, and then its size.
 std::vector<std::size_t> offsetsOf(const WindowPlan& plan) {
   std::vector<std::size_t> offsets{0};
-  for (const Sheet& sheet : plan.sheets()) offsets.push_back(offsets.back() + roundUp(sheet.size.area(), kAlignment));
+  for (const AtlasPage& page : plan.pages()) offsets.push_back(offsets.back() + roundUp(page.size.area(), kAlignment));
   return offsets;
 }
 
-class CudaNetwork : public DenseNetwork {
+class CudaNetwork : public ConvNetwork {
  public:
-  CudaNetwork(engine::Device& device, const std::vector<DenseLayer>& layers, Head head, int index, bool timed)
+  CudaNetwork(engine::Device& device, const std::vector<ConvLayer>& layers, Head head, int index, bool timed)
       : device_(&device),
         index_(index),
         head_(head),
@@ -61,21 +61,24 @@ class CudaNetwork : public DenseNetwork {
 
     cv::Mat startWithoutGl(const cv::Mat& image, const std::shared_ptr<const WindowPlan>& plan, float floor) override {
       const engine::CudaScope scope(network_->index_);
-      plan_ = plan;
-      floor_ = floor;
-      CudaPyramid& pyramid = network_->pyramid_;
       timer_.start();
-      cv::Mat grey = pyramid.upload(image);
-      timer_.mark("upload");
-      pyramid.halve();
-      timer_.mark("octaves");
-      launchSheets([&](std::size_t sheet) {
-        const std::byte* pixels = pyramid.render(plan->sheets()[sheet]);
-        timer_.mark("pyramid");
-        return pixels;
-      });
-      ++network_->unfinished_;
+      cv::Mat grey = network_->pyramid_.upload(image);
+      launchPyramid(plan, floor);
       return grey;
+    }
+
+    void startOnDevice(const YuvImage& image, const std::shared_ptr<const WindowPlan>& plan, float floor) override {
+      const engine::CudaScope scope(network_->index_);
+      timer_.start();
+      source_ = image.onDevice;
+      network_->pyramid_.takeLuma(image);
+      launchPyramid(plan, floor);
+    }
+
+    bool ready() override {
+      const engine::CudaScope scope(network_->index_);
+      if (std::ranges::count(network_->waiting_, this) > 0) network_->cross();
+      return list_.ready();
     }
 
     std::span<const engine::AppendList::Entry> finish() override {
@@ -92,18 +95,32 @@ class CudaNetwork : public DenseNetwork {
     void launch(const std::byte* pixels) {
       const std::vector<std::size_t> offsets = offsetsOf(*plan_);
       timer_.start();
-      launchSheets([&](std::size_t sheet) { return pixels + offsets[sheet]; });
+      launchPages([&](std::size_t page) { return pixels + offsets[page]; });
     }
 
    private:
-    void launchSheets(const std::function<const std::byte*(std::size_t)>& pixelsOf) {
-      const std::vector<Sheet>& sheets = plan_->sheets();
-      list_.open(std::size_t{kOutputPairs} * plan_->firstSite(sheets.size()));
+    void launchPyramid(const std::shared_ptr<const WindowPlan>& plan, float floor) {
+      plan_ = plan;
+      floor_ = floor;
+      timer_.mark("upload");
+      network_->pyramid_.halve();
+      timer_.mark("octaves");
+      launchPages([&](std::size_t page) {
+        const std::byte* pixels = network_->pyramid_.render(plan->pages()[page]);
+        timer_.mark("pyramid");
+        return pixels;
+      });
+      ++network_->unfinished_;
+    }
+
+    void launchPages(const std::function<const std::byte*(std::size_t)>& pixelsOf) {
+      const std::vector<AtlasPage>& pages = plan_->pages();
+      list_.open(std::size_t{kOutputPairs} * plan_->firstPosition(pages.size()));
       timer_.mark({});
-      for (std::size_t i = 0; i < sheets.size(); ++i) {
-        const cuda::Listing listing{nullptr,        nullptr,         network_->head_, floor_, plan_->firstSite(i),
+      for (std::size_t i = 0; i < pages.size(); ++i) {
+        const cuda::Listing listing{nullptr,        nullptr,         network_->head_, floor_, plan_->firstPosition(i),
                                     list_.length(), list_.entries(), list_.capacity()};
-        network_->layers_.run(pixelsOf(i), sheets[i].size, listing,
+        network_->layers_.run(pixelsOf(i), pages[i].size, listing,
                               [this](const std::string& name) { timer_.mark(name); });
       }
       list_.close();
@@ -126,17 +143,19 @@ class CudaNetwork : public DenseNetwork {
     engine::CudaAppendList list_;
     engine::StreamTimer timer_;
     std::shared_ptr<const WindowPlan> plan_;
+    std::shared_ptr<const std::uint8_t> source_;  ///< The decoder must not reuse it while it is read.
     float floor_ = 0;
     bool launched_ = false;
   };
 
-  /// A frame with none ahead of it crosses at once. The others wait until one of them is wanted, and share a crossing.
+  /// A frame with none ahead of it goes to CUDA at once. The others wait until one of them is wanted, and share one
+  /// GL-CUDA switch.
   void cross() {
     const std::vector<CudaJob*> jobs = std::exchange(waiting_, {});
     std::vector<const engine::CudaRegistration*> buffers(jobs.size());
     std::ranges::transform(jobs, buffers.begin(), [](const CudaJob* job) { return &job->registration(); });
-    const engine::CudaLoan loan(stream_, buffers);
-    for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i]->launch(loan.buffer(i).data());
+    const engine::CudaMapping mapping(stream_, buffers);
+    for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i]->launch(mapping.buffer(i).data());
   }
 
   engine::Device* device_;
@@ -152,8 +171,8 @@ class CudaNetwork : public DenseNetwork {
 
 }  // namespace
 
-std::unique_ptr<DenseNetwork> makeCudaNetwork(engine::Workspace& workspace, const std::vector<DenseLayer>& layers,
-                                              Head head, int cudaDevice, bool timed) {
+std::unique_ptr<ConvNetwork> makeCudaNetwork(engine::Workspace& workspace, const std::vector<ConvLayer>& layers,
+                                             Head head, int cudaDevice, bool timed) {
   const engine::CudaScope scope(cudaDevice);
   return std::make_unique<CudaNetwork>(workspace.device(), layers, head, cudaDevice, timed);
 }

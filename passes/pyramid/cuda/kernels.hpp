@@ -13,24 +13,26 @@ struct Octave {
   int height;
 };
 
-/// From a patch's pixels to an octave's, in one direction.
-struct PatchAxis {
+/// From a tile's pixels to an octave's, in one direction.
+struct TileAxis {
   double step;  ///< The octave's pixels to one of the level's.
   int level;    ///< The level's side. Beyond it, its edge repeats.
-  int first;    ///< Where the patch starts in the level.
+  int first;    ///< Where the tile starts in the level.
   int length;
 };
 
-struct PatchSource {
+struct TileSource {
   Octave octave;
-  PatchAxis across;
-  PatchAxis down;
-  std::uint8_t* corner;  ///< In the sheet. It, the patch's width and the sheet's are multiples of 4.
+  TileAxis across;
+  TileAxis down;
+  std::uint8_t* corner;  ///< In the page. It, the tile's width and the page's are multiples of 4.
 };
 
 /// Writes the frame's three halvings, whose sides are rounded up. Each returns the launch's status.
 cudaError_t halve(Octave frame, std::uint8_t* half, std::uint8_t* quarter, std::uint8_t* eighth, cudaStream_t stream);
-/// `patches` is in host memory.
-cudaError_t resample(const PatchSource* patches, int count, int sheetWidth, cudaStream_t stream);
+/// Writes `gain` times each level plus `offset`, from rows that lie `pitch` apart to rows with no gaps.
+cudaError_t stretch(Octave luma, int pitch, float gain, float offset, std::uint8_t* grey, cudaStream_t stream);
+/// `tiles` is in host memory.
+cudaError_t resample(const TileSource* tiles, int count, int pageWidth, cudaStream_t stream);
 
 }  // namespace fragsight::cuda

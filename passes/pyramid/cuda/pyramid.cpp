@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "passes/common/frame.hpp"
+#include "passes/core/frame_texture.hpp"
 
 namespace fragsight {
 
@@ -15,6 +15,16 @@ cv::Mat CudaPyramid::upload(const cv::Mat& image) {
   });
   octaves_[0] = {reinterpret_cast<const std::uint8_t*>(pixels), image.cols, image.rows};
   return grey;
+}
+
+void CudaPyramid::takeLuma(const YuvImage& image) {
+  grey_.reserve(*device_, engine::CudaMemory::Kind::Device, std::bit_ceil<std::size_t>(image.size.area()));
+  auto* grey = static_cast<std::uint8_t*>(grey_.data());
+  octaves_[0] = {grey, image.size.width, image.size.height};
+  const cv::Matx34f toGrey = image.colour.toGrey();
+  engine::checkCuda(cuda::stretch({image.onDevice.get(), image.size.width, image.size.height}, image.evenSize().width,
+                                  toGrey(0, 0), toGrey(0, 3), grey, stream_->get()),
+                    "launching the luma's stretch");
 }
 
 void CudaPyramid::halve() {
@@ -31,27 +41,27 @@ void CudaPyramid::halve() {
                     "launching the octaves");
 }
 
-const std::byte* CudaPyramid::render(const Sheet& sheet) {
-  const auto bytes = static_cast<std::size_t>(sheet.size.area());
-  if (sheet_.reserve(*device_, engine::CudaMemory::Kind::Device, std::bit_ceil(bytes)))
-    engine::checkCuda(cudaMemsetAsync(sheet_.data(), 0, sheet_.size(), stream_->get()), "clearing a sheet");
-  std::vector<cuda::PatchSource> sources;
-  sources.reserve(sheet.patches.size());
-  for (const Patch& patch : sheet.patches) sources.push_back(sourceOf(patch, sheet.size.width));
-  engine::checkCuda(cuda::resample(sources.data(), static_cast<int>(sources.size()), sheet.size.width, stream_->get()),
+const std::byte* CudaPyramid::render(const AtlasPage& page) {
+  const auto bytes = static_cast<std::size_t>(page.size.area());
+  if (page_.reserve(*device_, engine::CudaMemory::Kind::Device, std::bit_ceil(bytes)))
+    engine::checkCuda(cudaMemsetAsync(page_.data(), 0, page_.size(), stream_->get()), "clearing a page");
+  std::vector<cuda::TileSource> sources;
+  sources.reserve(page.tiles.size());
+  for (const AtlasTile& tile : page.tiles) sources.push_back(sourceOf(tile, page.size.width));
+  engine::checkCuda(cuda::resample(sources.data(), static_cast<int>(sources.size()), page.size.width, stream_->get()),
                     "launching the pyramid");
-  return static_cast<const std::byte*>(sheet_.data());
+  return static_cast<const std::byte*>(page_.data());
 }
 
-cuda::PatchSource CudaPyramid::sourceOf(const Patch& patch, int sheetWidth) const {
+cuda::TileSource CudaPyramid::sourceOf(const AtlasTile& tile, int pageWidth) const {
   const cv::Size frame(octaves_[0].width, octaves_[0].height);
-  const cv::Size level = patch.level;
+  const cv::Size level = tile.level;
   const int octave = nearestOctave(frame, level);
-  const std::ptrdiff_t corner = std::ptrdiff_t{patch.origin.y} * sheetWidth + patch.origin.x;
+  const std::ptrdiff_t corner = std::ptrdiff_t{tile.origin.y} * pageWidth + tile.origin.x;
   return {octaves_[octave],
-          {octaveStep(frame.width, level.width, octave), level.width, patch.area.x, patch.area.width},
-          {octaveStep(frame.height, level.height, octave), level.height, patch.area.y, patch.area.height},
-          static_cast<std::uint8_t*>(sheet_.data()) + corner};
+          {octaveStep(frame.width, level.width, octave), level.width, tile.area.x, tile.area.width},
+          {octaveStep(frame.height, level.height, octave), level.height, tile.area.y, tile.area.height},
+          static_cast<std::uint8_t*>(page_.data()) + corner};
 }
 
 }  // namespace fragsight

@@ -29,31 +29,31 @@ class CudaBooster : public Booster {
         timer_(device, stream_, timed),
         uploader_(device, stream_),
         features_(device, stream_, std::as_bytes(std::span(features))),
-        ofBatch_(zeros(sizeof(float) * kMostSamples * shape.features)) {}
+        ofBatch_(zeros(sizeof(float) * kMaxSamples * shape.features)) {}
 
   std::unique_ptr<Bank> makeBank() override {
     const CudaScope scope(index_);
     return std::make_unique<CudaBank>(*this);
   }
 
-  void borrow(const engine::Texture& integral) override {
-    if (loan_) return;
+  void mapIntegral(const engine::Texture& integral) override {
+    if (mapping_) return;
     const CudaScope scope(index_);
     const cv::Size size = integral.size();
     const std::size_t pitch = sizeof(std::uint32_t) * size.width;
     sums_.reserve(*device_, Kind::Device, pitch * size.height);
     image_ = {static_cast<const std::uint32_t*>(sums_.data()), size.width - 1, size.height - 1};
     if (registration_.get() == nullptr) registration_ = engine::CudaRegistration(*device_, integral);
-    loan_.emplace(stream_, std::array{&std::as_const(registration_)});
+    mapping_.emplace(stream_, std::array{&std::as_const(registration_)});
     timer_.start();
-    checkCuda(cudaMemcpy2DFromArrayAsync(sums_.data(), pitch, loan_->texture(0), 0, 0, pitch, size.height,
+    checkCuda(cudaMemcpy2DFromArrayAsync(sums_.data(), pitch, mapping_->texture(0), 0, 0, pitch, size.height,
                                          cudaMemcpyDeviceToDevice, stream_.get()),
               "copying the integral image");
     timer_.mark("describe");
   }
 
   void open(const engine::Texture& integral, std::span<const Sample> keypoints) override {
-    borrow(integral);
+    mapIntegral(integral);
     const CudaScope scope(index_);
     // Growing by doubling, since the number of keypoints changes with every frame.
     room_ = std::max(room_, std::bit_ceil(keypoints.size()));
@@ -70,7 +70,7 @@ class CudaBooster : public Booster {
 
   void close() override {
     const CudaScope scope(index_);
-    loan_.reset();
+    mapping_.reset();
   }
 
   void forgetTexture() override {
@@ -110,12 +110,12 @@ class CudaBooster : public Booster {
       return {shape_.classifiers, booster_->keypoints_.samples, CV_8U, scores_.data()};
     }
 
-    void learn(const Batch& batch) override {
-      if (batch.lessons.empty()) return;
+    void learn(const TrainingBatch& batch) override {
+      if (batch.examples.empty()) return;
       const CudaScope scope(booster_->index_);
       booster_->timer_.mark({});
-      const cuda::BatchView whole{batch.samples.data(), static_cast<int>(batch.samples.size()), batch.lessons.data(),
-                                  static_cast<int>(batch.lessons.size())};
+      const cuda::BatchView whole{batch.samples.data(), static_cast<int>(batch.samples.size()), batch.examples.data(),
+                                  static_cast<int>(batch.examples.size())};
       checkCuda(cuda::learn(shape_, booster_->image_, booster_->features(), view(), whole,
                             static_cast<float*>(booster_->ofBatch_.data()), booster_->stream_.get()),
                 "updating the classifiers");
@@ -159,7 +159,7 @@ class CudaBooster : public Booster {
   cuda::Responses keypoints_{};
   IntegralView image_{};
   engine::CudaRegistration registration_;
-  std::optional<engine::CudaLoan> loan_;
+  std::optional<engine::CudaMapping> mapping_;
 };
 
 }  // namespace

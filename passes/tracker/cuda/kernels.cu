@@ -12,13 +12,13 @@ constexpr int kWarp = 32;
 constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 
 /// Whole warps, and enough for a thread to each sample too.
-int threadsFor(BoostingShape shape) { return max(roundUp(shape.features, kWarp), kMostSamples); }
+int threadsFor(BoostingShape shape) { return max(roundUp(shape.features, kWarp), kMaxSamples); }
 
 /// A kernel's argument, of which there may be 4 KB.
 template <typename Item>
 struct Parcel {
-  static constexpr int kMost = kMostSamples;
-  Item items[kMost];
+  static constexpr int kMaxCount = kMaxSamples;
+  Item items[kMaxCount];
   Parcel(const Item* first, int count) : items{} { std::copy_n(first, count, items); }
   __device__ Item operator[](int index) const { return items[index]; }
 };
@@ -52,7 +52,7 @@ __device__ void forEachIn(SampleSet set, Runs<kCount> values, Work work) {
 
 /// A block for each sample, a thread for each feature. Each `run` of samples gets a row for each feature.
 template <typename Samples>
-__global__ void __launch_bounds__(kMostFeatures)
+__global__ void __launch_bounds__(kMaxFeatures)
     describeKernel(int count, IntegralView image, const HaarFeature* features, const __grid_constant__ Samples samples,
                    float* responses, int run) {
   __shared__ int magnitudes;
@@ -83,14 +83,14 @@ __device__ Least leastInWarp(unsigned value) {
   return {least, __ffs(__ballot_sync(kWholeWarp, value == least)) - 1};
 }
 
-/// The second and third stages: a block for each lesson, a thread for each feature. The selectors go in turn, as each
-/// reweights the samples.
-template <int kSamples, int kMostThreads>
-__global__ void __launch_bounds__(kMostThreads)
-    learnKernel(BoostingShape shape, BankView bank, const __grid_constant__ Parcel<Lesson> lessons,
+/// The second and third stages: a block for each training example, a thread for each feature. The selectors go in turn,
+/// as each reweights the samples.
+template <int kSamples, int kMaxThreads>
+__global__ void __launch_bounds__(kMaxThreads)
+    learnKernel(BoostingShape shape, BankView bank, const __grid_constant__ Parcel<TrainingExample> examples,
                 const float4* __restrict__ responses) {
   constexpr unsigned kNoCandidate = ~0U;
-  __shared__ alignas(float4) float importances[2][kMostSamples];
+  __shared__ alignas(float4) float importances[2][kMaxSamples];
   __shared__ unsigned warpErrors[kWarp];
   __shared__ SampleSet warpMistakes[kWarp];
 
@@ -98,18 +98,18 @@ __global__ void __launch_bounds__(kMostThreads)
   const int lane = thread % kWarp;
   const int warp = thread / kWarp;
   const bool hasFeature = thread < shape.features;
-  const Lesson lesson = lessons[blockIdx.x];
-  float* errors = bank.errors + lesson.classifier * shape.selectors * shape.features;
+  const TrainingExample example = examples[blockIdx.x];
+  float* errors = bank.errors + example.classifier * shape.selectors * shape.features;
   float stored = 0;
   WeakClassifier weak{};
   SampleSet mistakes = 0;
   if (hasFeature) {
     stored = errors[thread];
-    weak = bank.weak[lesson.classifier * shape.features + thread];
-    mistakes = updateWeak(weak, lesson, Runs<kSamples>{responses + thread, shape.features});
-    bank.weak[lesson.classifier * shape.features + thread] = weak;
+    weak = bank.weak[example.classifier * shape.features + thread];
+    mistakes = updateWeak(weak, example, Runs<kSamples>{responses + thread, shape.features});
+    bank.weak[example.classifier * shape.features + thread] = weak;
   }
-  if (thread < kSamples) importances[0][thread] = firstImportance(lesson, thread);
+  if (thread < kSamples) importances[0][thread] = firstImportance(example, thread);
   int chosenBy = -1;
   float chosenError = 0;
   __syncthreads();
@@ -117,7 +117,7 @@ __global__ void __launch_bounds__(kMostThreads)
   for (int selector = 0; selector < shape.selectors; ++selector, errors += shape.features) {
     const Runs<kSamples> current{reinterpret_cast<const float4*>(importances[selector % 2]), 1};
     const float next = hasFeature && selector + 1 < shape.selectors ? errors[shape.features + thread] : 0;
-    const float error = updatedError(stored, lesson.gain, mistakes, current);
+    const float error = updatedError(stored, example.gain, mistakes, current);
     if (hasFeature) errors[thread] = error;
     // Positive floats order as their bits do.
     const Least own = leastInWarp(hasFeature && chosenBy < 0 ? __float_as_uint(error) : kNoCandidate);
@@ -133,13 +133,13 @@ __global__ void __launch_bounds__(kMostThreads)
     }
     if (thread < kSamples) {
       importances[1 - selector % 2][thread] =
-          nextImportance(lesson, thread, warpMistakes[best.lane], __uint_as_float(best.value), current);
+          nextImportance(example, thread, warpMistakes[best.lane], __uint_as_float(best.value), current);
     }
     __syncthreads();
     stored = next;
   }
   if (chosenBy >= 0)
-    bank.selections[lesson.classifier * shape.selectors + chosenBy] = selectionOf(thread, weak, chosenError);
+    bank.selections[example.classifier * shape.selectors + chosenBy] = selectionOf(thread, weak, chosenError);
 }
 
 /// A thread for each classifier and keypoint.
@@ -173,10 +173,10 @@ cudaError_t learn(BoostingShape shape, IntegralView image, const HaarFeature* fe
                                                             Parcel(batch.samples, batch.sampleCount), scratch, 4);
   const auto kernel = batch.sampleCount <= kFewSamples && threads <= kFewThreads
                           ? learnKernel<kFewSamples, kFewThreads>
-                          : learnKernel<kMostSamples, kMostFeatures>;
-  for (int first = 0; first < batch.lessonCount; first += Parcel<Lesson>::kMost) {
-    const int count = min(batch.lessonCount - first, Parcel<Lesson>::kMost);
-    kernel<<<count, threads, 0, stream>>>(shape, bank, Parcel(batch.lessons + first, count),
+                          : learnKernel<kMaxSamples, kMaxFeatures>;
+  for (int first = 0; first < batch.exampleCount; first += Parcel<TrainingExample>::kMaxCount) {
+    const int count = min(batch.exampleCount - first, Parcel<TrainingExample>::kMaxCount);
+    kernel<<<count, threads, 0, stream>>>(shape, bank, Parcel(batch.examples + first, count),
                                           reinterpret_cast<const float4*>(scratch));
   }
   return cudaGetLastError();

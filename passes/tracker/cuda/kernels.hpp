@@ -18,15 +18,15 @@ struct Responses {
 struct BatchView {
   const Sample* samples;
   int sampleCount;
-  const Lesson* lessons;
-  int lessonCount;
+  const TrainingExample* examples;
+  int exampleCount;
 };
 
 /// The paper's first stage: places every feature about every sample, and evaluates it.
 cudaError_t describe(BoostingShape shape, IntegralView image, const HaarFeature* features, const Sample* samples,
                      Responses responses, cudaStream_t stream);
 
-/// All three stages. `scratch` has room for `kMostSamples` responses to each feature.
+/// All three stages. `scratch` has room for `kMaxSamples` responses to each feature.
 cudaError_t learn(BoostingShape shape, IntegralView image, const HaarFeature* features, BankView bank, BatchView batch,
                   float* scratch, cudaStream_t stream);
 

@@ -13,8 +13,8 @@ namespace {
 /// Three groups of four warps, so that the tensor cores serve one while the others compare.
 constexpr int kWarps = 12;
 constexpr int kRowsInBlock = 16 * kWarps;
-constexpr int kSheetsInRing = 6;
-constexpr int kRingBytes = kSheetsInRing * sizeof(WordSheet);
+constexpr int kChunksInRing = 6;
+constexpr int kRingBytes = kChunksInRing * sizeof(WordChunk);
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 /// Of floats by their bits, since Hopper takes the least of three integers at once. Negative ones, which only rounding
@@ -44,8 +44,8 @@ struct Grid {
   }
 
   /// `half` is 0 for a lane's upper row, and 1 for its lower.
-  __device__ void offer(const float (&sums)[kWordsInSheet / 2], int half, int sheet) {
-    constexpr int kLines = kWordsInSheet / 4 / kColumns;
+  __device__ void offer(const float (&sums)[kWordsInChunk / 2], int half, int chunk) {
+    constexpr int kLines = kWordsInChunk / 4 / kColumns;
 #pragma unroll
     for (int line = 0; line < kLines; ++line) {
       int least = INT_MAX;
@@ -55,7 +55,7 @@ struct Grid {
         least = min(least, value);
         columns[column] = min(columns[column], value);
       }
-      lines.offer(least, sheet * kLines + line);
+      lines.offer(least, chunk * kLines + line);
     }
   }
 
@@ -78,27 +78,27 @@ struct Grid {
 #endif
 
 /// A block stays for round after round of vectors, while the words circle through a ring in shared memory. The last
-/// warp to leave a sheet sends for the one that replaces it.
+/// warp to leave a chunk sends for the one that replaces it.
 __global__ void __launch_bounds__(kWarps* kWarp, 1) hopperKernel(WordTables words, SearchJob job) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  extern __shared__ __align__(128) WordSheet ring[];
-  __shared__ Barrier arrivals[kSheetsInRing];
-  __shared__ Barrier departures[kSheetsInRing];
-  __shared__ unsigned leavers[kSheetsInRing];
-  const int sheets = (words.count + kWordsInSheet - 1) / kWordsInSheet;
+  extern __shared__ __align__(128) WordChunk ring[];
+  __shared__ Barrier arrivals[kChunksInRing];
+  __shared__ Barrier departures[kChunksInRing];
+  __shared__ unsigned leavers[kChunksInRing];
+  const int chunks = (words.count + kWordsInChunk - 1) / kWordsInChunk;
   const int rounds = (job.count - 1 - blockIdx.x * kRowsInBlock) / (gridDim.x * kRowsInBlock) + 1;
   const auto fetch = [&](unsigned turn) {
-    const WordSheet* sheet = reinterpret_cast<const WordSheet*>(words.tiles) + turn % sheets;
-    if (turn / sheets < rounds)
-      arrivals[turn % kSheetsInRing].startCopy(ring + turn % kSheetsInRing, sheet, sizeof *sheet);
+    const WordChunk* chunk = reinterpret_cast<const WordChunk*>(words.tiles) + turn % chunks;
+    if (turn / chunks < rounds)
+      arrivals[turn % kChunksInRing].startCopy(ring + turn % kChunksInRing, chunk, sizeof *chunk);
   };
-  if (threadIdx.x < kSheetsInRing) {
+  if (threadIdx.x < kChunksInRing) {
     arrivals[threadIdx.x].prepare(1);
     departures[threadIdx.x].prepare(kWarps * kWarp);
     leavers[threadIdx.x] = 0;
   }
   __syncthreads();
-  if (threadIdx.x < kSheetsInRing) fetch(threadIdx.x);
+  if (threadIdx.x < kChunksInRing) fetch(threadIdx.x);
 
   unsigned turn = 0;
   for (int round = 0; round < rounds; ++round) {
@@ -107,25 +107,25 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) hopperKernel(WordTables word
     RoundedRows<kHopperSlices, 1> rows;
     rows.load(words, job, row);
     Grid grids[2];
-    for (int sheet = 0; sheet < sheets; ++sheet, ++turn) {
-      const int slot = turn % kSheetsInRing;
-      arrivals[slot].wait(turn / kSheetsInRing);
-      float sums[kWordsInSheet / 2];
+    for (int chunk = 0; chunk < chunks; ++chunk, ++turn) {
+      const int slot = turn % kChunksInRing;
+      arrivals[slot].wait(turn / kChunksInRing);
+      float sums[kWordsInChunk / 2];
 #pragma unroll
-      for (int i = 0; i < kWordsInSheet / 2; ++i) {
+      for (int i = 0; i < kWordsInChunk / 2; ++i) {
         const float2 norms = ring[slot].halfNorms[i / 4 * 4 + threadIdx.x % 4];
         sums[i] = rows.halfNorms[0][i / 2 % 2] + (i % 2 ? norms.y : norms.x);
       }
       __syncwarp();
-      constexpr int kTileBytes = sizeof(WordSheet::pairs) / kWordsInSheet * kWordsInTile;
+      constexpr int kTileBytes = sizeof(WordChunk::pairs) / kWordsInChunk * kWordsInTile;
       multiplyAdd(sums, rows.values[0], matrixAt(ring[slot].pairs, kTileBytes));
       departures[slot].arrive();
       const bool last = threadIdx.x % kWarp == 0 && atomicInc(&leavers[slot], kWarps - 1) == kWarps - 1;
-      grids[0].offer(sums, 0, sheet);
-      grids[1].offer(sums, 1, sheet);
+      grids[0].offer(sums, 0, chunk);
+      grids[1].offer(sums, 1, chunk);
       if (__any_sync(kWholeWarp, last)) {
-        departures[slot].wait(turn / kSheetsInRing);  // The count alone would not order the reads before the copy.
-        if (last) fetch(turn + kSheetsInRing);
+        departures[slot].wait(turn / kChunksInRing);  // The count alone would not order the reads before the copy.
+        if (last) fetch(turn + kChunksInRing);
       }
     }
     const Leader winners[2]{grids[0].winner(), grids[1].winner()};

@@ -6,14 +6,14 @@
 namespace fragsight::cuda {
 
 constexpr int kHopperSlices = 4;
-constexpr int kWordsInSheet = 128;
+constexpr int kWordsInChunk = 128;
 
 /// What a block takes into shared memory at a time.
-struct WordSheet {
+struct WordChunk {
   // NOLINTBEGIN(modernize-avoid-c-arrays): kernels cannot index a `std::array`.
   /// Two values in each. By tile, then slice, then which pair of a lane's eight values, then word, then lane.
-  unsigned pairs[kWordsInSheet * kHopperSlices * kValuesInSlice / 2];
-  float2 halfNorms[kWordsInSheet / 2];
+  unsigned pairs[kWordsInChunk * kHopperSlices * kValuesInSlice / 2];
+  float2 halfNorms[kWordsInChunk / 2];
   // NOLINTEND(modernize-avoid-c-arrays)
 };
 

@@ -47,7 +47,7 @@ class Barrier {
 /// Describes a matrix of halves in shared memory. It is made of 8x8 pieces of 128 bytes, which follow one another along
 /// the summed axis, and lie `pitch` bytes apart along the other. Adding 1 moves it on by 16 bytes.
 __device__ inline unsigned long long matrixAt(const void* shared, unsigned long long pitch) {
-  return sharedAddressOf(shared) % (1 << 18) / 16 | 128 / 16 << 16 | pitch / 16 << 32;
+  return (sharedAddressOf(shared) % (1 << 18) / 16) | ((128 / 16) << 16) | ((pitch / 16) << 32);
 }
 
 /// Keeps the compiler from moving their use across this point.

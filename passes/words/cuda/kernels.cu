@@ -162,7 +162,7 @@ __device__ void searchExactly(const WordTables& words, const SearchJob& job, int
 #pragma unroll
       for (int i = 0; i < Rows * kWords; ++i) {
         const unsigned long long bits = __float_as_uint(sums[i / kWords][i % kWords]);
-        keys[i / kWords] = min(keys[i / kWords], bits << 32 | wordOf(i % kWords));
+        keys[i / kWords] = min(keys[i / kWords], (bits << 32) | wordOf(i % kWords));
       }
     }
 #pragma unroll
@@ -203,8 +203,8 @@ void launchRounded(const WordTables& words, const SearchJob& job, cudaStream_t s
 }  // namespace
 
 cudaError_t findNearest(const WordTables& words, const SearchJob& job, cudaStream_t stream) {
-  constexpr int kMostExactBlocks = 2048;
-  const bool allExact = words.length > kLongestOnTensorCores;
+  constexpr int kMaxExactBlocks = 2048;
+  const bool allExact = words.length > kMaxTensorCoreLength;
   if (words.hopperBlocks > 0) {
     searchOnHopper(words, job, stream);
   } else if (!allExact) {
@@ -216,7 +216,7 @@ cudaError_t findNearest(const WordTables& words, const SearchJob& job, cudaStrea
     if (slices == 16) launchRounded<16, 1>(words, job, stream);
     verifyKernel<<<divideUp(job.count, kThreads / 4), kThreads, 0, stream>>>(words, job);
   }
-  exactKernel<<<min(job.count, kMostExactBlocks), kExactThreads, 0, stream>>>(words, job, allExact);
+  exactKernel<<<min(job.count, kMaxExactBlocks), kExactThreads, 0, stream>>>(words, job, allExact);
   return cudaGetLastError();
 }
 

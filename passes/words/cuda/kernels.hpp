@@ -6,7 +6,7 @@
 namespace fragsight::cuda {
 
 /// Longer vectors do not fit a warp's registers, and are all searched exactly.
-constexpr int kLongestOnTensorCores = 512;
+constexpr int kMaxTensorCoreLength = 512;
 /// Words are multiplied a tile at a time, and values a slice at a time.
 constexpr int kWordsInTile = 8;
 constexpr int kValuesInSlice = 32;
@@ -32,7 +32,7 @@ struct WordTables {
   const float* halfNorms;  ///< Half of each rounded word's squared norm, and a huge value for padding.
   float longest;           ///< The greatest norm of a rounded word.
   float roundingPart;      ///< The most that rounding moved a word, as a part of its norm.
-  /// If it is not 0, Hopper's search is used, and `tiles` points at `WordSheet`s, which hold the norms too.
+  /// If it is not 0, Hopper's search is used, and `tiles` points at `WordChunk`s, which hold the norms too.
   int hopperBlocks;
 };
 

@@ -12,7 +12,7 @@ using engine::CudaScope;
 using Kind = CudaMemory::Kind;
 
 /// Keeps every index in the kernels within 32 bits.
-constexpr std::size_t kMostAtOnce = 1 << 24;
+constexpr std::size_t kMaxAtOnce = 1 << 24;
 
 class CudaSearch : public WordSearch {
  public:
@@ -116,8 +116,8 @@ class CudaSearch : public WordSearch {
   /// `firstRow` is for the error message.
   void search(const cuda::WordTables& tables, const float* vectors, std::size_t count, int* words, float* distances,
               std::size_t firstRow) {
-    for (std::size_t first = 0; first < count; first += kMostAtOnce) {
-      const std::size_t rows = std::min(count - first, kMostAtOnce);
+    for (std::size_t first = 0; first < count; first += kMaxAtOnce) {
+      const std::size_t rows = std::min(count - first, kMaxAtOnce);
       scratch_.reserve(*device_, Kind::Device, (sizeof(float2) + sizeof(int)) * rows);
       auto* bestTwo = static_cast<float2*>(scratch_.data());
       cuda::SearchCounters counters{0, cuda::kNoBadVector};

@@ -31,7 +31,7 @@ Rounded roundWords(const cv::Mat& words, cv::Mat_<float>& mean, WordTables& tabl
   halves.convertTo(rounded, CV_32F);
 
   const int slices = slicesOf(words.cols);
-  const int padded = tables.hopperBlocks > 0 ? roundUp(words.rows, kWordsInSheet)
+  const int padded = tables.hopperBlocks > 0 ? roundUp(words.rows, kWordsInChunk)
                                              : roundUp(words.rows, 2 * kWordsInTile) + 2 * kWordsInTile;
   Rounded result{cv::Mat::zeros(padded * slices, kValuesInSlice, CV_16U), cv::Mat_<float>(1, padded, 1e30F)};
   for (int word = 0; word < words.rows; ++word) {
@@ -50,21 +50,21 @@ Rounded roundWords(const cv::Mat& words, cv::Mat_<float>& mean, WordTables& tabl
   return result;
 }
 
-/// A `WordSheet` in each row.
-cv::Mat sheetsOf(const Rounded& rounded) {
-  constexpr int kPairs = sizeof(WordSheet::pairs) / sizeof(unsigned);
+/// A `WordChunk` in each row.
+cv::Mat chunksOf(const Rounded& rounded) {
+  constexpr int kPairs = sizeof(WordChunk::pairs) / sizeof(unsigned);
   constexpr int kPairsInSlice = kWordsInTile * kValuesInSlice / 2;
-  cv::Mat sheets(rounded.halfNorms.cols / kWordsInSheet, sizeof(WordSheet), CV_8U);
+  cv::Mat chunks(rounded.halfNorms.cols / kWordsInChunk, sizeof(WordChunk), CV_8U);
   const uchar* pairs = rounded.tiles.data;
-  for (int i = 0; i < sheets.rows; ++i, pairs += sizeof(WordSheet::pairs)) {
-    WordSheet& sheet = *sheets.ptr<WordSheet>(i);
+  for (int i = 0; i < chunks.rows; ++i, pairs += sizeof(WordChunk::pairs)) {
+    WordChunk& chunk = *chunks.ptr<WordChunk>(i);
     for (int to = 0; to < kPairs; ++to) {
       const int from = to / kPairsInSlice * kPairsInSlice + to % 32 * 4 + to / 32 % 4;
-      std::memcpy(&sheet.pairs[to], pairs + from * sizeof(unsigned), sizeof(unsigned));
+      std::memcpy(&chunk.pairs[to], pairs + from * sizeof(unsigned), sizeof(unsigned));
     }
-    std::memcpy(sheet.halfNorms, &rounded.halfNorms(i * kWordsInSheet), sizeof sheet.halfNorms);
+    std::memcpy(chunk.halfNorms, &rounded.halfNorms(i * kWordsInChunk), sizeof chunk.halfNorms);
   }
-  return sheets;
+  return chunks;
 }
 
 }  // namespace
@@ -77,8 +77,8 @@ WordTables uploadWords(engine::Device& device, const engine::CudaStream& stream,
   cv::Mat_<float> mean;
   cv::reduce(words, mean, 0, cv::REDUCE_AVG);
   if (slicesOf(words.cols) == kHopperSlices) tables.hopperBlocks = hopperBlocks();
-  Rounded rounded = words.cols <= kLongestOnTensorCores ? roundWords(words, mean, tables) : Rounded();
-  if (tables.hopperBlocks > 0) rounded = {sheetsOf(rounded), {}};
+  Rounded rounded = words.cols <= kMaxTensorCoreLength ? roundWords(words, mean, tables) : Rounded();
+  if (tables.hopperBlocks > 0) rounded = {chunksOf(rounded), {}};
 
   const std::array<cv::Mat, 5> parts{rounded.tiles, rounded.halfNorms, mean, words.clone(),
                                      words.t()};  // The first three stay aligned.

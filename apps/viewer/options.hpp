@@ -1,0 +1,28 @@
+#pragma once
+
+#include "apps/viewer/selection.hpp"
+
+namespace fragsight::viewer {
+
+struct Playback {
+  std::optional<bool> playing;  ///< By default cameras and videos play, and images wait.
+  bool loop = false;
+  double framesPerSecond = 0;  ///< It is 0 for the input's own rate.
+  cv::Size cameraSize;
+};
+
+/// What the command line asks of the viewer.
+struct ViewerOptions {
+  Selection selection;
+  std::string input = "camera:0";
+  Playback playback;
+  std::vector<Quad> objects;  ///< These are tracked from the first frame.
+  std::string inspected;      ///< This texture is shown at first.
+  cv::Size window{1280, 800};
+  std::optional<float> scale;  ///< It sizes text and lines. By default it is the screen's.
+  std::filesystem::path folder = ".";
+  bool record = false;
+  std::optional<int> frames;  ///< The viewer quits after this many.
+};
+
+}  // namespace fragsight::viewer

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "passes/catalog.hpp"
+
+namespace fragsight::viewer {
+
+/// Which pipeline runs, and the settings of each that has run, so that switching away and back loses nothing.
+struct Selection {
+  const Spec* spec = nullptr;
+  std::map<const Spec*, Settings> settings;
+  Executor executor = Executor::Auto;  ///< This and `cuda` hold for every pipeline.
+  Cuda cuda = Cuda::Auto;
+
+  /// Throws for an option that is out of range, or a missing model or file.
+  [[nodiscard]] std::unique_ptr<Pipeline> make(const Context& context) const;
+  /// Selects the pipeline that takes the file as its source or model, and returns whether there is one.
+  /// Throws for a file that is named like a model and does not load.
+  bool takeFile(const std::filesystem::path& file);
+};
+
+inline bool tracksObjects(const Spec& spec) { return spec.history == Spec::History::Objects; }
+
+/// The option that names the file of a pipeline with a source.
+inline const Option& sourceOption(const Spec& spec) {
+  return *std::ranges::find(spec.options, Option::Type::Path, &Option::type);
+}
+
+}  // namespace fragsight::viewer

@@ -1,0 +1,68 @@
+#include "passes/core/spec.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/fail.hpp"
+
+namespace fragsight {
+
+int indexOfChoice(const std::string& name, const Names& choices, const Value& value) {
+  const auto& choice = std::get<std::string>(value);
+  const auto found = std::ranges::find(choices, choice);
+  if (found == choices.end())
+    fail(ErrorKind::Argument, "{} is '{}'; it must be '{}'", name, choice, fmt::join(choices, "' or '"));
+  return static_cast<int>(found - choices.begin());
+}
+
+void Option::check(const Value& value) const {
+  if (noun.empty() || isEmpty(value)) return;
+  const double number = numberOf(value);
+  if (std::isinf(range.highest))
+    return requireAtLeast(noun.c_str(), static_cast<int>(number), static_cast<int>(range.lowest));
+  requireRange(noun.c_str(), number, range.lowest, range.highest);
+}
+
+std::size_t Schema::indexOf(std::string_view field) const {
+  return std::ranges::find(fields, field, &Field::name) - fields.begin();
+}
+
+std::vector<Column> Schema::columns() const {
+  std::vector<Column> columns;
+  for (std::size_t i = 0; i < (columnOrder.empty() ? fields.size() : columnOrder.size()); ++i) {
+    const Field& field = fields.at(columnOrder.empty() ? i : indexOf(columnOrder[i]));
+    if (!field.written || field.type == Field::Type::NamedNumbers || field.type == Field::Type::Textures) continue;
+    if (field.parts.empty()) columns.push_back({field.name, field.name});
+    for (std::size_t part = 0; part < field.parts.size(); ++part)
+      columns.push_back({field.parts[part], field.name, {}, part});
+  }
+  return columns;
+}
+
+const Option* Spec::find(std::string_view option) const {
+  const auto found = std::ranges::find(options, option, &Option::name);
+  return found == options.end() ? nullptr : &*found;
+}
+
+void Spec::set(Settings& settings, std::string_view option, double value) const {
+  if (source) return source->setParameter(settings, option, value);
+  const Option* found = find(option);
+  if (found == nullptr || !found->live)
+    fail(ErrorKind::Argument, "'{}' is no option that {} can change while it runs", option, name);
+  found->check(value);
+  found->set(settings, value);
+}
+
+std::vector<Control> Spec::controls(const Settings& settings) const {
+  std::vector<Control> controls;
+  for (const Option& option : options) {
+    if (!option.slider) continue;
+    const auto [range, whenEmpty] = option.slider(settings);
+    const Value value = option.get(settings);
+    controls.push_back({option.name, option.type, isEmpty(value) ? whenEmpty : numberOf(value), range, option.set,
+                        option.live, option.help});
+  }
+  if (addControls) addControls(settings, controls);
+  return controls;
+}
+
+}  // namespace fragsight

@@ -1,0 +1,36 @@
+// What the elementwise functions of passes/nn/functions.cpp need beyond GLSL's own. It expects no macros.
+
+vec4 logistic(vec4 a) { return 1.0 / (1.0 + exp(-a)); }
+
+// Some drivers' tanh overflows.
+vec4 boundedTanh(vec4 a) { return tanh(clamp(a, -10.0, 10.0)); }
+
+vec4 softplus(vec4 a) { return max(a, 0.0) + log(1.0 + exp(-abs(a))); }
+
+// This is formula 7.1.26 of Abramowitz and Stegun, which errs by at most 1.5e-7.
+vec4 errorFunction(vec4 a) {
+  vec4 t = 1.0 / (1.0 + 0.3275911 * abs(a));
+  vec4 series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+  return sign(a) * (1.0 - series * exp(-a * a));
+}
+
+// GLSL leaves pow undefined for a base that is not positive.
+vec4 power(vec4 a, vec4 b) {
+  vec4 magnitude = exp2(b * log2(abs(a)));
+  vec4 signs = mix(vec4(1), sign(a), notEqual(fract(0.5 * b), vec4(0)));
+  return mix(signs * magnitude, vec4(1), equal(b, vec4(0)));
+}
+
+// A GPU may give a quotient just under the whole number that it should be.
+vec4 wholeQuotient(vec4 a, vec4 b) { return sign(a * b) * floor((abs(a) + 0.5) / abs(b)); }
+
+vec4 wholeModulo(vec4 a, vec4 b) {
+  vec4 rest = a - b * wholeQuotient(a, b);
+  return mix(rest, rest + b, lessThan(rest * b, vec4(0)));
+}
+
+vec4 remainderOf(vec4 a, vec4 b) {
+  vec4 rest = abs(a) - abs(b) * floor(abs(a / b));
+  rest = mix(rest, rest + abs(b), lessThan(rest, vec4(0)));
+  return sign(a) * mix(rest, rest - abs(b), greaterThanEqual(rest, abs(b)));
+}

@@ -1,0 +1,58 @@
+#include "toolkit/batch/formats/format.hpp"
+
+namespace fragsight::batch {
+namespace {
+
+/// It is empty unless a field has that role.
+Value withRole(const Record& record, const Schema& schema, Field::Role role) {
+  const auto field = std::ranges::find(schema.fields, role, &Field::role);
+  return field == schema.fields.end() ? Value() : record[field - schema.fields.begin()];
+}
+
+cv::Rect2d rounded(const cv::Rect2d& box) {
+  return {hundredths(box.x), hundredths(box.y), hundredths(box.width), hundredths(box.height)};
+}
+
+cv::Vec4d fourNumbers(const Value& value) {
+  const auto& numbers = std::get<Numbers>(value);
+  return {numbers.at(0), numbers.at(1), numbers.at(2), numbers.at(3)};
+}
+
+std::optional<cv::Rect2d> boxOf(const Record& record, const Schema& schema) {
+  if (const Value value = withRole(record, schema, Field::Role::Box); !isEmpty(value)) {
+    const cv::Vec4d box = fourNumbers(value);
+    return cv::Rect2d(box[0], box[1], box[2], box[3]);
+  }
+  const Value segment = withRole(record, schema, Field::Role::Segment);
+  if (isEmpty(segment)) return std::nullopt;
+  const cv::Vec4d ends = fourNumbers(segment);
+  const double width = numberOf(withRole(record, schema, Field::Role::Width));
+  const cv::Rect2d axis(cv::Point2d(ends[0], ends[1]), cv::Point2d(ends[2], ends[3]));
+  const cv::Point2d margin = cv::Point2d(axis.height, axis.width) * width / 2 / std::hypot(axis.width, axis.height);
+  return rounded({axis.tl() - margin, axis.br() + margin});
+}
+
+}  // namespace
+
+std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema) {
+  std::vector<ScoredBox> boxes;
+  for (const Record& record : line.records) {
+    const std::optional<cv::Rect2d> box = boxOf(record, schema);
+    if (!box) continue;
+    ScoredBox& found = boxes.emplace_back(ScoredBox{*box, 1});
+    if (const Value score = withRole(record, schema, Field::Role::Score); !isEmpty(score))
+      found.score = numberOf(score);
+    if (const Value id = withRole(record, schema, Field::Role::Id); !isEmpty(id))
+      found.id = static_cast<int>(numberOf(id));
+  }
+  return boxes;
+}
+
+std::vector<ScoredBox> boxesInFrame(const Line& line, const Schema& schema) {
+  std::vector<ScoredBox> boxes = boxesOf(line, schema);
+  for (ScoredBox& found : boxes) found.box = rounded(found.box & cv::Rect2d({}, cv::Size2d(line.size)));
+  std::erase_if(boxes, [](const ScoredBox& found) { return found.box.empty(); });
+  return boxes;
+}
+
+}  // namespace fragsight::batch

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "toolkit/batch/inputs.hpp"
+#include "toolkit/batch/line.hpp"
+#include "toolkit/batch/task.hpp"
+
+// Every format is made from lines alone, so that a resumed run can make it again from its journal.
+namespace fragsight::batch {
+
+struct FormatContext {
+  const Settings& settings;
+  const Inputs& inputs;
+  const Task& task;
+  std::string& text;  ///< Whole lines that are added here go to the output.
+};
+
+/// Making one throws if it cannot hold the run's results, and touches nothing.
+class Format {
+ public:
+  virtual ~Format() = default;
+
+  virtual void add(std::size_t source, const Line& line) = 0;
+  /// Adds some of the text that follows the last line. True if there is more.
+  virtual bool end() { return false; }
+};
+
+std::unique_ptr<Format> makeCsv(const FormatContext& context);
+std::unique_ptr<Format> makeCoco(const FormatContext& context);
+std::unique_ptr<Format> makeMot(const FormatContext& context);
+
+struct ScoredBox {
+  cv::Rect2d box;
+  double score = 0;
+  std::optional<int> id{};  ///< Of a tracked object.
+};
+
+/// The line's items that have a place. One with a segment and a width gives the upright box around it.
+std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema);
+
+/// Cut to the line's frame, and without those that lie outside it.
+std::vector<ScoredBox> boxesInFrame(const Line& line, const Schema& schema);
+
+}  // namespace fragsight::batch

@@ -1,0 +1,36 @@
+#include "engine/fail.hpp"
+#include "toolkit/batch/formats/format.hpp"
+
+namespace fragsight::batch {
+namespace {
+
+/// MOTChallenge's rows. Frames, ids and pixels all count from 1.
+class Mot : public Format {
+ public:
+  explicit Mot(const FormatContext& context) : schema_(context.task.schema()), text_(context.text) {
+    const std::size_t images = context.inputs.count(media::Source::Kind::Image);
+    if (context.task.sequence == Sequence::AllInputs) return;
+    imagesAreFrames_ = images == context.inputs.size();
+    if (!imagesAreFrames_ && context.inputs.size() > 1)
+      fail(ErrorKind::Argument, "a MOT file holds one sequence; give one video, or the images of one");
+  }
+
+  void add(std::size_t source, const Line& line) override {
+    for (const auto& [box, score, id] : boxesOf(line, schema_)) {
+      const std::size_t frame = imagesAreFrames_ ? source : line.frame;
+      text_ += fmt::format("{},{},{},{},{},{},{},-1,-1,-1\n", frame + 1, id ? *id + 1 : -1, hundredths(box.x + 1),
+                           hundredths(box.y + 1), box.width, box.height, score);
+    }
+  }
+
+ private:
+  const Schema& schema_;
+  std::string& text_;
+  bool imagesAreFrames_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> makeMot(const FormatContext& context) { return std::make_unique<Mot>(context); }
+
+}  // namespace fragsight::batch

@@ -1,0 +1,177 @@
+#include "toolkit/batch/runner.hpp"
+
+#include <malloc.h>
+
+#include <opencv2/core/utility.hpp>
+#include <utility>
+
+#include "engine/fail.hpp"
+#include "toolkit/batch/in_flight_queue.hpp"
+#include "toolkit/batch/interrupts.hpp"
+#include "toolkit/batch/reader.hpp"
+
+namespace fragsight::batch {
+namespace {
+
+void check(const Settings& settings, const Task& task) {
+  requireAtLeast("--frames", settings.frames, 1);
+  requireAtLeast("--stride", settings.stride, 1);
+  requireRange("--start", settings.start, 0, 1e9);
+  if (!(settings.end > settings.start))
+    fail(ErrorKind::Argument, "--end is {:g}; it must be later than the start", settings.end);
+  requireRange("--timeout", settings.timeout, 0.1, 1e6);
+  requireAtLeast("--reconnect", settings.reconnects, 0);
+  requireRange("--quality", settings.encoding.quality.value_or(1), 1, 51);
+  requireRange("--threads", settings.threads, 1, 1024);
+  requireAtLeast("the number of shards", settings.shard.count, 1);
+  requireRange("the shard", settings.shard.index, 0, settings.shard.count - 1);
+  if (settings.shard.count > 1 && task.sequence == Sequence::AllInputs)
+    fail(ErrorKind::Argument, "--shard cannot divide these inputs, which are one sequence");
+  const bool holdsBoxes = settings.format != ResultFormat::JsonLines && settings.format != ResultFormat::Csv;
+  if (holdsBoxes && task.schema().objects.empty())
+    fail(ErrorKind::Argument, "COCO, MOT and YOLO hold boxes, and this command gives none; use --format jsonl or csv");
+  if (settings.drawFolder == "") fail(ErrorKind::Argument, "--draw needs a folder's name");
+  if (settings.cocoIds && settings.format != ResultFormat::Coco)
+    fail(ErrorKind::Argument, "--coco-ids needs --format coco");
+  if (settings.yoloScores && settings.format != ResultFormat::Yolo)
+    fail(ErrorKind::Argument, "--yolo-scores needs --format yolo");
+}
+
+Result addObject(Pipeline& pipeline, const Frame& frame, const Outline& outline) {
+  try {
+    return pipeline.add(pipeline.converted(frame), outline.quad);
+  } catch (const Error& error) {
+    fail(error.kind(), "{}: {}", outline.asTyped, error.what());
+  }
+}
+
+bool isOnDevice(const InputFrame& frame) {
+  return frame.prepared && dataOf(*frame.prepared).yuv && dataOf(*frame.prepared).yuv->onDevice;
+}
+
+/// A frame in CUDA's memory waits a moment for others, with which it shares a GL-CUDA switch.
+std::vector<InputFrame> withCompany(InputFrame first, Reader& reader, const Pipeline& pipeline) {
+  constexpr std::size_t kMaxTogether = 16;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
+  const bool waits = isOnDevice(first) && !pipeline.takesPlanesOnDevice();
+  std::vector<InputFrame> frames;
+  frames.push_back(std::move(first));
+  while (waits && frames.size() < kMaxTogether && reader.readyBy(deadline)) {
+    std::optional<InputFrame> next = reader.next();
+    if (!next) break;
+    frames.push_back(std::move(*next));
+  }
+  return frames;
+}
+
+/// Otherwise each picture's memory goes back to the kernel, and all decoding threads wait for its page faults.
+void keepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
+}
+
+/// While it lives, OpenCV runs each call on its caller's thread.
+class WithoutOpenCvThreads {
+ public:
+  WithoutOpenCvThreads() { cv::setNumThreads(0); }
+  ~WithoutOpenCvThreads() { cv::setNumThreads(before_); }
+  WithoutOpenCvThreads(const WithoutOpenCvThreads&) = delete;
+  WithoutOpenCvThreads& operator=(const WithoutOpenCvThreads&) = delete;
+
+ private:
+  int before_ = cv::getNumThreads();
+};
+
+/// Whether decoding many pictures takes every core. A pipeline that does CUDA's stages on the host still needs
+/// OpenCV's threads.
+bool keepsCoresBusy(const Settings& settings, const Task& task, const Inputs& inputs) {
+  const bool worksOnHost = task.pipeline.spec().find("cuda") != nullptr && !task.pipeline.usesCuda();
+  return !worksOnHost && task.sequence == Sequence::None &&
+         std::cmp_greater(inputs.count(media::Source::Kind::Image), settings.threads);
+}
+
+/// Gives the first frame's result, if there are objects to follow from it.
+std::optional<Result> addObjects(const Settings& settings, const Task& task, const Inputs& inputs,
+                                 const std::optional<InputFrame>& first) {
+  std::optional<Result> added;
+  if (first && first->isMark && !settings.objects.empty())
+    fail(ErrorKind::Argument, "{} has no frame from --start on", inputs.path(first->source));
+  if (task.sequence == Sequence::AllInputs && first && !first->isMark) {
+    if (!first->error.empty())
+      fail(ErrorKind::File, "the first frame cannot be read from {}: {}", inputs.path(first->source), first->error);
+    for (const Outline& outline : settings.objects) added = addObject(task.pipeline, *first->prepared, outline);
+  }
+  return added;
+}
+
+/// True unless it was interrupted.
+bool runFrames(std::optional<InputFrame> frame, Reader& reader, const Pipeline& pipeline, InFlightQueue& queue) {
+  const auto soon = [] { return std::chrono::steady_clock::now() + std::chrono::milliseconds(10); };
+  for (; frame; frame = reader.next()) {
+    queue.push(withCompany(std::move(*frame), reader, pipeline));
+    // Waiting a little keeps the GPU's batches full, but no result waits long for a frame that is yet to come.
+    const auto deadline = soon();
+    while (!queue.empty() && !reader.readyBy(deadline)) queue.pop();
+    while (!interrupted && !reader.readyBy(soon())) continue;
+    if (interrupted) break;
+  }
+  while (!queue.empty()) queue.pop();
+  return !frame;
+}
+
+}  // namespace
+
+bool run(const Settings& settings, Pipeline& pipeline) {
+  keepFreedMemory();
+  const Task task(settings, pipeline);
+  check(settings, task);
+  const Inputs inputs(settings, task.files);
+  std::optional<WithoutOpenCvThreads> alone;
+  if (keepsCoresBusy(settings, task, inputs)) alone.emplace();
+  outputs::OutputFiles files(say);
+  const DecodingPlan plan(settings, inputs, task);
+  Pictures pictures(settings, inputs, pipeline.spec(), files, plan.encoderThreads);
+  std::optional<YoloLabels> labels;
+  if (settings.format == ResultFormat::Yolo) labels.emplace(settings, inputs, task, files);
+  const auto filesExist = [&](std::size_t source, const Line& line) {
+    return pictures.exist(source, line) && (!labels || labels->exist(source, line));
+  };
+  Results results(settings, inputs, task, files, pictures.any() || labels ? FilesExist(filesExist) : nullptr);
+  const auto sumUp = [&](bool wasComplete) {
+    if (wasComplete) say(fmt::format("{} is complete already", settings.output));
+    files.summarise();
+    if (!inputs.passedOver().empty()) say(inputs.passedOver());
+  };
+  if (results.earlier().finished()) {
+    sumUp(true);
+    return !results.failed();
+  }
+  Reader reader(settings, inputs, task, plan, results.earlier());
+  std::optional<InputFrame> first = reader.next();
+  std::optional<Result> added = addObjects(settings, task, inputs, first);
+  catchInterrupts();
+  results.open();
+  pictures.open(results.earlier().isVersion1());
+  if (labels) labels->open();
+
+  const char* const advice = results.resumable() ? "; run it again with --resume to go on" : "";
+  try {
+    Writer writer(settings, inputs, task, results, pictures, labels ? &*labels : nullptr);
+    InFlightQueue queue(inputs, task, writer, std::move(added));
+    const bool complete = runFrames(std::move(first), reader, pipeline, queue);
+    writer.finish(complete);
+    sumUp(settings.resume && complete && results.wasComplete());
+    if (!complete) say(fmt::format("the run was interrupted{}", advice));
+    return complete && !results.failed();
+  } catch (const outputs::PipeClosed&) {
+    return false;
+  } catch (const std::exception& error) {
+    say(fmt::format("the run broke off: {}{}", error.what(), advice));
+    results.salvage();
+    sumUp(false);
+    return false;
+  }
+}
+
+}  // namespace fragsight::batch

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fragsight/tracker.hpp>
+
+#include "toolkit/media/video_writer.hpp"
+
+namespace fragsight::batch {
+
+enum class ResultFormat { JsonLines, Csv, Coco, Mot, Yolo };
+
+enum class Decoder { Auto, Software, Hardware };
+
+/// Of every `count` inputs, the one at `index`.
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+/// An object to follow.
+struct Outline {
+  std::string asTyped;
+  Quad quad;
+};
+
+/// docs/batches.md and docs/video.md describe these.
+struct Settings {
+  std::vector<std::string> inputs;
+  std::optional<std::string> list{};
+  Shard shard{};
+  int stride = 1;
+  int frames = std::numeric_limits<int>::max();
+  double maxMegapixels = media::kDefaultMegapixels;
+  int threads = 1;
+
+  double start = 0;
+  double end = std::numeric_limits<double>::infinity();
+  Decoder decoder = Decoder::Auto;
+  bool mayUseCuda = true;
+  bool live = false;  ///< Whether pipes drop frames too.
+  double timeout = media::VideoOptions().timeout;
+  int reconnects = std::numeric_limits<int>::max();
+  media::Encoding encoding{};
+
+  std::string output{};  ///< Empty for standard output.
+  ResultFormat format = ResultFormat::JsonLines;
+  std::optional<std::string> className{};
+  std::optional<std::string> cocoIds{};
+  bool yoloScores = false;
+  std::optional<std::string> drawFolder{};
+  std::optional<std::string> saveFolder{};  ///< The textures of a result go here.
+  std::vector<std::string> png{};           ///< These are saved as pictures. If both lists are empty, all textures are.
+  std::vector<std::string> npy{};           ///< These are saved as exact values.
+
+  std::string model{};  ///< It is the model's name or path, as it was typed.
+  bool oneSequence = false;
+  std::vector<Outline> objects{};  ///< A tracker finds these in the first frame.
+
+  bool resume = false;
+  /// The command and each option that shapes the results, by name. A run resumes only one that had the same.
+  std::map<std::string, std::string> identity{};
+};
+
+}  // namespace fragsight::batch

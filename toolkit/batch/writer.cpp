@@ -1,0 +1,172 @@
+#include "toolkit/batch/writer.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <opencv2/core.hpp>
+
+#include "passes/common/text.hpp"
+#include "toolkit/regression/texture_values.hpp"
+
+namespace fragsight::batch {
+namespace {
+
+constexpr std::size_t kFramesForThread = 4;
+constexpr std::size_t kPixelsForThread = 12'000'000;
+
+double sourcesIn(const Shard& shard, std::size_t sources) {
+  return std::ceil((static_cast<double>(sources) - shard.index) / shard.count);
+}
+
+double sourcesDone(const Shard& shard, const EarlierRun& earlier, std::size_t sources) {
+  double done = 0;
+  for (std::size_t source = shard.index; source < sources; source += shard.count)
+    done += earlier.kept(source).complete ? 1 : 0;
+  return done;
+}
+
+/// Trouble with one input's files fails that input alone. Returns the message, or nothing if all went well.
+template <typename Step>
+std::string troubleOf(Step step) {
+  try {
+    step();
+    return {};
+  } catch (const outputs::DiskFull&) {
+    throw;
+  } catch (const outputs::PipeClosed&) {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+/// Keeps the texture's size and mean in the place of its texels.
+void summarise(TextureValue& texture) {
+  const cv::Mat texels = std::exchange(texture.texels, {});
+  const bool words = texels.depth() == CV_32S;
+  const cv::Scalar sum =
+      cv::sum(words ? regression::asDoubles(texels, regression::signednessOf(texture.format)) : texels);
+  texture.size = texels.size();
+  for (int channel = 0; channel < texels.channels(); ++channel)
+    texture.mean.push_back(sum[channel] / static_cast<double>(texels.total()));
+}
+
+}  // namespace
+
+struct Writer::Output {
+  InputFrame frame;
+  std::vector<Line> lines;
+  media::VideoPicture drawing{};
+  bool filesFailed = false;
+};
+
+Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task, Results& results, Pictures& pictures,
+               YoloLabels* labels)
+    : inputs_(inputs),
+      spec_(task.pipeline.spec()),
+      results_(results),
+      pictures_(pictures),
+      labels_(labels),
+      sources_(sourcesIn(settings.shard, inputs.size())),
+      done_(sourcesDone(settings.shard, results.earlier(), inputs.size())),
+      toTerminal_(settings.output.empty() && isatty(STDOUT_FILENO) != 0),
+      progress_(settings.resume),
+      outputs_(kPixelsForThread * settings.threads),
+      painters_(pictures.any() ? settings.threads : 0),
+      writing_(std::async(std::launch::async, [this] { writeAll(); })) {}
+
+Writer::~Writer() { outputs_.close(); }
+
+Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& result) const {
+  if (frame.isMark) return {std::move(frame), {}};
+  Line line{asText(inputs_.path(frame.source)), frame.error, frame.index, frame.size};
+  if (frame.time) line.time = std::round(*frame.time * 1e6) / 1e6;
+  line.dropped = frame.dropped;
+  if (!result) return {std::move(frame), {line}};
+  std::vector<Record> records = spec_.schema.records(*result, Schema::Purpose::File);
+  TextureValues none;
+  TextureValues* textures = &none;
+  if (const auto field = std::ranges::find(spec_.schema.fields, Field::Type::Textures, &Field::type);
+      field != spec_.schema.fields.end())
+    textures = &std::get<TextureValues>(records.at(0)[field - spec_.schema.fields.begin()]);
+  media::VideoPicture drawing;
+  const std::string trouble = troubleOf([&] { drawing = pictures_.make(frame, *result, *textures); });
+  frame.picture = {};
+  if (!trouble.empty())
+    return {std::move(frame), {{.source = line.source, .error = trouble, .time = line.time}}, {}, true};
+  std::ranges::for_each(*textures, summarise);
+  return {std::move(frame), linesOf(line, std::move(records), spec_.schema), std::move(drawing)};
+}
+
+void Writer::add(InputFrame frame, std::optional<Result> result) {
+  const std::size_t weight =
+      std::max<std::size_t>(kPixelsForThread / kFramesForThread, pictures_.any() ? frame.size.area() : 0);
+  auto work = [this, frame = std::move(frame), result = std::move(result)]() mutable {
+    return outputOf(std::move(frame), std::exchange(result, {}));
+  };
+  auto output = pictures_.any() ? painters_.run(std::move(work)) : std::async(std::launch::deferred, std::move(work));
+  if (!outputs_.push(std::move(output), weight)) writing_.get();
+}
+
+void Writer::writeAll() {
+  const Closer closer(outputs_);
+  while (auto output = outputs_.pop()) {
+    if (isUnderWay(*output)) results_.flush();
+    write(output->get());
+    if (outputs_.starved()) results_.flush();
+  }
+  results_.flush();
+}
+
+void Writer::report(std::size_t source, const std::string& fingerprint, std::span<const Line> lines) {
+  const bool failed = !lines.empty() && !lines.front().error.empty();
+  if (toTerminal_ || failed) progress_.clear();
+  results_.add(source, fingerprint, lines);
+  if (toTerminal_) results_.flush();
+  if (failed) say(fmt::format("{}: {}", inputs_.path(source), lines.front().error));
+}
+
+void Writer::closeVideo(std::size_t source, bool whole) {
+  const std::string trouble = troubleOf([&] { pictures_.videos().close(source, whole); });
+  if (trouble.empty()) return;
+  results_.markUnfinished(source);
+  report(source, {}, std::array{Line{asText(inputs_.path(source)), trouble}});
+}
+
+void Writer::write(Output output) {
+  const InputFrame& frame = output.frame;
+  const std::string trouble = troubleOf([&] {
+    pictures_.videos().append(frame, output.drawing);
+    if (labels_ != nullptr) labels_->write(frame.source, output.lines);
+  });
+  if (!trouble.empty())
+    output.lines = {
+        {.source = asText(inputs_.path(frame.source)), .error = trouble, .time = output.lines.front().time}};
+  if (!trouble.empty() || output.filesFailed) results_.markUnfinished(frame.source);
+  if (!frame.isMark) report(frame.source, frame.fingerprint, output.lines);
+  if (frame.last) {
+    closeVideo(frame.source, frame.wholeVideo);
+    results_.end(frame.source);
+  }
+  showProgress(frame);
+}
+
+void Writer::showProgress(const InputFrame& frame) {
+  shares_[frame.source] = std::max(shares_[frame.source], frame.share);
+  if (frame.last) done_ += static_cast<double>(shares_.erase(frame.source));
+  double done = done_;
+  for (const auto& [source, share] : shares_) done += share;
+  if (!frame.isMark) progress_.addFrame(done / sources_);
+}
+
+void Writer::finish(bool complete) {
+  outputs_.close();
+  writing_.get();
+  results_.flush();
+  for (const std::size_t source : pictures_.videos().sources()) closeVideo(source, false);
+  progress_.clear();
+  results_.close(complete);
+  progress_.finish();
+}
+
+}  // namespace fragsight::batch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "toolkit/media/full/ffmpeg.hpp"
+#include "toolkit/media/video.hpp"
+
+namespace fragsight::media {
+
+/// Makes of a decoded frame what a player shows: square pixels, upright, in an ordinary screen's colours.
+class Display {
+ public:
+  explicit Display(const AVStream& stream);
+
+  /// What a frame of that size becomes, by the stream's own tags.
+  [[nodiscard]] cv::Size shownSize(cv::Size stored) const;
+  [[nodiscard]] cv::Size shownSize(const AVFrame& frame) const;
+  /// Whether the frame's planes can be used as they lie, if they are 8-bit 4:2:0.
+  [[nodiscard]] bool needsNothing(const AVFrame& frame) const;
+  [[nodiscard]] static YuvColour colourOf(const AVFrame& frame);
+
+  /// Requires a frame in the host's memory.
+  VideoPicture pictureOf(const AVFrame& frame, PixelForm form);
+
+ private:
+  [[nodiscard]] AVRational aspectOf(const AVFrame& frame) const;
+  [[nodiscard]] int orientationOf(const AVFrame& frame) const;
+  /// One plane, or all channels. `shrink` is 2 for chroma.
+  [[nodiscard]] cv::Mat shaped(cv::Mat stored, const AVFrame& frame, int shrink = 1) const;
+  [[nodiscard]] YuvImage planesOf(const AVFrame& frame) const;
+  cv::Mat bgrOf(const AVFrame& frame, bool exact);
+  cv::Mat scaled(const AVFrame& frame, AVPixelFormat format, int type, bool fullRange, bool exact);
+
+  AVRational containerAspect_;
+  AVRational codecAspect_;
+  int orientation_ = 1;
+  ScalerPointer scaler_;
+};
+
+}  // namespace fragsight::media

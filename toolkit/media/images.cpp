@@ -1,0 +1,36 @@
+#include "engine/fail.hpp"
+#include "passes/common/whole_file.hpp"
+#include "toolkit/media/bit_depth.hpp"
+#include "toolkit/media/decoders.hpp"
+#include "toolkit/media/orientation.hpp"
+#include "toolkit/media/sources.hpp"
+
+namespace fragsight::media {
+
+void requireMegapixels(cv::Size size, double limit) {
+  if (static_cast<double>(size.width) * size.height > limit * 1e6)
+    fail(ErrorKind::File, "it is {}x{}, past the limit of {:g} megapixels", size.width, size.height, limit);
+}
+
+void failAsCutShort() { fail(ErrorKind::File, "the file breaks off before the end of its picture"); }
+
+void failAsDamaged(std::string_view reason) { fail(ErrorKind::File, "the file is damaged or cut short ({})", reason); }
+
+cv::Mat readImage(const std::filesystem::path& path, const Admit& admit) {
+  requireReadable(path);
+  const StoredImage stored = decodeStored(
+      FileBytes(path), admit ? admit : [](cv::Size size) { requireMegapixels(size, kDefaultMegapixels); });
+  if (!stored.pixels.empty()) return upright(toEightBits(stored.pixels), stored.orientation);
+  if (contentsOf(path) == Contents::Video)
+    fail(ErrorKind::File, "it is not an image, but seems to be a video; give it a video's extension, such as .mp4");
+  fail(ErrorKind::File, "the file is damaged, or is not an image that this build reads: {}", codecSummary());
+}
+
+void writeImage(const std::filesystem::path& path, const cv::Mat& image) {
+  const std::vector<uchar> bytes = encodeImage(image, lowerCaseExtension(path) == ".png");
+  if (bytes.empty())
+    fail(ErrorKind::File, "cannot write {}: its format cannot hold {}x{}", path.string(), image.cols, image.rows);
+  writeFileInPlace(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+}  // namespace fragsight::media
