@@ -13,6 +13,7 @@ option(FRAGSIGHT_APPS "Build the program, and not the library alone" ${PROJECT_I
 option(FRAGSIGHT_PYTHON_MODULE "Build the Python module, for Python_EXECUTABLE with pybind11" OFF)
 option(FRAGSIGHT_INSTALL "Make the rules for `cmake --install` and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(FRAGSIGHT_TESTS "Build the tests and the benchmark" ${FRAGSIGHT_APPS})
+option(FRAGSIGHT_NONCOMMERCIAL_MODELS "Embed the face models, which are for non-commercial research only" ON)
 option(FRAGSIGHT_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -23,7 +23,13 @@ install(FILES ${PROJECT_BINARY_DIR}/fragsight-config.cmake ${PROJECT_BINARY_DIR}
 
 # The models are embedded, so their terms go wherever the library does.
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT runtime)
-install(DIRECTORY assets/models DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets COMPONENT runtime FILES_MATCHING PATTERN *.md)
+file(GLOB model_cards assets/models/*.md)
+if(FRAGSIGHT_NONCOMMERCIAL_MODELS)
+  set(model_terms "\nThe face models are for non-commercial research only.")
+else()
+  list(FILTER model_cards EXCLUDE REGEX "/faces[^/]*$")
+endif()
+install(FILES ${model_cards} DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets/models COMPONENT runtime)
 set_target_properties(fragsight_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 if(NOT TARGET fragsight_cli)
   return()
@@ -51,8 +57,7 @@ else()
       "libheif-plugin-libde265 | libheif1 (<< 1.16), libheif-plugin-dav1d | libheif1 (<< 1.16)")
 endif()
 string(PREPEND CPACK_PACKAGE_DESCRIPTION "A program and a C++20 library that find people, faces and limbs, track objects,
-label scenes and run your own shaders, with a GPU or without. The face models
-are for non-commercial research only.\n")
+label scenes and run your own shaders, with a GPU or without.${model_terms}\n")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "computer vision as multi-pass GLSL")
 set(CPACK_PACKAGE_CONTACT "The fragsight authors")
 set(CPACK_GENERATOR DEB)

@@ -1,6 +1,9 @@
 add_layer(fragsight_engine .)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/assets/models/*.safetensors)
+if(NOT FRAGSIGHT_NONCOMMERCIAL_MODELS)
+  list(FILTER embedded EXCLUDE REGEX "^assets/models/faces")
+endif()
 embed_files(fragsight_engine engine ${PROJECT_SOURCE_DIR} ${embedded})
 
 target_include_directories(fragsight_engine PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include

@@ -8,5 +8,5 @@ endif()
 
 add_layer(fragsight_passes .)
 target_link_libraries(fragsight_passes PUBLIC fragsight_engine nlohmann_json::nlohmann_json cv::imgproc
-                                       PRIVATE cv::calib3d cv::features2d stb::stb ZLIB::ZLIB)
+                                       PRIVATE cv::calib3d cv::features2d stb::stb yaml::yaml ZLIB::ZLIB)
 target_include_directories(fragsight_passes SYSTEM PRIVATE ${protozero_INCLUDE_DIR})

@@ -28,8 +28,8 @@ batch::Shard parseShard(const std::string& text) {
 
 /// A resumed run may be on another machine, and its inputs are checked against the results themselves.
 std::map<std::string, std::string> identityOf(const CLI::App& command) {
-  const std::set<std::string> kFree{"input",      "--list", "--output",  "--resume",  "--threads",  "--device",
-                                    "--executor", "--cuda", "--decoder", "--timeout", "--reconnect"};
+  const std::set<std::string> kFree{"input",      "--list", "--output",  "--resume",  "--threads",   "--device",
+                                    "--executor", "--cuda", "--decoder", "--timeout", "--reconnect", "--batch"};
   std::map<std::string, std::string> identity{{"the command", command.get_name()}};
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0 && !kFree.contains(option->get_name()))
@@ -105,6 +105,18 @@ void addOutputFlags(CLI::App& command, batch::Settings& settings) {
       command.add_flag("--resume", settings.resume, "Keep what an earlier run left in the output, and do the rest"));
 }
 
+void addCropFlags(CLI::App& command, batch::Settings& settings) {
+  const auto inGroup = [](CLI::Option* option) { return option->group("Outputs"); };
+  CLI::Option* folder = inGroup(command.add_option(
+      "--crops", settings.cropsFolder, "Cut out each find into this folder; faces with landmarks are aligned"));
+  inGroup(command.add_option("--crop-margin", settings.cropMargin, "Add this part of a crop's size on each side"))
+      ->needs(folder);
+  inGroup(command.add_option(
+              "--crop-size", settings.cropSize,
+              "Scale a crop's longer side to this; by default 112 for an aligned face, and others keep theirs"))
+      ->needs(folder);
+}
+
 void addTextureFlags(CLI::App& command, batch::Settings& settings) {
   CLI::Option* save = command.add_option("--save", settings.saveFolder,
                                          "The folder for textures; by default the last pass's goes there as PNG");
@@ -127,6 +139,7 @@ class BatchCommand {
     addInputFlags(command, run_);
     addVideoFlags(command, run_);
     addOutputFlags(command, run_);
+    if (!spec.schema.objects.empty()) addCropFlags(command, run_);
   }
 
   /// Throws if the run cannot start.
@@ -136,19 +149,16 @@ class BatchCommand {
     Names textures = run_.png;
     textures.insert(textures.end(), run_.npy.begin(), run_.npy.end());
     if (!textures.empty()) spec_.find("outputs")->set(settings, textures);
-    const Option* cuda = spec_.find("cuda");
-    const Cuda wanted =
-        cuda == nullptr ? Cuda::Off : static_cast<Cuda>(indexOfChoice(cuda->name, cuda->choices, cuda->get(settings)));
-    run_.mayUseCuda = cuda == nullptr || wanted != Cuda::Off;
-    const Context context = contextFor({device_}, wanted);
+    run_.mayUseCuda = flags_.cuda() != Cuda::Off;
+    const Context context = contextFor({device_}, flags_.cuda().value_or(Cuda::Off));
     context.setMaxMegapixels(run_.maxMegapixels);
-    const std::unique_ptr<Pipeline> pipeline = makePipeline(spec_, context, std::move(settings));
+    const std::unique_ptr<Pipeline> pipeline = makePipeline(flags_.spec(), context, std::move(settings));
     return batch::run(run_, *pipeline) ? ExitStatus::Success : ExitStatus::InputFailed;
   }
 
  private:
   void completeRun() {
-    run_.model = flags_.model();
+    run_.models = flags_.models();
     run_.objects = flags_.outlines();
     if (spec_.history == Spec::History::Objects && run_.objects.empty())
       fail(ErrorKind::Argument, "say what to track in the first frame: --box x,y,width,height");
@@ -172,7 +182,7 @@ class BatchCommand {
 }  // namespace
 
 void addBatchCommands(CLI::App& app, ExitStatus& status) {
-  for (const Spec* spec : catalog()) {
+  for (const Spec* spec : commands()) {
     CLI::App* command = app.add_subcommand(spec->name, spec->help);
     if (!spec->verb.empty())
       command = command->require_subcommand(1)->add_subcommand(spec->verb, "Run it on images and video");

@@ -15,6 +15,7 @@ enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
 void addInfoCommand(CLI::App& app);
 void addBatchCommands(CLI::App& app, ExitStatus& status);
 void addEvalCommand(CLI::App& app, ExitStatus& status);
+void addModelsCommands(CLI::App& app);
 void addNetworkCommands(CLI::App& network, ExitStatus& status);
 void addShaderTestCommand(CLI::App& shader, ExitStatus& status);
 void addViewCommands(CLI::App& app, ExitStatus& status);

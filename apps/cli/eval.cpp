@@ -37,9 +37,13 @@ void requirePlotPath(const EvalFlags& flags, std::span<const ImageDetections> re
 ExitStatus scoreResults(EvalFlags flags) {
   if (flags.plot && media::lowerCaseExtension(*flags.plot) != ".png")
     fail(ErrorKind::Argument, "--plot {} must end in .png", *flags.plot);
-  const GroundTruth truth =
-      GroundTruth::load(flags.labels.boxes, {flags.labels.classes, flags.labels.allClasses, reportToStderr});
   const std::vector<ImageDetections> results = resultsIn(flags.results);
+  const bool classed = std::ranges::any_of(results, [](const ImageDetections& result) {
+    return !result.detections.empty() && !result.detections.front().className.empty();
+  });
+  flags.scoring.rule.byClass = classed && !flags.labels.allClasses;
+  const bool everyClass = flags.labels.allClasses || (classed && flags.labels.classes.empty());
+  const GroundTruth truth = GroundTruth::load(flags.labels.boxes, {flags.labels.classes, everyClass, reportToStderr});
   if (flags.plot) requirePlotPath(flags, results);
   flags.scoring.report = reportToStderr;
   const Evaluation scores = evaluate(truth, results, flags.scoring);

@@ -4,6 +4,7 @@
 
 #include "apps/cli/commands.hpp"
 #include "engine/device.hpp"
+#include "passes/common/model_file.hpp"
 #include "toolkit/media/codecs.hpp"
 
 namespace fragsight::cli {
@@ -11,7 +12,10 @@ namespace {
 
 void printInfo(std::optional<int> device) {
   const std::vector<DeviceInfo> devices = listDevices();
-  fmt::print("fragsight {}\nReads {}\n\nDevices\n", FRAGSIGHT_VERSION, media::codecSummary());
+  fmt::print("fragsight {}\nReads {}\nHolds the models for people and scenes, {}\n\nDevices\n", FRAGSIGHT_VERSION,
+             media::codecSummary(),
+             isShipped("faces") ? "and those for faces, which are for non-commercial research only"
+                                : "and none for faces: the non-commercial weights were left out");
   for (const DeviceInfo& listed : devices) {
     const std::string kind = listed.software ? "software" : "GPU";
     fmt::print("  {}: {}\n", listed.index,

@@ -93,6 +93,7 @@ ExitStatus run(int argc, char** argv) {
   addEvalCommand(app, status);
   addShaderTestCommand(*app.get_subcommand("shader"), status);
   addNetworkCommands(*app.get_subcommand("network"), status);
+  addModelsCommands(app);
   addInfoCommand(app);
   readIntegersAsDecimal(app);
   try {

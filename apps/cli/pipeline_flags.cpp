@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "engine/fail.hpp"
+#include "passes/common/model_cache.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -38,53 +39,97 @@ CLI::Option* addValueFlag(CLI::App& command, const Option& option, const std::fu
 
 }  // namespace
 
-void addFlag(CLI::App& command, const Option& option, const Value& standard,
-             const std::function<void(const Value&)>& take) {
+CLI::Option* addFlag(CLI::App& command, const Option& option, const Value& standard,
+                     const std::function<void(const Value&)>& take) {
   using enum Option::Type;
   if (option.parse != nullptr) {
     const auto parse = [take, parse = option.parse](const fragsight::Names& typed) { take(parse(typed)); };
-    command.add_option_function<fragsight::Names>(option.flag, parse, option.help + "; may repeat")
+    const bool isList = option.type != Size && option.type != Model;
+    return command
+        .add_option_function<fragsight::Names>(option.flag, parse, option.help + (isList ? "; may repeat" : ""))
         ->type_name(option.syntax)
         ->allow_extra_args(false);
-  } else if (option.type == Bool) {
-    command.add_flag_function(
+  }
+  if (option.type == Bool) {
+    return command.add_flag_function(
         option.flag, [take](std::int64_t count) { take(count > 0); }, option.help);
-  } else if (option.type == Choice) {
+  }
+  if (option.type == Choice) {
     CLI::Option* flag =
         addValueFlag<std::string>(command, option, take)->transform(CLI::IsMember(option.choices, CLI::ignore_case));
-    if (!isEmpty(standard)) flag->default_str(std::get<std::string>(standard));
-  } else if (option.type == Path) {
-    addValueFlag<std::string>(command, option, take)->required();
-  } else if (option.type == Integer || option.type == Number) {
-    CLI::Option* flag = option.type == Integer ? addValueFlag<std::optional<std::int64_t>>(command, option, take)
-                                               : addValueFlag<std::optional<double>>(command, option, take);
-    if (!isEmpty(standard)) flag->default_str(fmt::format("{:g}", numberOf(standard)));
-  } else {
-    throw std::logic_error(fmt::format("{} needs a function that parses it", option.flag));
+    return isEmpty(standard) ? flag : flag->default_str(std::get<std::string>(standard));
   }
+  if (option.type == Path) return addValueFlag<std::string>(command, option, take)->required();
+  if (option.type != Integer && option.type != Number)
+    throw std::logic_error(fmt::format("{} needs a function that parses it", option.flag));
+  CLI::Option* flag = option.type == Integer ? addValueFlag<std::optional<std::int64_t>>(command, option, take)
+                                             : addValueFlag<std::optional<double>>(command, option, take);
+  return isEmpty(standard) ? flag : flag->default_str(fmt::format("{:g}", numberOf(standard)));
 }
 
 PipelineFlags::PipelineFlags(CLI::App& command, const Spec& spec, Use use)
-    : command_(&command), spec_(&spec), settings_(spec.defaults) {
+    : command_(&command), spec_(&spec), variant_(variantOf(spec)) {
   if (spec.model) {
     model_ = "default";
-    command.add_option("--model", model_, spec.model->help)->required(spec.model->standard.empty());
+    command
+        .add_option("--model", model_, spec.model->help + (variant_ != nullptr ? "; or " + variant_->model->help : ""))
+        ->required(spec.model->standard.empty());
   }
   if (spec.history == Spec::History::Objects) {
     command.add_option("--box", "An object in the first frame; may repeat")->type_name("X,Y,W,H")->take_all();
     command.add_option("--quad", "Or its four corners, in order; may repeat")->type_name("X1,Y1,...,X4,Y4")->take_all();
   }
+  const auto add = [&](const Spec& owner, const Option& option) {
+    return addFlag(command, option, option.get(owner.defaults),
+                   [this, &option](const Value& value) { given_[option.flag] = value; });
+  };
+  const auto offered = [use](const Option& option) {
+    return !option.flag.empty() && !(option.batchOnly && use == Use::Viewer);
+  };
   for (const Option& option : spec.options) {
-    if (option.flag.empty() || (option.batchOnly && use == Use::Viewer)) continue;
-    addFlag(command, option, option.get(settings_),
-            [this, &option](const Value& value) { option.set(settings_, value); });
+    if (offered(option)) add(spec, option);
+  }
+  if (variant_ == nullptr) return;
+  for (const Option& option : variant_->options) {
+    if (offered(option) && command.get_option_no_throw(option.flag) == nullptr)
+      add(*variant_, option)->group("With a network");
   }
 }
 
+const Spec& PipelineFlags::spec() const { return variant_ != nullptr && namesNetwork(model_) ? *variant_ : *spec_; }
+
 Settings PipelineFlags::settings() const {
-  Settings settings = settings_;
-  if (spec_->model) spec_->model->load(settings, model_);
+  const Spec& chosen = spec();
+  Settings settings = chosen.defaults;
+  for (const auto& [flag, value] : given_) {
+    const auto option = std::ranges::find(chosen.options, flag, &Option::flag);
+    if (option != chosen.options.end()) {
+      option->set(settings, value);
+    } else if (flag != cudaOption().flag || cuda() == Cuda::On) {
+      fail(ErrorKind::Argument, "{} is {} a network in an ONNX file, and the model {} is {}", flag,
+           &chosen == spec_ ? "only for" : "not for", model_, &chosen == spec_ ? "none" : "one");
+    }
+  }
+  if (chosen.model) chosen.model->load(settings, model_);
   return settings;
+}
+
+Names PipelineFlags::models() const {
+  Names models;
+  if (spec_->model) models.push_back(model_);
+  for (const Option& option : spec().options) {
+    if (option.type == Option::Type::Model && given_.contains(option.flag))
+      models.push_back(command_->get_option(option.flag)->results().back());
+  }
+  return models;
+}
+
+std::optional<Cuda> PipelineFlags::cuda() const {
+  const Option* option = spec_->find("cuda");
+  if (option == nullptr) return std::nullopt;
+  const auto given = given_.find(option->flag);
+  const Value value = given != given_.end() ? given->second : option->get(spec_->defaults);
+  return static_cast<Cuda>(indexOfChoice(option->name, option->choices, value));
 }
 
 std::vector<batch::Outline> PipelineFlags::outlines() const {

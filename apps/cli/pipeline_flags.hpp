@@ -9,10 +9,10 @@
 namespace fragsight::cli {
 
 /// `take` gets the value while the command line is parsed. The help shows `standard`, unless it is empty.
-void addFlag(CLI::App& command, const Option& option, const Value& standard,
-             const std::function<void(const Value&)>& take);
+CLI::Option* addFlag(CLI::App& command, const Option& option, const Value& standard,
+                     const std::function<void(const Value&)>& take);
 
-/// What the user has chosen for one pipeline. It must stay where it is until the command line has been parsed.
+/// What the user has chosen for one command. It must stay where it is until the command line has been parsed.
 class PipelineFlags {
  public:
   enum class Use { Batch, Viewer };
@@ -22,17 +22,22 @@ class PipelineFlags {
   PipelineFlags(const PipelineFlags&) = delete;
   PipelineFlags& operator=(const PipelineFlags&) = delete;
 
-  /// The settings, with the model loaded. Throws if that fails.
+  /// The command's own pipeline, or its variant if the model is a network.
+  [[nodiscard]] const Spec& spec() const;
+  /// That pipeline's settings, with the model loaded. Throws if that fails, or if a flag is the other one's.
   [[nodiscard]] Settings settings() const;
-  /// What --model was given, if the spec has a model.
-  [[nodiscard]] const std::string& model() const { return model_; }
+  /// What --model was given, if the spec has a model, and then what any flag for a further model was.
+  [[nodiscard]] Names models() const;
+  /// It is empty if the command has no --cuda.
+  [[nodiscard]] std::optional<Cuda> cuda() const;
   /// The objects of --box and --quad, in the order given, which is that of their ids.
   [[nodiscard]] std::vector<batch::Outline> outlines() const;
 
  private:
   const CLI::App* command_;
   const Spec* spec_;
-  Settings settings_;
+  const Spec* variant_;
+  std::map<std::string, Value> given_;  ///< The keys are the flags.
   std::string model_;
 };
 

@@ -4,7 +4,9 @@
 #include <fragsight/training.hpp>
 
 #include "apps/cli/label_flags.hpp"
+#include "apps/cli/pipeline_flags.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/model_cache.hpp"
 #include "toolkit/batch/files.hpp"
 #include "toolkit/media/codecs.hpp"
 #include "toolkit/media/sources.hpp"
@@ -20,6 +22,7 @@ struct SceneTrainingFlags {
   std::string folder;
   std::string output;
   std::string confusion;
+  std::optional<std::string> features;
   std::string preset = "default";
   std::optional<int> folds;
 };
@@ -46,6 +49,10 @@ void trainScenes(SceneTrainingFlags flags) {
     fail(ErrorKind::Argument, "give -o MODEL to train, --folds N to cross-validate, or both");
   requireAtLeast("--folds", flags.folds.value_or(2), 2);
   batch::FileSet inputs;
+  if (flags.features) {
+    flags.trainer.features = NetworkModel::load(*flags.features);
+    inputs.add(findModel(*flags.features));
+  }
   std::size_t images = 0;
   const std::vector<SceneCategory> categories = findSceneCategories(flags.folder, reportToStderr);
   for (const SceneCategory& category : categories) {
@@ -78,6 +85,29 @@ void trainScenes(SceneTrainingFlags flags) {
     fail(ErrorKind::File, "cannot write the table: {}", std::generic_category().message(errno));
 }
 
+/// They are spelt as for `fragsight network`.
+void addFeatureFlags(CLI::App& command, SceneTrainingFlags& flags) {
+  SceneTrainingOptions& options = flags.trainer;
+  const Spec& network = specNamed("network");
+  const auto add = [&](const char* name, const std::function<void(const Option&, const Value&)>& take) {
+    const Option& option = *network.find(name);
+    return addFlag(command, option, {}, [take, &option](const Value& value) { take(option, value); });
+  };
+  command.add_option("--features", flags.features, "Learn on this network's embedding, and not on visual words")
+      ->type_name("MODEL.onnx");
+  command.add_option("--tensor", options.tensor,
+                     "The embedding; by default the input of the network's last linear layer");
+  add("pixels", [&options](const Option& option, const Value& value) {
+    options.pixels = static_cast<PixelRange>(indexOfChoice(option.name, option.choices, value));
+  })->default_str("imagenet");
+  add("order", [&options](const Option& option, const Value& value) {
+    options.order = static_cast<ColourOrder>(indexOfChoice(option.name, option.choices, value));
+  })->default_str("rgb");
+  add("input_size", [&options](const Option& /*option*/, const Value& value) {
+    options.inputSize = cv::Size2d(std::get<Numbers>(value)[0], std::get<Numbers>(value)[1]);
+  })->description("Pictures are stretched to this; by default the network's size");
+}
+
 }  // namespace
 
 void addTrainScenesCommand(CLI::App& train) {
@@ -93,6 +123,7 @@ void addTrainScenesCommand(CLI::App& train) {
   command.add_option("--preset", flags->preset, "The features")
       ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case))
       ->capture_default_str();
+  addFeatureFlags(command, *flags);
   command.add_option("--cost", flags->trainer.cost, "The SVM's C")->capture_default_str();
   command.add_option("--seed", flags->trainer.seed, "For all that is random")->capture_default_str();
   addCudaFlag(command, flags->trainer.cuda);

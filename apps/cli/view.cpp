@@ -42,18 +42,10 @@ void addViewerFlags(CLI::App& command, viewer::ViewerOptions& options) {
   command.add_option("--scale", options.scale, "The size of text and lines; by default the screen's");
 }
 
-/// Takes the choice from the settings, if the pipeline has that option.
-template <typename Enum>
-void takeChoice(const Spec& spec, const Settings& settings, std::string_view name, Enum& chosen) {
-  if (const Option* option = spec.find(name))
-    chosen = static_cast<Enum>(indexOfChoice(option->name, option->choices, option->get(settings)));
-}
-
 /// The command that opens the viewer on one pipeline of the catalogue.
 class ViewCommand {
  public:
   ViewCommand(CLI::App& command, const Spec& spec) : flags_(command, spec, PipelineFlags::Use::Viewer) {
-    options_.selection.spec = &spec;
     // The user may switch to a pipeline that uses CUDA.
     if (spec.find("cuda") == nullptr) addCudaFlag(command, options_.selection.cuda);
     addViewerFlags(command, options_);
@@ -62,9 +54,11 @@ class ViewCommand {
   /// Throws if the viewer cannot start.
   ExitStatus run() {
     viewer::Selection& selection = options_.selection;
+    selection.spec = &flags_.spec();
     const Settings& settings = selection.settings[selection.spec] = flags_.settings();
-    takeChoice(*selection.spec, settings, "executor", selection.executor);
-    takeChoice(*selection.spec, settings, "cuda", selection.cuda);
+    const Option& executor = *selection.spec->find("executor");
+    selection.executor = static_cast<Executor>(indexOfChoice(executor.name, executor.choices, executor.get(settings)));
+    selection.cuda = flags_.cuda().value_or(selection.cuda);
     for (const batch::Outline& outline : flags_.outlines()) options_.objects.push_back(outline.quad);
     return viewer::run(options_) ? ExitStatus::Success : ExitStatus::InputFailed;
   }
@@ -78,7 +72,7 @@ class ViewCommand {
 
 void addViewCommands(CLI::App& app, ExitStatus& status) {
   CLI::App& parent = *app.add_subcommand("view", "Watch a pipeline live, in a window")->require_subcommand(1);
-  for (const Spec* spec : catalog()) {
+  for (const Spec* spec : commands()) {
     CLI::App& command = *parent.add_subcommand(spec->name, spec->help);
     const auto view = std::make_shared<ViewCommand>(command, *spec);
     command.callback([view, &status] { status = view->run(); });

@@ -21,6 +21,14 @@ class CatalogPipeline : public Lazy<Pipeline> {
     return items_.all(use([&](Pipeline& pipeline) { return recordsOf(pipeline.run(frameOf(input))); }));
   }
 
+  py::object runInBoxes(py::handle image, const std::vector<std::array<float, 4>>& given) {
+    const Input input = inputOf(image);
+    std::vector<cv::Rect2f> boxes;
+    boxes.reserve(given.size());
+    for (const auto& [x, y, width, height] : given) boxes.emplace_back(x, y, width, height);
+    return items_.all(use([&](Pipeline& pipeline) { return recordsOf(pipeline.runInBoxes(frameOf(input), boxes)); }));
+  }
+
   py::list runAll(const py::list& images) {
     std::vector<Input> inputs;
     for (const py::handle image : images) inputs.push_back(inputOf(image));
@@ -148,6 +156,7 @@ void bindPipelines(py::module_& module) {
   bindLazy<Pipeline, CatalogPipeline>(module, "Pipeline")
       .def(py::init<const std::string&, const py::dict&>())
       .def("run", &CatalogPipeline::run)
+      .def("run_in_boxes", &CatalogPipeline::runInBoxes)
       .def("run_all", &CatalogPipeline::runAll)
       .def("submit", &CatalogPipeline::submit)
       .def("collect", &CatalogPipeline::collect)

@@ -12,16 +12,16 @@ namespace {
 using py::literals::operator""_a;
 
 py::dict describe(const Option& option, const Settings& defaults) {
-  constexpr std::array kTypes{"Bool", "Integer", "Number", "Choice",       "Path",
-                              "Size", "Pairs",   "Names",  "NamedNumbers", "NamedBytes"};
+  constexpr std::array kTypes{"Bool",  "Integer", "Number",       "Choice",     "Path", "Size",
+                              "Pairs", "Names",   "NamedNumbers", "NamedBytes", "Model"};
   return py::dict("name"_a = option.name, "type"_a = kTypes.at(static_cast<int>(option.type)), "help"_a = option.help,
                   "choices"_a = option.choices, "optional"_a = option.optional, "live"_a = option.live,
                   "default"_a = toPython(option.get(defaults)));
 }
 
 py::dict describe(const Field& field) {
-  constexpr std::array kTypes{"Bool",  "Integer", "Number", "Text",         "Box",
-                              "Tuple", "Points",  "Matrix", "NamedNumbers", "Textures"};
+  constexpr std::array kTypes{"Bool",   "Integer", "Number", "Text",         "Box",     "Tuple",
+                              "Points", "Rows",    "Matrix", "NamedNumbers", "Textures"};
   return py::dict("name"_a = field.name, "type"_a = kTypes.at(static_cast<int>(field.type)), "parts"_a = field.parts,
                   "choices"_a = field.choices, "optional"_a = field.optional);
 }
@@ -39,7 +39,8 @@ py::dict describe(const Spec& spec) {
   return py::dict("name"_a = spec.name, "help"_a = spec.help, "details"_a = spec.details, "type"_a = spec.type,
                   "base"_a = spec.base, "method"_a = spec.method, "batch_method"_a = spec.batchMethod,
                   "max_batch"_a = spec.maxBatch, "history"_a = kHistories.at(static_cast<int>(spec.history)),
-                  "source"_a = spec.source.has_value(), "model"_a = model, "options"_a = options, "schema"_a = schema);
+                  "takes_boxes"_a = spec.takesBoxes, "source"_a = spec.source.has_value(), "model"_a = model,
+                  "options"_a = options, "schema"_a = schema);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "apps/python/options.hpp"
 #include "apps/python/process.hpp"
 #include "apps/python/results.hpp"
+#include "passes/catalog.hpp"
 #include "toolkit/training/detector_job.hpp"
 
 namespace fragsight::python {
@@ -70,6 +71,12 @@ void withSceneTrainer(const Options& options, int folds, const std::function<voi
   SceneTrainingOptions settings;
   readTrainerSettings(options, settings);
   settings.cuda = options.cuda();
+  const auto choices = [](const char* name) { return specNamed("network").find(name)->choices; };
+  if (options.has("features")) settings.features = NetworkModel::fromBytes(options.model("NetworkModel", "features"));
+  if (options.has("tensor")) options.read("tensor", settings.tensor);
+  if (options.has("pixels")) settings.pixels = options.choice<PixelRange>("pixels", choices("pixels"));
+  if (options.has("order")) settings.order = options.choice<ColourOrder>("order", choices("order"));
+  if (options.has("input_size")) settings.inputSize = options.size("input_size");
   const std::vector<SceneCategory> categories = findSceneCategories(existingPath(options, "folder"), settings.report);
   SceneTrainer::check(categories, folds);
   const std::optional<int> device = options.device();

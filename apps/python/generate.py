@@ -5,6 +5,7 @@ would, so that it needs no formatter.
 """
 
 import importlib.util
+import keyword
 import re
 import struct
 import sys
@@ -27,7 +28,7 @@ from typing import Any, Literal, NamedTuple
 from numpy import float32, float64
 from numpy.typing import NDArray
 
-from ._capabilities import CatalogPipeline, FollowsObjects, HasHistory, HasSource, HasThreshold, Queued
+from ._capabilities import CatalogPipeline, FollowsObjects, HasHistory, HasSource, HasThreshold, Queued, TakesBoxes
 from ._images import ImageLike
 from ._models import {models}
 from ._results import Box'''
@@ -42,8 +43,10 @@ ANNOTATIONS = {
     "Names": "Sequence[str]",
     "NamedNumbers": "Mapping[str, float]",
     "NamedBytes": "Mapping[bytes, bytes]",
+    "Model": "HogModel | NetworkModel",
     "Box": "Box",
     "Points": "NDArray[float32]",
+    "Rows": "NDArray[float32]",
     "Matrix": "NDArray[float64]",
     "Textures": "dict[str, NDArray[Any]]",
 }
@@ -92,9 +95,13 @@ def block(head: str, *parts: str) -> str:
     return head + "\n" + textwrap.indent("\n\n".join(filter(None, parts)), "    ")
 
 
+def attribute(name: str) -> str:
+    return f"{name}_name" if keyword.iskeyword(name) else name
+
+
 def result_class(schema: Described) -> str:
     summary, *rest = re.split(r"(?<=\.) ", schema["help"], maxsplit=1)
-    fields = "\n".join(f"{each['name']}: {annotation(each, FIELD_ANNOTATIONS)}" for each in schema["fields"])
+    fields = "\n".join(f"{attribute(each['name'])}: {annotation(each, FIELD_ANNOTATIONS)}" for each in schema["fields"])
     return block(f"class {schema['type']}(NamedTuple):", docstring([summary], rest), fields)
 
 
@@ -102,6 +109,7 @@ def bases(spec: Described, item: str, result: str) -> list[str]:
     options = {option["name"]: option for option in spec["options"]}
     capabilities = {
         f"FollowsObjects[{item}]": spec["history"] == "Objects",
+        f"TakesBoxes[{item}]": spec["takes_boxes"],
         "HasHistory": spec["history"] == "Possible",
         "HasSource": spec["source"],
         "HasThreshold": "threshold" in options and options["threshold"]["live"],

@@ -52,11 +52,11 @@ class Options {
   [[nodiscard]] bool rgb() const { return choice<bool>("channels", {"bgr", "rgb"}); }
   [[nodiscard]] Cuda cuda() const { return choice<Cuda>("cuda", {"auto", "on", "off"}); }
 
-  /// The bytes of the option "model", which must be of that class.
-  [[nodiscard]] std::string model(const char* type) const {
-    const py::object model = (*this)["model"];
+  /// The bytes of a model, which must be of that class.
+  [[nodiscard]] std::string model(const char* type, const char* name = "model") const {
+    const py::object model = (*this)[name];
     if (!py::isinstance(model, py::module_::import("fragsight._models").attr(type)))
-      refuse("model", fmt::format("it must be a {0}, as {0}.load(path) gives", type));
+      refuse(name, fmt::format("it must be a {0}, as {0}.load(path) gives", type));
     return py::bytes(model.attr("_data"));
   }
 

@@ -42,11 +42,13 @@ py::object rowsOf(const Numbers& numbers, py::ssize_t columns) {
   return rows;
 }
 
-py::object fieldOf(Field::Type type, const Value& value) {
+py::object fieldOf(const Field& field, const Value& value) {
+  const Field::Type type = field.type;
   const auto* numbers = std::get_if<Numbers>(&value);
   if (numbers == nullptr) return toPython(value);
   if (type == Field::Type::Box) return boxOf(*numbers);
   if (type == Field::Type::Points) return rowsOf<float>(*numbers, 2);
+  if (type == Field::Type::Rows) return rowsOf<float>(*numbers, static_cast<py::ssize_t>(field.rowLength));
   return type == Field::Type::Matrix ? rowsOf<double>(*numbers, 3) : toPython(value);
 }
 
@@ -112,7 +114,7 @@ ItemMaker::ItemMaker(const Schema& schema) : schema_(&schema) {
 }
 
 py::object ItemMaker::one(const Record& record) const {
-  const auto fieldAt = [&](std::size_t index) { return fieldOf(schema_->fields[index].type, record[index]); };
+  const auto fieldAt = [&](std::size_t index) { return fieldOf(schema_->fields[index], record[index]); };
   return type_ ? filled(type_, record.size(), fieldAt) : fieldAt(0);
 }
 

@@ -31,6 +31,7 @@ Value readValue(const Option& option, const Options& options) {
       return numbers;
     }
     case Option::Type::Names:
+      if (py::isinstance<py::str>(options[name])) options.refuse(name, "it must be a list of names");
       return options.get<Names>(name);
     case Option::Type::NamedNumbers: {
       const auto numbers = options.get<std::map<std::string, double>>(name);
@@ -38,6 +39,8 @@ Value readValue(const Option& option, const Options& options) {
     }
     case Option::Type::NamedBytes:
       return options.get<NamedBytes>(name);
+    case Option::Type::Model:
+      return options.model("Model", name);
   }
   return {};
 }

@@ -105,7 +105,7 @@ void drawKeys(const cv::Rect2f& pictureArea) {
     text(effect);
   };
   std::string names;
-  for (const Spec* spec : catalog().first(pipelineKeyCount())) names += (names.empty() ? "" : ", ") + spec->name;
+  for (int i = 0; i < pipelineKeyCount(); ++i) names += (i == 0 ? "" : ", ") + commands()[i]->name;
   row(fmt::format("1 to {}", pipelineKeyCount()), names);
   for (const auto& [keys, effect] : kKeys) row(keys, effect);
   ImGui::End();
@@ -152,9 +152,9 @@ void Panel::draw(cv::Size window, float scale) {
 
 void Panel::drawPipeline() {
   const float quarter = shareOfRow(4);
-  for (int index = 0; const Spec* spec : catalog()) {
+  for (int index = 0; const Spec* spec : commands()) {
     if (index++ % 4 != 0) ImGui::SameLine();
-    if (toggle(spec->name.c_str(), spec == &session_->spec(), quarter)) session_->select(*spec);
+    if (toggle(spec->name.c_str(), spec->name == session_->spec().command(), quarter)) session_->select(*spec);
   }
   ImGui::Spacing();
   const bool fragment = session_->pipeline().executor() == Executor::Fragment;

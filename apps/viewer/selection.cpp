@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/fail.hpp"
+#include "passes/common/model_cache.hpp"
 #include "toolkit/media/sources.hpp"
 
 namespace fragsight::viewer {
@@ -20,13 +21,24 @@ Settings defaultSettings(const Spec& spec) {
   return settings;
 }
 
-bool takeModel(Selection& selection, const std::filesystem::path& file) {
+/// The pipelines that may take the file as their model, the likeliest first.
+std::vector<const Spec*> takersOf(const std::filesystem::path& file, const Spec& current) {
+  const bool network = namesNetwork(file);
   std::vector<const Spec*> specs;
-  std::ranges::copy_if(catalog(), std::back_inserter(specs), [](const Spec* spec) { return spec->model.has_value(); });
+  std::ranges::copy_if(catalog(), std::back_inserter(specs), [&](const Spec* spec) {
+    return spec->model && (spec->model->type == "NetworkModel") == network;
+  });
+  if (network) std::ranges::reverse(specs);
   // Where two pipelines take the same kind of model, the file is for the one that has none of its own.
   std::ranges::stable_sort(specs, {}, [](const Spec* spec) { return hasDefaultModel(*spec); });
+  if (network)
+    std::ranges::stable_partition(specs, [&](const Spec* spec) { return spec->command() == current.command(); });
+  return specs;
+}
+
+bool takeModel(Selection& selection, const std::filesystem::path& file) {
   std::exception_ptr firstError;
-  for (const Spec* spec : specs) {
+  for (const Spec* spec : takersOf(file, *selection.spec)) {
     // Such a pipeline's options were chosen for another kind of object, so they start afresh.
     const bool keepsOptions = hasDefaultModel(*spec) && selection.settings.contains(spec);
     Settings settings = keepsOptions ? selection.settings.at(spec) : spec->defaults;
@@ -61,6 +73,11 @@ std::unique_ptr<Pipeline> Selection::make(const Context& context) const {
   // A shader's textures are shown where they are, so none need come back.
   if (spec->source) setIfPresent("outputs", Names());
   return makePipeline(*spec, context, std::move(chosen));
+}
+
+void Selection::choose(const Spec& command) {
+  const auto last = variants.find(command.name);
+  spec = last != variants.end() ? last->second : &command;
 }
 
 bool Selection::takeFile(const std::filesystem::path& file) {

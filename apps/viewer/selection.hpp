@@ -8,11 +8,14 @@ namespace fragsight::viewer {
 struct Selection {
   const Spec* spec = nullptr;
   std::map<const Spec*, Settings> settings;
-  Executor executor = Executor::Auto;  ///< This and `cuda` hold for every pipeline.
+  std::map<std::string, const Spec*> variants{};  ///< For each command, it has the pipeline that ran last.
+  Executor executor = Executor::Auto;             ///< This and `cuda` hold for every pipeline.
   Cuda cuda = Cuda::Auto;
 
   /// Throws for an option that is out of range, or a missing model or file.
   [[nodiscard]] std::unique_ptr<Pipeline> make(const Context& context) const;
+  /// Selects that command's pipeline, with the model that it had.
+  void choose(const Spec& command);
   /// Selects the pipeline that takes the file as its source or model, and returns whether there is one.
   /// Throws for a file that is named like a model and does not load.
   bool takeFile(const std::filesystem::path& file);

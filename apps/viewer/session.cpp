@@ -163,6 +163,7 @@ void Session::setPipeline(std::unique_ptr<Pipeline> pipeline) {
   setResult({});
   pipeline_ = std::move(pipeline);
   selection_.settings[&spec()] = pipeline_->settings();
+  selection_.variants[spec().command()] = &spec();
   if (spec().source) sourceWatch_.add(spec().source->files(pipeline_->settings()));
   fileProblem_.clear();
   runProblem_.clear();
@@ -193,7 +194,7 @@ void Session::rebuildWith(const std::function<void(Selection&)>& edit) {
 }
 
 void Session::select(const Spec& spec) {
-  if (&spec != selection_.spec) rebuildWith([&](Selection& next) { next.spec = &spec; });
+  if (spec.name != selection_.spec->command()) rebuildWith([&](Selection& next) { next.choose(spec); });
 }
 
 void Session::setExecutor(Executor executor) {

@@ -131,7 +131,7 @@ class Viewer {
   }
 
   void handleCharacter(int letter) {
-    if (letter >= '1' && letter < '1' + pipelineKeyCount()) return session_.select(*catalog()[letter - '1']);
+    if (letter >= '1' && letter < '1' + pipelineKeyCount()) return session_.select(*commands()[letter - '1']);
     const int direction = letter >= 'a' ? 1 : -1;
     DisplayStyle& style = inspector_.style;
     switch (letter < 128 ? std::tolower(letter) : 0) {
@@ -208,7 +208,7 @@ class Viewer {
 
   std::string title() {
     const Feed& feed = session_.feed();
-    std::string title = fmt::format("fragsight {}: {}", session_.spec().name, session_.captured().name);
+    std::string title = fmt::format("fragsight {}: {}", session_.spec().command(), session_.captured().name);
     if (!inspector_.name.empty()) title += ", showing " + inspector_.name;
     const Timeline timeline = feed.timeline();
     if (!feed.playing() && timeline.length != 1)

@@ -5,6 +5,7 @@
 #include <fragsight/detector.hpp>
 #include <fragsight/face_detector.hpp>
 #include <fragsight/limb_finder.hpp>
+#include <fragsight/object_detector.hpp>
 #include <fragsight/scene_classifier.hpp>
 #include <fragsight/tracker.hpp>
 
@@ -13,6 +14,9 @@ namespace fragsight {
 
 /// Draws each object's box and score on a BGR picture.
 FRAGSIGHT_EXPORT void draw(cv::Mat& picture, std::span<const Detection> detections);
+
+/// Draws each object's box, class and score on a BGR picture, with a face's landmarks or a body's skeleton.
+FRAGSIGHT_EXPORT void draw(cv::Mat& picture, std::span<const DetectedObject> objects);
 
 /// Draws each face's box and score on a BGR picture, with the head's axes: red to its own left, green to its crown and
 /// yellow ahead.

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <opencv2/core/mat.hpp>
 #include <optional>
@@ -29,7 +30,7 @@ enum class BoxRole {
 struct LabelledBox {
   cv::Rect2d box{};                ///< The box is in pixels from the image's top-left corner.
   BoxRole role = BoxRole::Object;  ///< The role says whether the object must be found.
-  std::string className{};         ///< The class is the label file's. Training and scoring take all boxes as one class.
+  std::string className{};         ///< The class is the label file's.
   std::string origin{};            ///< The origin names the box in messages, as in "boxes.csv, line 7".
 };
 
@@ -70,8 +71,10 @@ enum class UnlistedImages {
 
 /// A scored box is one detection, from any detector.
 struct ScoredBox {
-  cv::Rect2d box{};  ///< The box is in pixels from the image's top-left corner.
-  double score = 0;  ///< The score is higher for a surer detection, and must be finite.
+  cv::Rect2d box{};              ///< The box is in pixels from the image's top-left corner.
+  double score = 0;              ///< The score is higher for a surer detection, and must be finite.
+  std::string className{};       ///< The class counts only if the rule goes by class.
+  std::optional<int> classId{};  ///< The id stands in for the name where the labels' classes have only numbers.
 };
 
 /// A trial is one image's true boxes, and what a detector found in it.
@@ -85,6 +88,7 @@ struct MatchRule {
   double minIou = 0.5;  ///< A detection and its object need this intersection over union, which is from 0.01 to 1.
   /// If the aspect is set, every box first gets this width for its height, about its centre. Pedestrians take 0.41.
   std::optional<double> aspect{};
+  bool byClass = false;  ///< If this is set, a detection can find only an object of its own class.
 };
 
 /// A point of a curve counts the detections that reach one score.
@@ -143,6 +147,14 @@ class FRAGSIGHT_EXPORT DetectionCurve {
   int objects_;
 };
 
+/// These are COCO's average precisions, as pycocotools computes them from up to 100 detections of a class in an image.
+struct CocoScores {
+  double ap = 0;    ///< This is the mean over ten least overlaps, from 0.5 to 0.95.
+  double ap50 = 0;  ///< A detection and its object need an intersection over union of 0.5.
+  double ap75 = 0;  ///< A detection and its object need an intersection over union of 0.75.
+  int objects = 0;  ///< This many objects were there to find.
+};
+
 /// This record holds what a detector found in one named image, or in one frame of a video.
 struct ImageDetections {
   std::string source{};  ///< The source is the file's path. It is paired with the labels by its name, then its folders.
@@ -167,6 +179,8 @@ struct Evaluation {
   int imagesWithoutResult = 0;  ///< This many labelled images have no result.
   int imagesWithoutTruth = 0;   ///< This many results are for images that the labels do not mention.
   int imagesFailed = 0;         ///< This many results have an error, or are for an image whose boxes cannot be read.
+  CocoScores coco{};            ///< If the rule goes by class, these are the means over the classes: the mAP.
+  std::map<std::string, CocoScores> classes{};  ///< If the rule goes by class, this has each class with objects.
 };
 
 /// Pairs the results with the labels by their images' names, and scores them. It throws if none pairs up, or if there

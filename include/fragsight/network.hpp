@@ -40,7 +40,8 @@ struct TensorInfo {
 class FRAGSIGHT_EXPORT NetworkModel {
  public:
   /// `load` reads a file, and any external data from the same folder. It throws if they are damaged.
-  static NetworkModel load(const std::filesystem::path& path);
+  /// It also takes the name of a network that `fragsight models get` has downloaded.
+  static NetworkModel load(const std::filesystem::path& pathOrName);
   /// `fromBytes` takes a file that has no external data, or what `toBytes` returned.
   static NetworkModel fromBytes(std::string_view bytes);
   /// `toBytes` returns the file with its external data inside. A choice of outputs is not kept.

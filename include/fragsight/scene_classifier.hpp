@@ -14,7 +14,7 @@ namespace fragsight {
 
 struct SceneParameters;
 
-/// Codebooks and an SVM, as `fragsight train scenes` makes them. Copies share them.
+/// Codebooks or a network, and an SVM, as `fragsight train scenes` makes them. Copies share them.
 class FRAGSIGHT_EXPORT SceneModel {
  public:
   /// Returns the default model, which knows eight outdoor categories.

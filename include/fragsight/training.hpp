@@ -13,6 +13,7 @@
 #include <fragsight/context.hpp>
 #include <fragsight/evaluation.hpp>
 #include <fragsight/hog_model.hpp>
+#include <fragsight/network.hpp>
 #include <fragsight/scene_classifier.hpp>
 
 // This header trains HOG detectors and scene classifiers. The same data, options and device give the same model.
@@ -134,6 +135,13 @@ struct SceneTrainingOptions {
   std::uint32_t seed = 1;                           ///< The seed decides all that is random.
   Reporter report{};                                ///< The reporter learns of each stage and each fold.
   Checkpoint checkpoint{};  ///< The checkpoint is called between steps, and may throw to cancel.
+
+  /// With a network, its embedding takes the place of visual words, and the model holds the network.
+  std::optional<NetworkModel> features{};
+  std::string tensor{};  ///< The tensor is the embedding. By default it is the input of the last linear layer.
+  std::optional<PixelRange> pixels{};   ///< The range is by default ImageNet's, or 0 to 1 for Ultralytics' exports.
+  std::optional<ColourOrder> order{};   ///< The order is by default RGB.
+  std::optional<cv::Size> inputSize{};  ///< Pictures are stretched to this size, which is by default the network's.
 };
 
 /// A scene trainer computes its images' features once, and then learns from all of them or from folds.

@@ -5,16 +5,31 @@
 
 #include "engine/embedded.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/model_cache.hpp"
 #include "passes/common/whole_file.hpp"
 
 namespace fragsight {
 
-std::string readModelFile(const std::filesystem::path& path) { return readWholeFile(path, 256); }
+std::string readModelFile(const std::filesystem::path& path) {
+  return readWholeFile(findModel(path), kMaxModelMegabytes);
+}
+
+namespace {
+
+std::string shippedPath(std::string_view name) { return fmt::format("assets/models/{}.safetensors", name); }
+
+}  // namespace
+
+bool isShipped(std::string_view name) { return engine::embeddedFile(shippedPath(name)).has_value(); }
 
 std::string_view shippedModel(std::string_view name) {
-  const std::string path = fmt::format("assets/models/{}.safetensors", name);
-  const auto bytes = engine::embeddedFile(path);
-  if (!bytes) fail(ErrorKind::Model, "this build lacks {}; restore that file and build again", path);
+  const auto bytes = engine::embeddedFile(shippedPath(name));
+  if (!bytes && name.starts_with("faces")) {
+    fail(ErrorKind::Model,
+         "this build leaves out the face models, which are for non-commercial research only; run `fragsight models get "
+         "yunet`, and give --model yunet");
+  }
+  if (!bytes) fail(ErrorKind::Model, "this build lacks {}; restore that file and build again", shippedPath(name));
   return *bytes;
 }
 

@@ -14,6 +14,9 @@ struct ModelFormat {
   int version;  ///< The one that is written, and the newest that is read.
 };
 
+constexpr int kMaxModelMegabytes = 256;
+
+/// It also takes the name of a downloaded model.
 std::string readModelFile(const std::filesystem::path& path);
 
 /// What `decode` makes of the file's bytes. If it refuses them, the error names the file.
@@ -29,6 +32,8 @@ auto loadModel(const std::filesystem::path& path, Decode decode) {
 
 /// The file of that name under assets/models, as it was when the library was built.
 std::string_view shippedModel(std::string_view name);
+/// A build may leave some out for their licence.
+bool isShipped(std::string_view name);
 
 /// For a value in a model's metadata. Throws unless it is one of the names.
 int indexOfName(const std::string& name, std::span<const std::string_view> names);

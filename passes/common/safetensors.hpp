@@ -12,10 +12,11 @@ struct SavedTensor {
   std::vector<float> values;
 };
 
-/// The contents of a safetensors file whose tensors are all F32.
+/// The contents of a safetensors file whose tensors are F32, or U8 for plain bytes.
 struct TensorFile {
   std::map<std::string, std::string> metadata;
   std::map<std::string, SavedTensor> tensors;
+  std::map<std::string, std::string> blobs{};
 
   /// Whether the bytes start as a safetensors file does.
   static bool recognises(std::string_view bytes);

@@ -15,11 +15,10 @@ class BoxGrid {
     for (const Detection& candidate : candidates) bounds_ |= candidate.box;
   }
 
-  [[nodiscard]] bool covers(const cv::Rect2f& box, float overlap) const {
+  /// Whether `collides` holds for the index of any box near this one.
+  template <typename Collides>
+  [[nodiscard]] bool any(const cv::Rect2f& box, Collides collides) const {
     const cv::Rect span = cellsUnder(box);
-    const auto collides = [&](const cv::Rect2f& kept) {
-      return (box & kept).area() > overlap * std::min(box.area(), kept.area());
-    };
     for (int y = span.y; y < span.br().y; ++y) {
       for (int x = span.x; x < span.br().x; ++x) {
         if (std::ranges::any_of(cells_[y * side_ + x], collides)) return true;
@@ -28,10 +27,10 @@ class BoxGrid {
     return false;
   }
 
-  void add(const cv::Rect2f& box) {
+  void add(const cv::Rect2f& box, std::size_t index) {
     const cv::Rect span = cellsUnder(box);
     for (int y = span.y; y < span.br().y; ++y) {
-      for (int x = span.x; x < span.br().x; ++x) cells_[y * side_ + x].push_back(box);
+      for (int x = span.x; x < span.br().x; ++x) cells_[y * side_ + x].push_back(index);
     }
   }
 
@@ -48,21 +47,31 @@ class BoxGrid {
 
   int side_;
   cv::Rect2f bounds_;
-  std::vector<std::vector<cv::Rect2f>> cells_;
+  std::vector<std::vector<std::size_t>> cells_;
 };
 
 }  // namespace
 
-std::vector<std::size_t> nonMaxSuppressionIndices(std::span<const Detection> candidates, float overlap,
+std::vector<std::size_t> nonMaxSuppressionIndices(std::span<const Detection> candidates, const Suppresses& suppresses,
                                                   std::size_t limit) {
   std::vector<std::size_t> kept;
   BoxGrid grid(candidates);
   for (std::size_t index = 0; index < candidates.size() && kept.size() < limit; ++index) {
-    if (grid.covers(candidates[index].box, overlap)) continue;
+    if (grid.any(candidates[index].box, [&](std::size_t better) { return suppresses(better, index); })) continue;
     kept.push_back(index);
-    grid.add(candidates[index].box);
+    grid.add(candidates[index].box, index);
   }
   return kept;
+}
+
+std::vector<std::size_t> nonMaxSuppressionIndices(std::span<const Detection> candidates, float overlap,
+                                                  std::size_t limit) {
+  const auto sharesMore = [&](std::size_t better, std::size_t worse) {
+    const cv::Rect2f& box = candidates[worse].box;
+    const cv::Rect2f& kept = candidates[better].box;
+    return (box & kept).area() > overlap * std::min(box.area(), kept.area());
+  };
+  return nonMaxSuppressionIndices(candidates, sharesMore, limit);
 }
 
 std::vector<Detection> nonMaxSuppression(std::span<const Detection> candidates, float overlap, std::size_t limit) {

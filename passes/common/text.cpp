@@ -56,6 +56,13 @@ std::string asText(const std::string& name) {
   return text;
 }
 
+std::string comparableName(std::string_view name) {
+  std::string plain = lowerCased(trimmed(name));
+  std::ranges::replace_if(
+      plain, [](char letter) { return letter == '_' || letter == '-'; }, ' ');
+  return plain;
+}
+
 std::string asFileName(std::string name) {
   constexpr std::size_t kMaxLength = 100;
   const auto isOdd = [](char letter) {

@@ -19,6 +19,9 @@ constexpr char lowerCased(char letter) {
 }
 std::string lowerCased(std::string_view text);
 
+/// A class's name as it is compared: trimmed, in lower case, and with spaces for underscores and hyphens.
+std::string comparableName(std::string_view name);
+
 /// A file's name as UTF-8. In one that is not, each byte outside ASCII is spelt \xNN, so that names stay distinct.
 std::string asText(const std::string& name);
 

@@ -40,6 +40,7 @@ struct Option {
     Names,         ///< It takes `Names`.
     NamedNumbers,  ///< It takes `NamedNumbers`.
     NamedBytes,    ///< It takes `NamedBytes`.
+    Model,         ///< It takes a `std::string` that holds the bytes of a further model's file.
   };
 
   std::string name;    ///< This is the Python keyword. One that starts with an underscore is not for users.
@@ -51,7 +52,7 @@ struct Option {
   bool batchOnly = false;  ///< Whether `fragsight view` lacks the flag.
   std::function<Slider(const Settings&)> slider{};
   Names choices{};
-  // A flag for `Pairs` or `NamedNumbers` may repeat. `parse` turns all that was typed into the value, or throws.
+  // A flag for a list may repeat. `parse` turns all that was typed into the value, or throws.
   std::string syntax{};
   Value (*parse)(const Names& typed) = nullptr;
 
@@ -111,7 +112,8 @@ Option bound(Member Base::*member, Option option) {
     option.limits = {std::numeric_limits<Type>::min(), std::numeric_limits<Type>::max()};
   const auto get = [member, choices = option.choices](const Own& own) {
     if constexpr (std::is_enum_v<Type>) {
-      return Value(choices.at(static_cast<std::size_t>(own.*member)));
+      const std::optional<Type> chosen = own.*member;
+      return chosen ? Value(choices.at(static_cast<std::size_t>(*chosen))) : Value();
     } else {
       return toValue(own.*member);
     }

@@ -119,6 +119,10 @@ void Pipeline::requireNoneInFlight(std::string_view call) const {
   if (inFlight_ > 0) fail(ErrorKind::Argument, "frames are in flight; collect them before calling {}", call);
 }
 
+Result Pipeline::runInBoxes(const Frame& /*frame*/, std::span<const cv::Rect2f> /*boxes*/) {
+  fail(ErrorKind::Argument, "{} takes no boxes", spec_->name);
+}
+
 Result Pipeline::add(const Frame& /*frame*/, const Quad& /*quad*/) {
   fail(ErrorKind::Argument, "{} follows no objects", spec_->name);
 }

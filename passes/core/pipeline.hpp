@@ -49,6 +49,8 @@ class Pipeline {
   /// Submits a frame and collects it. Requires that none is in flight.
   Result run(const Frame& frame);
   std::vector<Result> runAll(std::span<const Frame> frames);
+  /// This is for `Spec::takesBoxes`. It gives an item for each box, in the place of those that it would find itself.
+  virtual Result runInBoxes(const Frame& frame, std::span<const cv::Rect2f> boxes);
 
   /// How many frames may be in flight.
   [[nodiscard]] int depth() const { return depth_; }
@@ -66,7 +68,9 @@ class Pipeline {
   virtual Result remove(int id);
 
   /// What the boxes hold, unless the user says otherwise.
-  [[nodiscard]] virtual std::string className() const { return spec_->schema.objects; }
+  [[nodiscard]] virtual std::vector<ObjectClass> classes() const { return {{0, spec_->schema.objects}}; }
+  /// What it has assumed about its model, which the user should be told.
+  [[nodiscard]] virtual Names notes() const { return {}; }
   [[nodiscard]] virtual SearchFloor searchFloor() const { return {}; }
   /// The CSV columns whose names come from the model or the source.
   [[nodiscard]] virtual std::vector<Column> namedColumns() const { return {}; }

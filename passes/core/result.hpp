@@ -47,12 +47,13 @@ struct Field {
     Box,           ///< It holds the `Numbers` x, y, width and height.
     Tuple,         ///< It holds `Numbers`, as many as it has `parts`.
     Points,        ///< It holds `Numbers`, an x and a y for each point.
+    Rows,          ///< It holds `Numbers`, `rowLength` for each row. JSON has a list for each.
     Matrix,        ///< It holds the nine `Numbers` of a 3x3 matrix, by rows.
     NamedNumbers,  ///< It holds `NamedNumbers`.
     Textures,      ///< It holds `TextureValues`.
   };
   /// The formats that hold only boxes find their values by these.
-  enum class Role { None, Box, Segment, Width, Score, Id };
+  enum class Role { None, Box, Segment, Width, Score, Id, ClassId, Landmarks, Keypoints };
 
   std::string name;
   Type type = Type::Number;
@@ -62,6 +63,7 @@ struct Field {
   Names choices{};                ///< These are all that a `Text` can be, if that is known.
   bool optional = false;          ///< Whether it may be empty, in which case JSON leaves the key out.
   bool written = true;            ///< Whether files have it.
+  std::size_t rowLength = 0;
 };
 
 inline Field boxField() { return {"box", Field::Type::Box, Field::Role::Box, 2, {"x", "y", "width", "height"}}; }
@@ -78,6 +80,13 @@ struct Column {
   std::string field;
   std::string key{};     ///< It chooses among named numbers or textures.
   std::size_t part = 0;  ///< It chooses among `Numbers`, or the channels of a texture's mean.
+  bool last = false;     ///< It follows the columns that every file has, since programs know those by their places.
+};
+
+/// A kind of thing that a pipeline's boxes hold.
+struct ObjectClass {
+  int id = 0;  ///< An item has this in its field of the role `ClassId`, if there is one.
+  std::string name;
 };
 
 /// Describes a pipeline's results.

@@ -55,9 +55,9 @@ inline Quad quadOf(const cv::Rect2f& box) {
 }
 
 /// Adds a box with its score, and returns the label.
-inline Label& addScoredBox(Drawing& drawing, const cv::Rect2f& box, float score) {
-  drawing.emplace_back(Polyline{{box.tl(), {box.br().x, box.y}, box.br(), {box.x, box.br().y}}, kGreen});
-  return std::get<Label>(drawing.emplace_back(Label{fmt::format("{:.2f}", score), box.tl(), kGreen}));
+inline Label& addScoredBox(Drawing& drawing, const cv::Rect2f& box, float score, const cv::Scalar& colour = kGreen) {
+  drawing.emplace_back(Polyline{{box.tl(), {box.br().x, box.y}, box.br(), {box.x, box.br().y}}, colour});
+  return std::get<Label>(drawing.emplace_back(Label{fmt::format("{:.2f}", score), box.tl(), colour}));
 }
 
 }  // namespace fragsight

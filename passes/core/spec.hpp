@@ -65,6 +65,8 @@ struct Spec {
 
   std::string name;    ///< This is the command, and the name in the viewer.
   std::string verb{};  ///< If it is not empty, the command for batches is the name followed by this.
+  /// If it is not empty, the spec has no command of its own: this one runs it when its `--model` is a network.
+  std::string variantOf{};
   std::string help;
   std::string details{};          ///< These sentences follow the help in the docstring of the class.
   std::string type;               ///< This is the class in Python.
@@ -73,6 +75,7 @@ struct Spec {
   std::string batchMethod{};      ///< This one runs several together, where that is faster.
   std::optional<int> maxBatch{};  ///< That method hands over so many frames at a time, if more would be no faster.
   History history = History::Never;
+  bool takesBoxes = false;  ///< Whether it has `Pipeline::runInBoxes`.
 
   Settings defaults;  ///< They lack the model.
   std::optional<ModelSpec> model{};
@@ -88,6 +91,7 @@ struct Spec {
   /// Requires a scope. Front ends call `makePipeline`.
   std::unique_ptr<Pipeline> (*make)(const Spec&, const Context&, Settings) = nullptr;
 
+  [[nodiscard]] const std::string& command() const { return variantOf.empty() ? name : variantOf; }
   /// Null if there is no option of that name.
   [[nodiscard]] const Option* find(std::string_view option) const;
   /// Changes a live option or a parameter. Throws, and changes nothing, if the value does not suit it.
@@ -112,6 +116,19 @@ ModelSpec bound(ModelSpec spec, Model (*named)(const std::string&)) {
   spec.decode = [](Settings& settings, std::string_view bytes) {
     std::any_cast<Own&>(settings).model = Model::fromBytes(bytes);
   };
+  return spec;
+}
+
+/// The spec, with `check` called once a model has been put into the settings, which have their options by then.
+inline ModelSpec checkedBy(ModelSpec spec, void (*check)(Settings&)) {
+  const auto thenCheck = [check](auto put) {
+    return [check, put](Settings& settings, const auto& model) {
+      put(settings, model);
+      check(settings);
+    };
+  };
+  spec.load = thenCheck(spec.load);
+  spec.decode = thenCheck(spec.decode);
   return spec;
 }
 

@@ -23,6 +23,9 @@ struct TextureValue {
   cv::Size size{};
   std::vector<double> mean{};
   std::map<std::string, std::string> files{};  ///< Their keys are the types of file.
+
+  /// Copies share their texels.
+  bool operator==(const TextureValue& other) const { return name == other.name && texels.data == other.texels.data; }
 };
 
 using Numbers = std::vector<double>;

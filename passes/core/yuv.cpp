@@ -60,6 +60,15 @@ YuvImage yuvOf(const cv::Mat& bgr, const YuvColour& colour) {
   return image;
 }
 
+cv::Mat bgrOf(const YuvImage& image) {
+  cv::Mat chroma;
+  cv::resize(image.chroma(), chroma, image.evenSize(), 0, 0, cv::INTER_NEAREST);
+  cv::Mat colours;
+  cv::merge(std::vector{image.luma(), chroma}, colours);
+  cv::transform(colours, colours, cv::Matx33f(0, 0, 1, 0, 1, 0, 1, 0, 0) * image.colour.toRgb());
+  return colours(cv::Rect({}, image.size));
+}
+
 cv::Mat greyOfLuma(const cv::Mat& luma, const YuvColour& colour) {
   const cv::Matx34f toGrey = colour.toGrey();
   cv::Mat grey;

@@ -46,6 +46,9 @@ struct YuvImage {
 /// From an 8-bit BGR image.
 YuvImage yuvOf(const cv::Mat& bgr, const YuvColour& colour);
 
+/// To an 8-bit BGR image. Requires `bytes`.
+cv::Mat bgrOf(const YuvImage& image);
+
 /// Stretches luma to levels from 0 to 255, in a new matrix.
 cv::Mat greyOfLuma(const cv::Mat& luma, const YuvColour& colour);
 

@@ -26,8 +26,8 @@ class HogPipeline : public Pipeline {
   }
   [[nodiscard]] bool needsColour() const override { return model_.geometry.colour; }
 
-  [[nodiscard]] std::string className() const override {
-    return model_.className.empty() ? Pipeline::className() : model_.className;
+  [[nodiscard]] std::vector<ObjectClass> classes() const override {
+    return model_.className.empty() ? Pipeline::classes() : std::vector<ObjectClass>{{0, model_.className}};
   }
 
   [[nodiscard]] SearchFloor searchFloor() const override {

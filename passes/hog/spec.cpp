@@ -5,11 +5,6 @@
 namespace fragsight {
 namespace {
 
-HogModel hogModelNamed(const std::string& name) {
-  if (name == "default") return HogModel::people();
-  return name == "paper" ? HogModel::paper() : HogModel::load(name);
-}
-
 const HogModel& hogModelIn(const Settings& settings) {
   return std::any_cast<const HogSettings&>(settings).model.value();
 }
@@ -35,11 +30,12 @@ std::vector<Option> hogOptions() {
           &Own::suppress,
           {.name = "suppress",
            .help = "Do non-maximum suppression; without it, every window at or above the threshold is reported"}),
-      bound<Own>(&Own::overlap, {.name = "overlap",
-                                 .flag = "--overlap",
-                                 .help = "The most that two boxes may share, as a part of the smaller",
-                                 .noun = "the overlap",
-                                 .range = {0, 1}}),
+      bound<Own>(&Own::overlap,
+                 {.name = "overlap",
+                  .flag = "--overlap",
+                  .help = "The most that two boxes may share, as a part of the smaller; with a network, of their union",
+                  .noun = "the overlap",
+                  .range = {0, 1}}),
       bound<Own>(&Own::maxDetections, {.name = "max_detections",
                                        .flag = "--max",
                                        .help = "Report only this many of the best in each frame",
@@ -78,6 +74,11 @@ void layOutHog(const Settings& settings, std::string_view name, TextureLayout& l
 }
 
 }  // namespace
+
+HogModel hogModelNamed(const std::string& name) {
+  if (name == "default") return HogModel::people();
+  return name == "paper" ? HogModel::paper() : HogModel::load(name);
+}
 
 const Spec& detectSpec() {
   static const Spec kSpec{

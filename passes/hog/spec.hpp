@@ -13,6 +13,9 @@ struct HogSettings : DetectorOptions {
   std::optional<HogModel> model{};
 };
 
+/// It takes "default", "paper" or a path.
+HogModel hogModelNamed(const std::string& name);
+
 const Spec& peopleSpec();
 const Spec& detectSpec();
 

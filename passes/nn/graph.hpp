@@ -8,6 +8,8 @@
 //   tiling, weights              shape a convolution's kernel, and pack its weights
 //   plan, storage, runner        order the layers, share memory among them, and run them
 //   inference, network, spec     the same for a model and any input; the public class; the catalogue's pipeline
+//   batcher                      runs crops of many frames together, for the pipelines that decode a network's outputs
+//   options, metadata            what those pipelines' specs share, and what exporters note in a file
 #pragma once
 
 #include <string_view>

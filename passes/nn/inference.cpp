@@ -44,7 +44,37 @@ Graph importBlamingInput(const onnx::Model& model, Graph graph, const std::vecto
   }
 }
 
+Graph graphForPictures(const NetworkModel& whole, const Source& source, int count, cv::Size size) {
+  const PictureInput input(whole);
+  const onnx::Model& model = contentsOf(whole);
+  Graph graph;
+  graph.batch = isForOneImage(model.inputs[0]) ? count : 1;
+  graph.naming = model.inputs[0].name;
+  Id images = graph.add({source, {}, {count / graph.batch, input.channels, size.height, size.width}});
+  if (input.channelsLast) images = graph.transpose(images, {0, 2, 3, 1});
+  return importBlamingInput(model, std::move(graph), {images},
+                            "; give another --input-size, such as one whose sides are multiples of 32");
+}
+
+void checkInputSize(cv::Size size) {
+  for (const int side : {size.width, size.height}) requireRange("a side of the network's input", side, 1, 16384);
+}
+
 }  // namespace
+
+void requireRunnable(const NetworkModel& model) {
+  if (const std::vector<std::string> problems = model.problems(); !problems.empty())
+    fail(ErrorKind::Model, "the model cannot run. {}", fmt::join(problems, " "));
+}
+
+std::vector<Shape> outputShapesFor(const NetworkModel& model, cv::Size size) {
+  requireRunnable(model);
+  checkInputSize(size);
+  const Graph graph = graphForPictures(model, {}, 1, size);
+  std::vector<Shape> shapes(graph.outputs.size());
+  std::ranges::transform(graph.outputs, shapes.begin(), [&](Id output) { return graph.shapeOf(output); });
+  return shapes;
+}
 
 PictureInput::PictureInput(const NetworkModel& model) {
   if (model.inputs().size() != 1)
@@ -89,10 +119,8 @@ Inference::Inference(engine::Workspace& workspace, NetworkModel model, const Net
       runner_(workspace, {options.precision, options.fuse, options.keepTensors, options.maxMegabytes}),
       pictures_(workspace.device(), options.pixels, options.order) {
   requireRange("the limit of memory in MB", options.maxMegabytes, 1e-3, 1e6);
-  for (const int side : {inputSize_.value_or(cv::Size(1, 1)).width, inputSize_.value_or(cv::Size(1, 1)).height})
-    requireRange("a side of the network's input", side, 1, 16384);
-  if (const std::vector<std::string> problems = model_.problems(); !problems.empty())
-    fail(ErrorKind::Model, "the model cannot run. {}", fmt::join(problems, " "));
+  if (inputSize_) checkInputSize(*inputSize_);
+  requireRunnable(model_);
 }
 
 void Inference::run(std::span<const Tensor> tensors, Download* download) {
@@ -143,20 +171,11 @@ cv::Size Inference::sizeFor(cv::Size picture) const {
 
 void Inference::run(const TextureView& texture, std::span<const PictureSource::Region> regions, cv::Size size,
                     Download* download) {
-  const PictureInput input(model_);
-  const onnx::Model& model = contentsOf(model_);
   pictures_.set(texture, regions, size);
-  const Source source = pictures_.source(input.channels);
+  const Source source = pictures_.source(PictureInput(model_).channels);
   const auto count = static_cast<int>(regions.size());
-  runner_.select(fmt::format("{} of {}x{}: {}", count, size.width, size.height, fmt::join(source.macros, ",")), [&] {
-    Graph graph;
-    graph.batch = isForOneImage(model.inputs[0]) ? count : 1;
-    graph.naming = model.inputs[0].name;
-    Id images = graph.add({source, {}, {count / graph.batch, input.channels, size.height, size.width}});
-    if (input.channelsLast) images = graph.transpose(images, {0, 2, 3, 1});
-    return importBlamingInput(model, std::move(graph), {images},
-                              "; give another --input-size, such as one whose sides are multiples of 32");
-  });
+  runner_.select(fmt::format("{} of {}x{}: {}", count, size.width, size.height, fmt::join(source.macros, ",")),
+                 [&] { return graphForPictures(model_, source, count, size); });
   runner_.run({.source = pictures_.arguments()}, download);
 }
 

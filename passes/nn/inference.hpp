@@ -16,6 +16,12 @@ struct PictureInput {
   std::optional<cv::Size> size{};  ///< It is empty if the model takes any size.
 };
 
+/// Throws, with all of the model's problems, if it has any.
+void requireRunnable(const NetworkModel& model);
+
+/// The shapes of a model's outputs for one picture of that size. It needs no device.
+std::vector<Shape> outputShapesFor(const NetworkModel& model, cv::Size size);
+
 /// How `Inference::texture` lays out a tensor.
 struct ChannelPictures {
   ChannelPictures(const Node& node, int batch);
@@ -44,6 +50,8 @@ class Inference {
   const engine::Texture& texture(std::string_view name);
   [[nodiscard]] ChannelPictures picturesOf(std::string_view name) const;
   Tensor tensor(std::string_view name);
+  /// Through it a pass can read the outputs of the last run.
+  [[nodiscard]] Runner& runner() { return runner_; }
 
  private:
   engine::Workspace* workspace_;

@@ -14,11 +14,8 @@ struct RegionBlock {
 
 }  // namespace
 
-PictureSource::PictureSource(engine::Device& device, PixelRange range, ColourOrder order, float fill)
-    : range_(range),
-      order_(order),
-      fill_(fill),
-      regions_(device, engine::Buffer::Kind::Device, kMaxRegions * sizeof(RegionBlock)) {}
+PictureSource::PictureSource(engine::Device& device, PixelRange range, ColourOrder order)
+    : range_(range), order_(order), regions_(device, engine::Buffer::Kind::Device, kMaxRegions * sizeof(RegionBlock)) {}
 
 void PictureSource::set(const TextureView& texture, std::span<const Region> regions, cv::Size size) {
   requireRange("the number of pictures in a batch", static_cast<double>(regions.size()), 1, kMaxRegions);
@@ -42,7 +39,6 @@ void PictureSource::set(const TextureView& texture, std::span<const Region> regi
   grey_ = !isColour(texture.format);
   arguments_ = {{"frame", texture}, {"bottomUp", texture.bottomUp}, {"Regions", regions_.whole()}};
   if (folded_) arguments_.emplace_back("storedWidth", texture.size.width);
-  if (!exact_) arguments_.emplace_back("fill", fill_);
 }
 
 Source PictureSource::source(int channels) const {

@@ -17,7 +17,7 @@ class PictureSource {
     int first = 0;    ///< In a folded texture this is the index of the picture's first pixel.
   };
 
-  PictureSource(engine::Device& device, PixelRange range, ColourOrder order, float fill = 0);
+  PictureSource(engine::Device& device, PixelRange range, ColourOrder order);
 
   /// Takes the pictures for the next run, which scales each region to `size`.
   void set(const TextureView& texture, std::span<const Region> regions, cv::Size size);
@@ -28,7 +28,6 @@ class PictureSource {
  private:
   PixelRange range_;
   ColourOrder order_;
-  float fill_;
   bool exact_ = false;
   bool folded_ = false;
   bool grey_ = false;

@@ -7,7 +7,7 @@
 namespace fragsight::nn {
 namespace {
 
-constexpr std::size_t kMaxLoaded = 8;
+constexpr std::size_t kMaxLoaded = 16;
 constexpr std::size_t kFirstSteps = 3;
 constexpr std::array<std::string_view, 16> kBindingNames{"T0", "T1", "T2",  "T3",  "T4",  "T5",  "T6",  "T7",
                                                          "T8", "T9", "T10", "T11", "T12", "T13", "T14", "T15"};
@@ -217,7 +217,7 @@ Id Runner::keptTensor(std::string_view name) const {
        options_.keepTensors ? "" : ", or have the inner tensors kept");
 }
 
-void Runner::read(const Reading& reading, engine::Texture& target, engine::Arguments arguments) {
+void Runner::read(const Reading& reading, engine::Texture& target, const std::vector<engine::Argument>& arguments) {
   auto& readings = loaded_.front().readings;
   auto found = readings.find({reading.name, reading.tensors});
   if (found == readings.end()) {
@@ -227,7 +227,7 @@ void Runner::read(const Reading& reading, engine::Texture& target, engine::Argum
   }
   const auto& [code, bound] = found->second;
   gatherArguments(code, bound);
-  arguments_.insert(arguments_.end(), arguments);
+  arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());
   bound.shaders->pass.run(target, arguments_);
 }
 

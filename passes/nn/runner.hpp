@@ -65,7 +65,7 @@ class Runner {
     std::vector<Id> tensors;
     engine::Defines defines{};
   };
-  void read(const Reading& reading, engine::Texture& target, engine::Arguments arguments);
+  void read(const Reading& reading, engine::Texture& target, const std::vector<engine::Argument>& arguments);
 
  private:
   struct Shaders;

@@ -1,12 +1,11 @@
 #include "passes/nn/spec.hpp"
 
 #include <opencv2/core.hpp>
-#include <sstream>
 
-#include "engine/fail.hpp"
 #include "passes/common/text.hpp"
 #include "passes/core/frame_queue.hpp"
 #include "passes/core/textures_item.hpp"
+#include "passes/nn/options.hpp"
 
 namespace fragsight {
 namespace {
@@ -105,44 +104,19 @@ class NetworkPipeline : public Pipeline {
   FrameQueue<void, Readbacks> queue_;
 };
 
-Value parseSize(const Names& typed) {
-  std::istringstream words(typed.back());
-  int width = 0;
-  int height = 0;
-  char between = 0;
-  const bool square = (words >> width).eof();
-  if (words.fail() || (!square && !((words >> between >> height) && words.eof())))
-    fail(ErrorKind::Argument, "--input-size {} is not WIDTHxHEIGHT; write it as 640x480", typed.back());
-  return toValue(cv::Size(width, square ? width : height));
-}
-
 std::vector<Option> networkOptions() {
   using Own = NetworkSettings;
   std::vector<Option> options = withEngineOptions<Own>(
-      {bound<Own>(&Own::pixels,
-                  {.name = "pixels",
-                   .flag = "--pixels",
-                   .help = "The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's",
-                   .choices = {"unit", "bytes", "signed", "imagenet"}}),
-       bound<Own>(&Own::order, {.name = "order",
-                                .flag = "--order",
-                                .help = "The order of the colours that the model was trained on",
-                                .choices = {"rgb", "bgr"}}),
-       bound<Own>(&Own::inputSize,
-                  {.name = "input_size",
-                   .flag = "--input-size",
-                   .help = "Pictures are stretched to this; by default the model's size, or else their own",
-                   .syntax = "WIDTHxHEIGHT",
-                   .parse = parseSize}),
+      {bound<Own>(&Own::pixels, nn::pixelsOption()), bound<Own>(&Own::order, nn::orderOption()),
+       bound<Own>(
+           &Own::inputSize,
+           nn::inputSizeOption("Pictures are stretched to this; by default the model's size, or else their own")),
        bound<Own>(&Own::outputs, {.name = "outputs",
                                   .flag = "--tensor",
                                   .help = "A tensor to give in the place of the model's outputs",
                                   .syntax = "NAME",
                                   .parse = [](const Names& typed) { return Value(typed); }}),
-       bound<Own>(&Own::precision, {.name = "precision",
-                                    .flag = "--precision",
-                                    .help = "Of the weights, and of the tensors between convolutions",
-                                    .choices = {"fp16", "fp32"}}),
+       bound<Own>(&Own::precision, nn::precisionOption()),
        bound<Own>(&Own::fuse, {.name = "fuse",
                                .flag = "--fuse,!--no-fuse",
                                .help = "Without fusion every step is a pass, and has a tensor to look at"}),
@@ -168,8 +142,7 @@ const Spec& networkSpec() {
       .method = "apply",
       // One frame's tensors are small, and the inspector shows them all.
       .defaults = NetworkSettings{{.keepTensors = true}},
-      .model = bound<NetworkSettings>(
-          {"NetworkModel", "An ONNX file"}, +[](const std::string& path) { return NetworkModel::load(path); }),
+      .model = nn::networkModelSpec<NetworkSettings>("An ONNX file"),
       .options = networkOptions(),
       .schema = texturesSchema(),
       .make = construct<NetworkPipeline>};

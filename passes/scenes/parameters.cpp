@@ -19,12 +19,12 @@ void SceneParameters::check() const {
   if (std::set(categories.begin(), categories.end()).size() < categories.size())
     fail(ErrorKind::Model, "two categories have the same name");
   requireRange("the number of bands", features.bands, 0, 16);
-  for (int scale = 0; scale < kScales; ++scale) {
+  for (int scale = 0; scale < kScales && !embedding; ++scale) {
     requireRange("a scale's weight", features.scaleWeights[scale], 1e-6, 1e6);
     checkWords(words[scale]);
     requireRange("a word's length", words[scale].cols, kDescriptorLength, kDescriptorLength);
   }
-  const cv::Size needed(wordVectorLength(features, words), static_cast<int>(categories.size()));
+  const cv::Size needed(length(), static_cast<int>(categories.size()));
   if (weights.size() != needed || bias.size() != categories.size())
     fail(ErrorKind::Model, "it needs {} rows of {} weights, and a bias for each", needed.height, needed.width);
   if (!cv::checkRange(weights) || !cv::checkRange(bias)) fail(ErrorKind::Model, "its weights hold NaN or infinity");

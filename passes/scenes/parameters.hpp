@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "passes/scenes/descriptor.hpp"
+#include "passes/scenes/embedding.hpp"
 
 namespace fragsight {
 
@@ -33,7 +34,10 @@ struct SceneParameters {
   SceneWords words;
   cv::Mat_<float> weights;  ///< A row for each category.
   std::vector<float> bias;
+  std::optional<SceneEmbedding> embedding{};  ///< With it, the features and the words are not used.
 
+  /// It is that of the vector that the weights apply to.
+  [[nodiscard]] int length() const { return embedding ? embedding->length : wordVectorLength(features, words); }
   /// Throws unless the parts fit one another.
   void check() const;
 };

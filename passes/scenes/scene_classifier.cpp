@@ -4,16 +4,80 @@
 #include <deque>
 
 #include "engine/cuda_status.hpp"
+#include "engine/fail.hpp"
 #include "passes/common/host_timer.hpp"
 #include "passes/common/parallel.hpp"
 #include "passes/core/frame_texture.hpp"
 #include "passes/scenes/describer.hpp"
+#include "passes/scenes/embedder.hpp"
 #include "passes/scenes/spec.hpp"
 #include "passes/scenes/square_stack.hpp"
 #include "passes/scenes/word_vectors.hpp"
 
 namespace fragsight {
 namespace {
+
+std::vector<Column> scoreColumns(const SceneParameters& parameters) {
+  std::vector<Column> columns;
+  columns.reserve(parameters.categories.size());
+  for (const std::string& name : parameters.categories) columns.push_back({"score_" + name, "scores", name});
+  return columns;
+}
+
+Scene classified(const WordVector& vector, const SceneParameters& parameters) {
+  const std::vector<float> scores = scoresOf(vector, parameters);
+  return {parameters.categories[std::ranges::max_element(scores) - scores.begin()], scores};
+}
+
+/// For a model that was trained on a network's embedding.
+class EmbeddingPipeline : public Pipeline {
+ public:
+  EmbeddingPipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings), SceneEmbedder::kDepth),
+        model_(own<SceneSettings>().model.value()),
+        embedder_(workspace(), parametersOf(model_).embedding.value()) {
+    if (own<SceneSettings>().cuda == Cuda::On)
+      fail(ErrorKind::Argument, "CUDA was asked for, but this model's network runs as GLSL passes");
+  }
+
+  [[nodiscard]] std::vector<Column> namedColumns() const override { return scoreColumns(parametersOf(model_)); }
+
+ private:
+  void start(const Frame& frame) override { embedder_.submit(frame); }
+  bool finished() override { return embedder_.ready(); }
+
+  Result finish() override {
+    const Scene scene = classified(embedder_.collect(), parametersOf(model_));
+    setPassTimes(embedder_.times());
+    return Result(std::vector<SceneItem>{{scene, model_}});
+  }
+
+  std::vector<Result> runTogether(std::span<const Frame> frames) override {
+    std::vector<Result> results;
+    try {
+      for (std::size_t next = 0; results.size() < frames.size(); results.push_back(collect())) {
+        while (next < frames.size() && inFlight() < depth()) submit(frames[next++]);
+      }
+    } catch (const Error&) {
+      dropInFlight();
+      throw;
+    }
+    return results;
+  }
+
+  void dropInFlight() {
+    while (inFlight() > 0) {
+      try {
+        collect();
+      } catch (const Error&) {
+        continue;  // The caller hears of the first failure.
+      }
+    }
+  }
+
+  SceneModel model_;
+  SceneEmbedder embedder_;
+};
 
 /// Frames wait as squares until one is collected, and are then classified together.
 class ScenePipeline : public Pipeline {
@@ -38,12 +102,7 @@ class ScenePipeline : public Pipeline {
   [[nodiscard]] bool needsColour() const override { return false; }
   [[nodiscard]] bool usesCuda() const override { return search_->usesCuda(); }
 
-  [[nodiscard]] std::vector<Column> namedColumns() const override {
-    std::vector<Column> columns;
-    columns.reserve(parameters_.categories.size());
-    for (const std::string& name : parameters_.categories) columns.push_back({"score_" + name, "scores", name});
-    return columns;
-  }
+  [[nodiscard]] std::vector<Column> namedColumns() const override { return scoreColumns(parameters_); }
 
  private:
   static cv::Mat squareCopyOf(const cv::Mat& image) {
@@ -112,11 +171,7 @@ class ScenePipeline : public Pipeline {
     setPassTimes(std::move(times));
 
     std::vector<Scene> scenes(vectors.size());
-    inParallel(vectors.size(), [&](int i) {
-      auto& [label, scores] = scenes[i];
-      scores = scoresOf(vectors[i], parameters_);
-      label = parameters_.categories[std::ranges::max_element(scores) - scores.begin()];
-    });
+    inParallel(vectors.size(), [&](int i) { scenes[i] = classified(vectors[i], parameters_); });
     std::vector<Result> results;
     results.reserve(scenes.size());
     for (Scene& scene : scenes) results.emplace_back(std::vector<SceneItem>{{std::move(scene), *options_.model}});
@@ -145,6 +200,8 @@ Scene sceneOf(const Result& result) { return result.items<SceneItem>().front().s
 }  // namespace
 
 std::unique_ptr<Pipeline> makeScenePipeline(const Spec& spec, const Context& context, Settings settings) {
+  if (parametersOf(std::any_cast<const SceneSettings&>(settings).model.value()).embedding)
+    return std::make_unique<EmbeddingPipeline>(spec, context, std::move(settings));
   return std::make_unique<ScenePipeline>(spec, context, std::move(settings));
 }
 

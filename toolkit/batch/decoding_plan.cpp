@@ -17,7 +17,7 @@ constexpr int kMaxDecoderThreads = 16;
 /// docs/performance.md has the measurements behind this.
 bool gpuIsFaster(const Settings& settings, const Task& task, int videos) {
   // A frame that is drawn on must come to the host, and a sequence is one video at a time.
-  if (settings.drawFolder || task.sequence != Sequence::None) return false;
+  if (settings.keepsPictures() || task.sequence != Sequence::None) return false;
   // One of NVDEC's engines is worth this many cores, and each video has one at most.
   constexpr int kCoresForEngine = 5;
   if (videos * kCoresForEngine < settings.threads) return false;
@@ -61,7 +61,7 @@ DecodingPlan::DecodingPlan(const Settings& settings, const Inputs& inputs, const
   options.threads = std::min(divideUp(settings.threads, atOnce), kMaxDecoderThreads);
   encoderThreads = std::min(divideUp(settings.threads * 3 / 2, atOnce), 2 * kMaxDecoderThreads);
   if (!task.pipeline.needsColour()) form = media::PixelForm::Grey;
-  if (settings.drawFolder) form = media::PixelForm::PlanesOnHost;
+  if (settings.keepsPictures()) form = media::PixelForm::PlanesOnHost;
 }
 
 }  // namespace fragsight::batch

@@ -20,7 +20,7 @@ struct InputFrame {
   bool last = false;          ///< Whether nothing more of its source follows.
   bool isMark = false;        ///< Whether it says no more than that.
 
-  // These are set only if the frame is to be drawn.
+  // These are set only if the frame is to be drawn or cropped.
   media::VideoPicture picture{};
   double framesPerSecond = 0;
   std::shared_ptr<media::Sound> sound{};

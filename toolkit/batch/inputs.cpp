@@ -25,7 +25,8 @@ Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_
   if (std::ranges::count(settings.inputs, "-") + (settings.list == "-" ? 1 : 0) > 1)
     fail(ErrorKind::Argument, "standard input can be read only once; name - once");
   if (std::ranges::count(settings.inputs, "-") > 0) others_.emplace_back("/dev/stdin");
-  media::SourceWalk walk({settings.drawFolder.value_or(""), settings.saveFolder.value_or("")});
+  media::SourceWalk walk(
+      {settings.drawFolder.value_or(""), settings.saveFolder.value_or(""), settings.cropsFolder.value_or("")});
   for (const std::string& input : settings.inputs) add(input, walk);
   if (settings.list) {
     forEachListed(*settings.list, [&](const std::string& input) { add(input, walk); });

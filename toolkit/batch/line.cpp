@@ -1,6 +1,7 @@
 #include "toolkit/batch/line.hpp"
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 namespace fragsight::batch {
 namespace {
@@ -35,10 +36,18 @@ struct ToJson {
   }
 };
 
+Json rowsAsJson(const Numbers& numbers, std::size_t length) {
+  Json rows = Json::array();
+  for (auto rest = std::span(numbers); !rest.empty(); rest = rest.subspan(length)) rows.push_back(rest.first(length));
+  return rows;
+}
+
 void addFields(Json& json, const Record& record, const Schema& schema) {
   for (std::size_t i = 0; i < record.size(); ++i) {
     const Field& field = schema.fields[i];
-    if (field.written && !(field.optional && isEmpty(record[i]))) json[field.name] = std::visit(ToJson(), record[i]);
+    if (!field.written || (field.optional && isEmpty(record[i]))) continue;
+    json[field.name] = field.type == Field::Type::Rows ? rowsAsJson(std::get<Numbers>(record[i]), field.rowLength)
+                                                       : std::visit(ToJson(), record[i]);
   }
 }
 
@@ -61,6 +70,11 @@ Value valueFromJson(const Json& json, Field::Type type) {
   if (type == NamedNumbers) {
     fragsight::NamedNumbers numbers;
     for (const auto& [name, number] : json.items()) numbers.emplace_back(name, numberFromJson(number));
+    return numbers;
+  }
+  if (type == Rows) {
+    Numbers numbers;
+    for (const Json& row : json) std::ranges::copy(numbersFromJson(row), std::back_inserter(numbers));
     return numbers;
   }
   if (type != Textures) return numbersFromJson(json);

@@ -4,7 +4,9 @@
 
 #include "engine/fail.hpp"
 #include "passes/common/text.hpp"
+#include "toolkit/batch/formats/format.hpp"
 #include "toolkit/batch/line_file.hpp"
+#include "toolkit/drawing/crops.hpp"
 #include "toolkit/drawing/drawing.hpp"
 #include "toolkit/regression/npy.hpp"
 #include "toolkit/regression/texture_values.hpp"
@@ -37,6 +39,11 @@ fs::path drawingName(const fs::path& relative, Kind kind, const std::string& vid
   return writable ? shortened(relative) : shortened(relative).concat(still ? ".png" : videoType);
 }
 
+/// An item with a line of its own has no place in a list.
+std::size_t cropNumber(const ScoredBox& found, std::size_t place, const Schema& schema) {
+  return schema.layout == Schema::Layout::LineEach ? found.id.value_or(0) : place;
+}
+
 media::Encoding withThreads(media::Encoding encoding, int threads) {
   encoding.threads = threads;
   return encoding;
@@ -52,8 +59,9 @@ Pictures::Pictures(const Settings& settings, const Inputs& inputs, const Spec& s
       files_(files),
       videos_(withThreads(settings.encoding, encoderThreads), files,
               [this](std::size_t source) { return placeOf(source); }) {
-  if (settings.saveFolder)
-    saved_.emplace(*settings.saveFolder, inputs, [](const fs::path& name, Kind /*kind*/) { return shortened(name); });
+  const auto ownName = [](const fs::path& name, Kind /*kind*/) { return shortened(name); };
+  if (settings.saveFolder) saved_.emplace(*settings.saveFolder, inputs, ownName);
+  if (settings.cropsFolder) crops_.emplace(*settings.cropsFolder, inputs, ownName);
   if (!settings.drawFolder || namesDrawing()) return;
   const std::string videoType = inputs.count(Kind::Image) < inputs.size() ? media::extensionFor(settings.encoding) : "";
   drawings_.emplace(*settings.drawFolder, inputs,
@@ -96,10 +104,41 @@ void Pictures::open(bool resumesVersion1) {
   if (drawings_) makeFolder(drawings_->folder());
   if (settings_.drawFolder && !drawings_) makeFolder(fs::absolute(*settings_.drawFolder).parent_path());
   if (saved_) makeFolder(saved_->folder());
+  if (crops_) makeFolder(crops_->folder());
 }
 
 fs::path Pictures::savedFile(std::size_t source, int frame, const std::string& texture, const std::string& type) const {
   return fmt::format("{}.{}.{}", frameName((*saved_)[source], inputs_.kind(source), frame), texture, type);
+}
+
+fs::path Pictures::cropFile(std::size_t source, int frame, std::size_t number) const {
+  return fmt::format("{}.{}.png", frameName((*crops_)[source], inputs_.kind(source), frame), number);
+}
+
+void Pictures::crop(const InputFrame& frame, std::span<const Line> lines) const {
+  std::vector<ScoredBox> boxes;
+  for (const Line& line : lines) std::ranges::move(boxesOf(line, spec_.schema), std::back_inserter(boxes));
+  const cv::Mat picture = frame.picture.planes && !boxes.empty() ? bgrOf(*frame.picture.planes) : frame.picture.image;
+  const CropStyle style{settings_.cropMargin, settings_.cropSize};
+  for (std::size_t place = 0; place < boxes.size(); ++place) {
+    const ScoredBox& found = boxes[place];
+    cv::Mat crop;
+    if (!found.landmarks.empty()) {
+      std::array<cv::Point2d, 5> landmarks;
+      for (std::size_t i = 0; i < landmarks.size(); ++i)
+        landmarks[i] = {found.landmarks[2 * i], found.landmarks[(2 * i) + 1]};
+      crop = alignedFace(picture, landmarks, style);
+    }
+    if (crop.empty()) crop = cropOf(picture, found.box, style);
+    const fs::path file = cropFile(frame.source, frame.index, cropNumber(found, place, spec_.schema));
+    if (!crop.empty()) write(*crops_, file, encodedFor(file, crop.clone()));
+  }
+  if (spec_.schema.layout != Schema::Layout::Detections) return;
+  // An earlier run may have found more.
+  for (std::size_t place = boxes.size(); isTaken(cropFile(frame.source, frame.index, place)); ++place) {
+    const fs::path stale = cropFile(frame.source, frame.index, place);
+    if (!files_.isForeign(stale) && !inputs_.reads(stale)) fs::remove(stale);
+  }
 }
 
 std::vector<std::string> Pictures::typesFor(const std::string& texture) const {
@@ -114,6 +153,11 @@ std::vector<std::string> Pictures::typesFor(const std::string& texture) const {
 bool Pictures::exist(std::size_t source, const Line& line) const {
   if (settings_.drawFolder && (!isTaken(placeOf(source).file) || (!drawings_ && isPipe(*settings_.drawFolder))))
     return false;
+  for (std::size_t place = 0;
+       const ScoredBox& found : crops_ ? boxesOf(line, spec_.schema) : std::vector<ScoredBox>()) {
+    const fs::path file = cropFile(source, line.frame, cropNumber(found, place++, spec_.schema));
+    if (!(found.box & cv::Rect2d({}, cv::Size2d(line.size))).empty() && !isTaken(file)) return false;
+  }
   for (const Value& value : line.records.empty() ? Record() : line.records.front()) {
     const auto* textures = std::get_if<TextureValues>(&value);
     for (const TextureValue& texture : textures != nullptr ? *textures : TextureValues()) {

@@ -31,6 +31,9 @@ void check(const Settings& settings, const Task& task) {
   if (holdsBoxes && task.schema().objects.empty())
     fail(ErrorKind::Argument, "COCO, MOT and YOLO hold boxes, and this command gives none; use --format jsonl or csv");
   if (settings.drawFolder == "") fail(ErrorKind::Argument, "--draw needs a folder's name");
+  if (settings.cropsFolder == "") fail(ErrorKind::Argument, "--crops needs a folder's name");
+  requireRange("--crop-margin", settings.cropMargin, 0, 10);
+  requireRange("--crop-size", settings.cropSize.value_or(1), 1, 4096);
   if (settings.cocoIds && settings.format != ResultFormat::Coco)
     fail(ErrorKind::Argument, "--coco-ids needs --format coco");
   if (settings.yoloScores && settings.format != ResultFormat::Yolo)
@@ -126,6 +129,7 @@ bool run(const Settings& settings, Pipeline& pipeline) {
   keepFreedMemory();
   const Task task(settings, pipeline);
   check(settings, task);
+  for (const std::string& note : pipeline.notes()) say(note);
   const Inputs inputs(settings, task.files);
   std::optional<WithoutOpenCvThreads> alone;
   if (keepsCoresBusy(settings, task, inputs)) alone.emplace();

@@ -56,14 +56,20 @@ struct Settings {
   std::optional<std::string> saveFolder{};  ///< The textures of a result go here.
   std::vector<std::string> png{};           ///< These are saved as pictures. If both lists are empty, all textures are.
   std::vector<std::string> npy{};           ///< These are saved as exact values.
+  std::optional<std::string> cropsFolder{};
+  double cropMargin = 0;
+  std::optional<int> cropSize{};
 
-  std::string model{};  ///< It is the model's name or path, as it was typed.
+  std::vector<std::string> models{};  ///< They are the models' names or paths, as they were typed.
   bool oneSequence = false;
   std::vector<Outline> objects{};  ///< A tracker finds these in the first frame.
 
   bool resume = false;
   /// The command and each option that shapes the results, by name. A run resumes only one that had the same.
   std::map<std::string, std::string> identity{};
+
+  /// Whether a frame's pixels are needed once its result is known.
+  [[nodiscard]] bool keepsPictures() const { return drawFolder || cropsFolder; }
 };
 
 }  // namespace fragsight::batch

@@ -33,7 +33,9 @@ Stamp::Stamp(const Settings& settings, const Inputs& inputs, const Task& task)
     return before.is_object() && before.value(key, Json()) == now.value(key, Json());
   };
   if (!earlier_.is_null() && same("the command") && same("--class")) return;
-  stem_ += "-" + outputs::Digest(task.className).text();
+  outputs::Digest names;
+  for (const ObjectClass& one : task.classes) names.add(names.size() == 0 ? one.name : '\n' + one.name);
+  stem_ += "-" + names.text();
   load();
 }
 
@@ -55,7 +57,7 @@ Json Stamp::settingsFor(int version) const {
   outputs::Digest files;
   for (const fs::path& file : task_.files) files.add(outputs::Digest::ofFile(file).text());
   identity["the checksum of the model or pipeline"] = files.text();
-  if (!settings_.drawFolder && !settings_.saveFolder && settings_.format != ResultFormat::Yolo) return identity;
+  if (!settings_.keepsPictures() && !settings_.saveFolder && settings_.format != ResultFormat::Yolo) return identity;
   if (version == 1) {
     identity["the first input's place in the output folder"] = asText(inputs_.relative(0));
   } else {

@@ -1,20 +1,53 @@
 #include "toolkit/batch/task.hpp"
 
+#include "engine/fail.hpp"
+#include "passes/catalog.hpp"
+#include "passes/common/model_cache.hpp"
+
 namespace fragsight::batch {
+namespace {
+
+/// A variant keeps its command's columns in their places, so that one program reads the files of both.
+std::vector<Column> columnsOf(const Pipeline& pipeline) {
+  const Spec& spec = pipeline.spec();
+  std::vector<Column> own = spec.schema.columns();
+  std::ranges::move(pipeline.namedColumns(), std::back_inserter(own));
+  if (spec.variantOf.empty()) return own;
+  std::vector<Column> columns = specNamed(spec.variantOf).schema.columns();
+  for (Column& column : own) {
+    column.last = true;
+    if (std::ranges::count(columns, column.header, &Column::header) == 0) columns.push_back(column);
+  }
+  return columns;
+}
+
+}  // namespace
 
 Task::Task(const Settings& settings, Pipeline& pipeline)
-    : pipeline(pipeline), columns(schema().columns()), className(settings.className.value_or(pipeline.className())) {
+    : pipeline(pipeline), columns(columnsOf(pipeline)), classes(pipeline.classes()) {
   const Spec& spec = pipeline.spec();
+  if (settings.className && classes.size() > 1) {
+    fail(ErrorKind::Argument, "--class renames one class, and the run has {}; choose classes with --classes A,B",
+         classes.size());
+  }
+  if (settings.className) classes.front().name = *settings.className;
   if (pipeline.usesHistory()) sequence = Sequence::EachInput;
   if (settings.oneSequence || spec.history == Spec::History::Objects) sequence = Sequence::AllInputs;
-  std::ranges::move(pipeline.namedColumns(), std::back_inserter(columns));
+  std::error_code missing;
   if (spec.source) files = spec.source->files(pipeline.settings());
-  files.emplace_back(settings.model);
-  // Among them are a shipped model's name, and the places where an include was looked for in vain.
-  std::erase_if(files, [&](const std::filesystem::path& file) {
-    std::error_code missing;
-    return file == settings.model ? !is_regular_file(file, missing) : !exists(file, missing);
-  });
+  // Among them are the places where an include was looked for in vain.
+  std::erase_if(files, [&](const std::filesystem::path& file) { return !exists(file, missing); });
+  for (const std::string& model : settings.models) {
+    // A shipped model's name is no file.
+    if (const std::filesystem::path file = findModel(model); is_regular_file(file, missing)) files.push_back(file);
+  }
+}
+
+std::size_t Task::placeOfClass(int id) const {
+  const auto found = std::ranges::lower_bound(classes, id, {}, &ObjectClass::id);
+  if (found == classes.end() || found->id != id)
+    fail(ErrorKind::File, "an earlier result has the class {}, which this run lacks; start over without --resume", id);
+  return found - classes.begin();
 }
 
 }  // namespace fragsight::batch

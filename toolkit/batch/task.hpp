@@ -17,11 +17,13 @@ struct Task {
   Task(const Settings& settings, Pipeline& pipeline);
 
   [[nodiscard]] const Schema& schema() const { return pipeline.spec().schema; }
+  /// Its place among `classes`. Throws unless the pipeline reports that class.
+  [[nodiscard]] std::size_t placeOfClass(int id) const;
 
   Pipeline& pipeline;
   Sequence sequence = Sequence::None;
   std::vector<Column> columns;
-  std::string className;                     ///< COCO and YOLO call the objects so.
+  std::vector<ObjectClass> classes;          ///< COCO and YOLO call the objects so. They are in the order of their ids.
   std::vector<std::filesystem::path> files;  ///< The pipeline was made from these, so they are never overwritten.
 };
 

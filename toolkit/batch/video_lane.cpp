@@ -22,7 +22,7 @@ void LaneContext::fill(InputFrame& frame, const media::VideoPicture& picture) co
   frame.size = picture.size();
   frame.prepared = picture.planes ? task.pipeline.preparePlanes(*picture.planes, info)
                                   : task.pipeline.prepare(exclusiveFrame(picture.image, info));
-  if (settings.drawFolder) frame.picture = picture;
+  if (settings.keepsPictures()) frame.picture = picture;
 }
 
 InputFrame LaneContext::frameOf(std::size_t source) const {

@@ -69,6 +69,7 @@ Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task,
       labels_(labels),
       sources_(sourcesIn(settings.shard, inputs.size())),
       done_(sourcesDone(settings.shard, results.earlier(), inputs.size())),
+      cropping_(settings.cropsFolder.has_value()),
       toTerminal_(settings.output.empty() && isatty(STDOUT_FILENO) != 0),
       progress_(settings.resume),
       outputs_(kPixelsForThread * settings.threads),
@@ -90,7 +91,10 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
       field != spec_.schema.fields.end())
     textures = &std::get<TextureValues>(records.at(0)[field - spec_.schema.fields.begin()]);
   media::VideoPicture drawing;
-  const std::string trouble = troubleOf([&] { drawing = pictures_.make(frame, *result, *textures); });
+  const std::string trouble = troubleOf([&] {
+    if (cropping_) pictures_.crop(frame, linesOf(line, records, spec_.schema));
+    drawing = pictures_.make(frame, *result, *textures);
+  });
   frame.picture = {};
   if (!trouble.empty())
     return {std::move(frame), {{.source = line.source, .error = trouble, .time = line.time}}, {}, true};

@@ -42,6 +42,7 @@ class Writer {
   double sources_;  ///< These are the shard's, and the next those that are done.
   double done_;
   std::map<std::size_t, double> shares_;  ///< These are of the inputs under way.
+  bool cropping_;
   bool toTerminal_;
   Progress progress_;
   Channel<std::future<Output>> outputs_;

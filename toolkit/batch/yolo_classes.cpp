@@ -66,21 +66,39 @@ std::size_t indexOf(const ClassNames& names, const std::string& name) {
   return found - names.begin();
 }
 
-YoloClass placeIn(const ClassNames& names, const fs::path& list, const std::string& name, outputs::Ledger& ledger) {
-  std::size_t index = indexOf(names, name);
-  // If another word now stands where the class stood, the user has renamed it.
+/// Adds to `names` those that it lacks.
+std::vector<YoloClass> placeIn(ClassNames& names, const fs::path& list, std::span<const std::string> wanted,
+                               outputs::Ledger& ledger) {
   const ClassNames before = rememberedNames(list, ledger);
-  if (const std::size_t was = indexOf(before, name); index == names.size() &&
-                                                     was < std::min(before.size(), names.size()) &&
-                                                     indexOf(before, std::string(trimmed(names[was]))) == before.size())
-    index = was;
-  const std::string part = fmt::format("{} {}", index, lowerCased(name));
-  return {index, part, ledger.mentions(list, part)};
+  const std::size_t listed = names.size();
+  std::vector<YoloClass> places;
+  for (const std::string& name : wanted) {
+    std::size_t index = indexOf(names, name);
+    // If another word now stands where the class stood, the user has renamed it.
+    if (const std::size_t was = indexOf(before, name);
+        index == names.size() && was < std::min(before.size(), listed) &&
+        indexOf(before, std::string(trimmed(names[was]))) == before.size())
+      index = was;
+    if (index == names.size()) names.push_back(name);
+    const std::string part = fmt::format("{} {}", index, lowerCased(name));
+    places.push_back({index, part, ledger.mentions(list, part)});
+  }
+  return places;
+}
+
+void rememberNames(const fs::path& list, const ClassNames& names, std::span<const YoloClass> places,
+                   const outputs::Digest& digest, outputs::Ledger& ledger) {
+  const ClassNames before = rememberedNames(list, ledger);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool isOwn = std::ranges::count(places, i, &YoloClass::index) > 0;
+    const bool moved = i < before.size() && isOwn && before[i] != trimmed(names[i]);
+    // Each change is noted with other bytes, so that it comes last.
+    if (i >= before.size() || moved) ledger.settle(list, digest, fmt::format("class {} {}", i, trimmed(names[i])));
+  }
 }
 
 }  // namespace
 
-/// Without the empty lines at its end.
 std::vector<std::string> linesIn(const fs::path& file) {
   std::vector<std::string> lines;
   if (!fs::is_regular_file(file)) return lines;
@@ -93,37 +111,37 @@ std::vector<std::string> linesIn(const fs::path& file) {
   return lines;
 }
 
-YoloClass findClass(const fs::path& list, const std::string& name, outputs::OutputFiles& files) {
-  return placeIn(currentNames(list, files.ledger()), list, name, files.ledger());
+std::vector<YoloClass> findClasses(const fs::path& list, std::span<const std::string> wanted,
+                                   outputs::OutputFiles& files) {
+  ClassNames names = currentNames(list, files.ledger());
+  return placeIn(names, list, wanted, files.ledger());
 }
 
-YoloClass enterClass(const fs::path& list, const std::string& name, outputs::OutputFiles& files) {
+std::vector<YoloClass> enterClasses(const fs::path& list, std::span<const std::string> wanted,
+                                    outputs::OutputFiles& files) {
   outputs::Ledger& ledger = files.ledger();
   ClassNames names = currentNames(list, ledger);
-  YoloClass place = placeIn(names, list, name, ledger);
+  const std::size_t listed = names.size();
+  std::vector<YoloClass> places = placeIn(names, list, wanted, ledger);
   const bool missing = !fs::exists(list);
-  const bool isNew = place.index == names.size();
-  if (missing && names.empty()) ledger.forget(list);
-  if (missing && isNew && (!names.empty() || holdsLabels(list.parent_path()))) {
+  const bool grows = names.size() > listed;
+  if (missing && listed == 0) ledger.forget(list);
+  if (missing && grows && (listed > 0 || holdsLabels(list.parent_path()))) {
     say(fmt::format("{} is class {} in the new {}; see that this agrees with the data set's other labels and its YAML",
-                    name, place.index, list.string()));
+                    names[listed], listed, list.string()));
   }
-  if (isNew && !names.empty()) ledger.announce(list, outputs::Digest(name), place.part);
-  place.joins = ledger.mentions(list, place.part);
-  if (isNew) names.push_back(name);
+  bool renamed = false;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (places[i].index >= listed && listed > 0) ledger.announce(list, outputs::Digest(wanted[i]), places[i].part);
+    places[i].joins = ledger.mentions(list, places[i].part);
+    renamed = renamed || indexOf(names, wanted[i]) != places[i].index;
+  }
   std::string text;
-  for (const std::string& listed : names) text += listed + '\n';
-  if (isNew || missing) files.write(list, text, outputs::IfForeign::BackUp);
+  for (const std::string& name : names) text += name + '\n';
+  if (grows || missing) files.write(list, text, outputs::IfForeign::BackUp);
   // A class that the user has renamed is remembered under the name that runs know it by.
-  if (indexOf(names, name) != place.index) return place;
-  const ClassNames before = rememberedNames(list, ledger);
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::string part = fmt::format("class {} {}", i, trimmed(names[i]));
-    const bool moved = i < before.size() && i == place.index && before[i] != trimmed(names[i]);
-    // Each change is noted with other bytes, so that it comes last.
-    if (i >= before.size() || moved) ledger.settle(list, outputs::Digest(text), part);
-  }
-  return place;
+  if (!renamed) rememberNames(list, names, places, outputs::Digest(text), ledger);
+  return places;
 }
 
 }  // namespace fragsight::batch

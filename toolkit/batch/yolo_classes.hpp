@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "toolkit/outputs/output_files.hpp"
 
 namespace fragsight::batch {
@@ -14,9 +16,11 @@ struct YoloClass {
   bool joins = false;  ///< Whether a run added the class to others, so that nobody can have labelled it before.
 };
 
-/// The number that the class has in that classes.txt, or would get. Touches nothing.
-YoloClass findClass(const std::filesystem::path& list, const std::string& name, outputs::OutputFiles& files);
-/// The same, and the list then exists and holds the class. Requires the folder's lock.
-YoloClass enterClass(const std::filesystem::path& list, const std::string& name, outputs::OutputFiles& files);
+/// The numbers that the classes have in that classes.txt, or would get. Touches nothing.
+std::vector<YoloClass> findClasses(const std::filesystem::path& list, std::span<const std::string> wanted,
+                                   outputs::OutputFiles& files);
+/// The same, and the list then exists and holds them. Requires the folder's lock.
+std::vector<YoloClass> enterClasses(const std::filesystem::path& list, std::span<const std::string> wanted,
+                                    outputs::OutputFiles& files);
 
 }  // namespace fragsight::batch

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <ranges>
 #include <sstream>
 #include <unordered_map>
 
@@ -35,12 +36,15 @@ YoloLabels::YoloLabels(const Settings& settings, const Inputs& inputs, const Tas
         refuseSharedLabel(inputs.path(first), inputs.path(second));
       }) {
   if (settings.output.empty()) fail(ErrorKind::Argument, "--format yolo writes a file for each image; add -o FOLDER");
-  if (trimmed(task.className).empty() || task.className.find_first_of("\r\n") != std::string::npos)
-    fail(ErrorKind::Argument, "--class must be a name on one line");
+  for (const ObjectClass& one : task.classes) {
+    if (names_.emplace_back(trimmed(one.name)).empty() || one.name.find_first_of("\r\n") != std::string::npos)
+      fail(ErrorKind::Argument, "{} must be a name on one line", settings.className ? "--class" : "each class");
+  }
   requireDistinctNames();
+  classes_.resize(names_.size());
   if (!fs::exists(settings.output)) return;
   tree_.requireNotInput(classesFile());
-  class_ = findClass(classesFile(), std::string(trimmed(task.className)), files);
+  classes_ = findClasses(classesFile(), names_, files);
   for (std::size_t source = settings.shard.index; source < inputs.size(); source += settings.shard.count)
     tree_.requireNotInput(fileOf(source, 0));
 }
@@ -76,71 +80,84 @@ outputs::Descriptor YoloLabels::lockFolder() const {
 
 void YoloLabels::open() {
   const outputs::Descriptor lock = lockFolder();
-  class_ = enterClass(classesFile(), std::string(trimmed(task_.className)), files_);
+  classes_ = enterClasses(classesFile(), names_, files_);
 }
 
 bool YoloLabels::exist(std::size_t source, const Line& line) const {
   const fs::path file = fileOf(source, line.frame);
   // A run for another class may have made it anew, after it was deleted.
-  return isTaken(file) && (files_.ledger().mentions(file, class_.part) || files_.isForeign(file));
+  return isTaken(file) && (files_.ledger().mentions(file, classes_[0].part) || files_.isForeign(file));
 }
 
-std::string YoloLabels::rowsOf(std::span<const Line> lines) const {
-  std::string rows;
+std::map<std::size_t, YoloLabels::Rows> YoloLabels::rowsOf(std::span<const Line> lines) const {
+  std::map<std::size_t, Rows> rows{{classes_[0].index, {classes_.data()}}};
   for (const Line& line : lines) {
     const cv::Size2d size = line.size;
-    for (const auto& [box, score, id] : boxesInFrame(line, task_.schema())) {
-      rows += fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}", class_.index, (box.x + box.width / 2) / size.width,
+    for (const ScoredBox& found : boxesInFrame(line, task_.schema())) {
+      const cv::Rect2d& box = found.box;
+      const YoloClass& own = classes_[task_.placeOfClass(found.classId)];
+      std::string& text = rows.try_emplace(own.index, Rows{&own}).first->second.now;
+      text += fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}", own.index, (box.x + box.width / 2) / size.width,
                           (box.y + box.height / 2) / size.height, box.width / size.width, box.height / size.height);
-      rows += settings_.yoloScores ? fmt::format(" {}\n", score) : "\n";
+      const Numbers points = labelledKeypoints(found.keypoints, line.size);
+      for (std::size_t i = 0; i < points.size(); i += 3)
+        text += fmt::format(" {:.6f} {:.6f} {}", points[i] / size.width, points[i + 1] / size.height, points[i + 2]);
+      text += settings_.yoloScores ? fmt::format(" {}\n", found.score) : "\n";
     }
   }
   return rows;
 }
 
-bool YoloLabels::mayChange(const fs::path& file, const std::string& ownRows) const {
+bool YoloLabels::mayChange(const fs::path& file, const Rows& rows) const {
   outputs::Ledger& ledger = files_.ledger();
   if (!fs::is_regular_file(fs::symlink_status(file))) return false;
   const bool ours = !files_.isForeign(file);
-  if (ledger.has(file, outputs::Digest(ownRows), class_.part)) return ours || class_.joins;
-  if (ledger.mentions(file, class_.part)) return false;
+  if (ledger.has(file, outputs::Digest(rows.before), rows.of->part)) return ours || rows.of->joins;
+  if (ledger.mentions(file, rows.of->part)) return false;
   // Starting over in a folder of version 1 has always replaced its labels.
   if (tree_.madeByVersion1() && !settings_.resume) return true;
-  return ownRows.empty() && (ours || class_.joins);
+  return rows.before.empty() && (ours || rows.of->joins);
 }
 
 void YoloLabels::write(std::size_t source, std::span<const Line> lines) {
   if (lines.empty() || !lines.front().error.empty()) return;
   const fs::path file = fileOf(source, lines.front().frame);
-  const std::string rows = rowsOf(lines);
+  std::map<std::size_t, Rows> rows = rowsOf(lines);
   tree_.requireNotInput(file);
   makeFolder(file.parent_path());
   const outputs::Descriptor lock = lockFolder();
   // The rows of other classes keep their places before and after these.
   std::string before;
-  std::string ownRows;
   std::string after;
+  std::string* others = &before;
   for (const std::string& row : linesIn(file)) {
     double index = -1;
-    const bool own = (std::istringstream(row) >> index) && index == static_cast<double>(class_.index);
-    std::string& others = ownRows.empty() ? before : after;
-    (own ? ownRows : others) += row + '\n';
+    const auto own = (std::istringstream(row) >> index)
+                         ? std::ranges::find(classes_, index, [](const YoloClass& one) { return 1.0 * one.index; })
+                         : classes_.end();
+    if (own != classes_.end()) others = &after;
+    (own != classes_.end() ? rows.try_emplace(own->index, Rows{&*own}).first->second.before : *others) += row + '\n';
   }
-  if (isTaken(file)) {
-    const bool same = ownRows == rows && fs::is_regular_file(file);
-    if (!mayChange(file, ownRows)) {
-      if (!same) files_.leave(file);
-      return;
+  const auto each = std::views::values(rows);
+  outputs::Ledger& ledger = files_.ledger();
+  const bool taken = isTaken(file);
+  const bool same =
+      fs::is_regular_file(file) && std::ranges::all_of(each, [](const Rows& one) { return one.before == one.now; });
+  if (taken && !std::ranges::all_of(each, [&](const Rows& one) { return mayChange(file, one); })) {
+    if (!same) files_.leave(file);
+    return;
+  }
+  if (!taken) ledger.forget(file);
+  if (!same) {
+    for (const auto& [of, was, now] : each) {
+      // After a kill at any point, the rows that are there must not count as a correction.
+      if (taken) ledger.announce(file, outputs::Digest(was), of->part);
+      ledger.announce(file, outputs::Digest(now), of->part);
+      before += now;
     }
-    if (same) return files_.ledger().settle(file, outputs::Digest(rows), class_.part);
-  } else {
-    files_.ledger().forget(file);
+    files_.write(file, before + after, outputs::IfForeign::BackUp);
   }
-  // After a kill at any point, the rows that are there must not count as a correction.
-  if (isTaken(file)) files_.ledger().announce(file, outputs::Digest(ownRows), class_.part);
-  files_.ledger().announce(file, outputs::Digest(rows), class_.part);
-  files_.write(file, before + rows + after, outputs::IfForeign::BackUp);
-  files_.ledger().settle(file, outputs::Digest(rows), class_.part);
+  for (const Rows& one : each) ledger.settle(file, outputs::Digest(one.now), one.of->part);
 }
 
 }  // namespace fragsight::batch

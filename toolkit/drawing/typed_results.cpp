@@ -16,6 +16,7 @@ void drawAs(std::string_view pipeline, std::span<const Item> items, cv::Mat& pic
 }  // namespace
 
 void draw(cv::Mat& picture, std::span<const Detection> detections) { drawAs("detect", detections, picture); }
+void draw(cv::Mat& picture, std::span<const DetectedObject> objects) { drawAs("pose", objects, picture); }
 void draw(cv::Mat& picture, std::span<const Face> faces) { drawAs("faces", faces, picture); }
 void draw(cv::Mat& picture, std::span<const Limb> limbs) { drawAs("limbs", limbs, picture); }
 void draw(cv::Mat& picture, std::span<const Track> tracks) { drawAs("track", tracks, picture); }

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "engine/fail.hpp"
+#include "toolkit/evaluation/class_names.hpp"
+#include "toolkit/evaluation/coco_scores.hpp"
 #include "toolkit/evaluation/matching.hpp"
 #include "toolkit/labels/pairing.hpp"
 #include "toolkit/labels/reporting.hpp"
@@ -34,22 +36,23 @@ std::optional<DetectionTrial> trialOf(const ImageLabels& image, const ImageDetec
   return DetectionTrial{{placed.begin(), placed.end()}, result.detections};
 }
 
-/// Returns how many objects count as missed.
-int reportUnseen(std::span<const ImageLabels* const> images, const EvaluationOptions& options) {
-  if (images.empty()) return 0;
+/// Returns the objects that count as missed.
+std::vector<LabelledBox> reportUnseen(std::span<const ImageLabels* const> images, const EvaluationOptions& options) {
+  if (images.empty()) return {};
   std::vector<std::string> names;
-  std::size_t objects = 0;
+  std::vector<LabelledBox> objects;
   for (const ImageLabels* image : images) {
     names.push_back(image->name);
-    objects += std::ranges::count_if(
-        image->labels, [](const Label& label) { return label.role == BoxRole::Object && label.problem.empty(); });
+    std::ranges::copy_if(image->labels, std::back_inserter(objects),
+                         [](const Label& label) { return label.role == BoxRole::Object && label.problem.empty(); });
   }
-  const std::string fate = options.subset
-                               ? "left out"
-                               : fmt::format("{} counted as missed, unless you add --subset", counted(objects, "box"));
+  const std::string fate =
+      options.subset ? "left out"
+                     : fmt::format("{} counted as missed, unless you add --subset", counted(objects.size(), "box"));
   options.report(
       fmt::format("no result for {} ({}): {}", counted(names.size(), "labelled image"), listSome(names), fate));
-  return options.subset ? 0 : static_cast<int>(objects);
+  if (options.subset) objects.clear();
+  return objects;
 }
 
 void adviseOnThreshold(const DetectionCurve& curve, const Reporter& report) {
@@ -98,14 +101,19 @@ Evaluation score(const labels::Truth& truth, std::span<const ImageDetections> re
     options.report(fmt::format("no labels for {} ({}): {}", counted(unlisted.size(), "result"), listSome(unlisted),
                                background ? "taken to show no object, unless you add --unlisted skip" : "left out"));
   }
-  DetectionCurve curve(trials, options.rule, reportUnseen(pairing.unpaired, options));
+  const std::vector<LabelledBox> missed = reportUnseen(pairing.unpaired, options);
+  DetectionCurve curve(trials, options.rule, static_cast<int>(missed.size()));
   if (trials.empty() || curve.objects() == 0) {
     const bool boxed = std::ranges::any_of(trials, [](const DetectionTrial& trial) { return !trial.truth.empty(); });
     fail(ErrorKind::File, "the images scored have no box to be found{}",
          boxed ? "; each is marked iscrowd, ignore or difficult" : "");
   }
   adviseOnThreshold(curve, options.report);
-  return {std::move(curve), static_cast<int>(pairing.unpaired.size()), static_cast<int>(unlisted.size()), failed};
+  std::map<std::string, CocoScores> classes = cocoScoresOf(trials, options.rule, missed);
+  const CocoScores mean = meanOf(classes);
+  classes.erase("");
+  return {std::move(curve),  static_cast<int>(pairing.unpaired.size()), static_cast<int>(unlisted.size()), failed, mean,
+          std::move(classes)};
 }
 
 }  // namespace
@@ -117,7 +125,12 @@ Evaluation evaluate(const GroundTruth& truth, std::span<const ImageDetections> r
                     const EvaluationOptions& options) {
   evaluation::checkRule(options.rule);
   if (results.empty()) fail(ErrorKind::Argument, "there are no results to score");
-  return evaluation::score(parsedLabelsOf(truth), results, labels::withCallbacks(options));
+  const EvaluationOptions whole = labels::withCallbacks(options);
+  if (!options.rule.byClass) return evaluation::score(parsedLabelsOf(truth), results, whole);
+  labels::Truth labels = parsedLabelsOf(truth);
+  std::vector matched(results.begin(), results.end());
+  evaluation::matchClasses(labels, matched, whole.report);
+  return evaluation::score(labels, matched, whole);
 }
 
 }  // namespace fragsight

@@ -22,7 +22,9 @@ ImageDetections resultFrom(const json& record) {
   }
   for (const json& detection : record.at("detections").get_ref<const json::array_t&>()) {
     const std::array<double, 4> box = detection.at("box");
-    result.detections.push_back({{box[0], box[1], box[2], box[3]}, detection.at("score")});
+    result.detections.push_back(
+        {{box[0], box[1], box[2], box[3]}, detection.at("score"), detection.value("class", "")});
+    if (detection.contains("class_id")) result.detections.back().classId = detection["class_id"].get<int>();
   }
   return result;
 }
@@ -63,6 +65,12 @@ std::string toJson(const Evaluation& scores) {
   const auto figure = [](double value, bool exists = true, int decimals = 4) {
     return exists ? fmt::format("{:.{}f}", value, decimals) : "null";
   };
+  std::string classes;
+  for (const auto& [name, own] : scores.classes) {
+    classes += fmt::format(R"({}{}:{{"ap":{},"ap50":{},"ap75":{},"objects":{}}})", classes.empty() ? "" : ",",
+                           json(name).dump(-1, ' ', false, json::error_handler_t::replace), figure(own.ap),
+                           figure(own.ap50), figure(own.ap75), own.objects);
+  }
   const bool suggested = suggestion.has_value();
   const std::vector<std::pair<const char*, std::string>> fields{
       {"ap", figure(curve.averagePrecision())},
@@ -78,7 +86,11 @@ std::string toJson(const Evaluation& scores) {
       {"images", std::to_string(curve.images())},
       {"images_without_result", std::to_string(scores.imagesWithoutResult)},
       {"images_without_truth", std::to_string(scores.imagesWithoutTruth)},
-      {"images_failed", std::to_string(scores.imagesFailed)}};
+      {"images_failed", std::to_string(scores.imagesFailed)},
+      {"map", figure(scores.coco.ap)},
+      {"map50", figure(scores.coco.ap50)},
+      {"map75", figure(scores.coco.ap75)},
+      {"classes", fmt::format("{{{}}}", classes)}};
   std::string line;
   for (const auto& [name, value] : fields) line += fmt::format(R"({}"{}":{})", line.empty() ? '{' : ',', name, value);
   return line + '}';

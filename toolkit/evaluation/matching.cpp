@@ -9,7 +9,13 @@
 namespace fragsight::evaluation {
 namespace {
 
-/// Not cv::Rect's own, whose order of operations can put an exact half on the other side of the limit.
+bool excuses(BoxRole role, const cv::Rect2d& label, const cv::Rect2d& box, const MatchRule& rule) {
+  if (role == BoxRole::Crowd) return intersection(box, label) >= rule.minIou * box.area();
+  return role == BoxRole::Ignored && intersectionOverUnion(box, label) >= rule.minIou;
+}
+
+}  // namespace
+
 double intersection(const cv::Rect2d& left, const cv::Rect2d& right) {
   const double width = std::min(left.br().x, right.br().x) - std::max(left.x, right.x);
   const double height = std::min(left.br().y, right.br().y) - std::max(left.y, right.y);
@@ -21,13 +27,6 @@ cv::Rect2d reshaped(const cv::Rect2d& box, const MatchRule& rule) {
   const double width = *rule.aspect * box.height;
   return {box.x + (box.width - width) / 2, box.y, width, box.height};
 }
-
-bool excuses(BoxRole role, const cv::Rect2d& label, const cv::Rect2d& box, const MatchRule& rule) {
-  if (role == BoxRole::Crowd) return intersection(box, label) >= rule.minIou * box.area();
-  return role == BoxRole::Ignored && intersectionOverUnion(box, label) >= rule.minIou;
-}
-
-}  // namespace
 
 double intersectionOverUnion(const cv::Rect2d& left, const cv::Rect2d& right) {
   const double shared = intersection(left, right);
@@ -59,6 +58,7 @@ std::vector<MatchedDetection> match(const DetectionTrial& trial, const MatchRule
     double bestOverlap = rule.minIou;
     bool excused = false;
     tree.forEachTouching(box, [&](std::size_t i) {
+      if (rule.byClass && trial.truth[i].className != detection.className) return;
       excused = excused || excuses(trial.truth[i].role, truth[i], box, rule);
       if (trial.truth[i].role != BoxRole::Object || taken[i]) return;
       const double overlap = intersectionOverUnion(box, truth[i]);

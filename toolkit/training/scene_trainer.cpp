@@ -6,9 +6,13 @@
 
 #include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/model_file.hpp"
 #include "passes/common/parallel.hpp"
 #include "passes/common/text.hpp"
+#include "passes/core/frame.hpp"
+#include "passes/nn/metadata.hpp"
 #include "passes/scenes/describer.hpp"
+#include "passes/scenes/embedder.hpp"
 #include "passes/scenes/word_vectors.hpp"
 #include "passes/words/k_means.hpp"
 #include "toolkit/labels/reporting.hpp"
@@ -43,12 +47,54 @@ struct LabelledScenes {
     }
   }
 
-  [[nodiscard]] cv::Mat read(int index) const { return images[index].read(); }
+  /// Reads some in parallel, and gives what `keep` makes of each.
+  [[nodiscard]] std::vector<cv::Mat> read(int first, int end, cv::Mat (*keep)(const cv::Mat&)) const {
+    std::vector<cv::Mat> kept(end - first);
+    std::vector<std::exception_ptr> failures(end - first);
+    inParallel(kept.size(), [&](int i) {
+      try {
+        kept[i] = keep(images[first + i].read());
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+    return kept;
+  }
 
   std::vector<std::string> categories;
   std::vector<LazyImage> images;
   std::vector<int> labels;  ///< Each image's category.
 };
+
+/// It is empty for visual words.
+std::optional<SceneEmbedding> embeddingFor(const SceneTrainingOptions& options) {
+  if (!options.features) {
+    if (options.tensor.empty() && !options.pixels && !options.order && !options.inputSize) return std::nullopt;
+    fail(ErrorKind::Argument, "--tensor, --pixels, --order and --input-size need --features");
+  }
+  const NetworkModel& network = *options.features;
+  if (options.preset == TrainingPreset::Paper || options.cuda == Cuda::On)
+    fail(ErrorKind::Argument, "--preset paper and --cuda on are for visual words; leave them out with --features");
+  // The weights of the SVM take up to 17 MB more.
+  constexpr std::size_t kMaxMegabytes = kMaxModelMegabytes - 20;
+  if (network.toBytes().size() > kMaxMegabytes * 1'000'000)
+    fail(ErrorKind::Model, "a model can hold a network of up to {} MB; take a smaller one", kMaxMegabytes);
+  const std::optional<cv::Size> size = options.inputSize ? options.inputSize : nn::statedSizeOf(network);
+  if (!size)
+    fail(ErrorKind::Model, "the network takes any size; give the one it was trained on, as in --input-size 224");
+  const bool unit = network.metadata().contains("task");
+  SceneEmbedding embedding(network, options.tensor,
+                           options.pixels.value_or(unit ? PixelRange::Unit : PixelRange::ImageNet),
+                           options.order.value_or(ColourOrder::Rgb), *size);
+  options.report(fmt::format("the embedding is the tensor '{}', of {} values", embedding.tensor(), embedding.length));
+  if (!options.pixels && !unit)
+    options.report(
+        "the file does not say how its pixels are normalised; ImageNet's way is taken, unless you give --pixels");
+  return embedding;
+}
 
 /// Reports only at every tenth of the way.
 void reportProgress(const SceneTrainingOptions& options, const std::string& what, int before, int done, int all) {
@@ -82,6 +128,8 @@ class SceneTrainer::Impl {
   };
 
   void describeAll();
+  void embedAll();
+  void fitWords(Fit& fit, const std::vector<int>& images, const std::string& stage);
   Fit fit(const std::vector<int>& images, const std::string& stage);
   cv::Mat learnCodebook(const std::vector<int>& images, int scale, cv::RNG& random);
 
@@ -90,6 +138,8 @@ class SceneTrainer::Impl {
   SceneSettings options_;
   std::unique_ptr<WordSearch> search_;
   cv::Mat descriptors_;
+  std::optional<SceneEmbedding> embedding_;
+  std::vector<WordVector> embedded_;
 };
 
 SceneTrainer::Impl::Impl(const Context& context, std::span<const SceneCategory> categories,
@@ -98,8 +148,32 @@ SceneTrainer::Impl::Impl(const Context& context, std::span<const SceneCategory> 
   check(categories);
   requireRange("--cost", options_.cost, 1e-6, 1e6);
   const engine::Device::Scope scope(deviceOf(context));
+  embedding_ = embeddingFor(options_);
+  if (embedding_) {
+    embedAll();
+    return;
+  }
   search_ = makeWordSearch(deviceOf(context), {options_.cuda});
   describeAll();
+}
+
+void SceneTrainer::Impl::embedAll() {
+  engine::Workspace workspace(context_, {.executor = options_.executor});
+  SceneEmbedder embedder(workspace, *embedding_);
+  const auto count = static_cast<int>(scenes_.labels.size());
+  // Whole photographs are large, so only as many are read as there are threads.
+  const int together = std::clamp(cv::getNumThreads(), 1, 16);
+  for (int first = 0; first < count; first += together) {
+    const int end = std::min(first + together, count);
+    for (const cv::Mat& image : scenes_.read(first, end, [](const cv::Mat& whole) { return whole; })) {
+      checkImage(image);
+      embedder.submit(exclusiveFrame(image));
+    }
+    while (std::ssize(embedded_) < (end == count ? end : end - SceneEmbedder::kDepth))
+      embedded_.push_back(embedder.collect());
+    options_.checkpoint();
+    reportProgress(options_, "described", first, end, count);
+  }
 }
 
 void SceneTrainer::Impl::describeAll() {
@@ -109,18 +183,7 @@ void SceneTrainer::Impl::describeAll() {
   descriptors_.create(static_cast<int>(scenes_.labels.size()), kDescriptorBytes, CV_8U);
   for (int first = 0; first < descriptors_.rows; first += SceneDescriber::kBatch) {
     const int end = std::min(first + SceneDescriber::kBatch, descriptors_.rows);
-    std::vector<cv::Mat> squares(end - first);
-    std::vector<std::exception_ptr> failures(end - first);
-    inParallel(squares.size(), [&](int i) {
-      try {
-        squares[i] = sceneSquareOf(scenes_.read(first + i));
-      } catch (...) {
-        failures[i] = std::current_exception();
-      }
-    });
-    for (const std::exception_ptr& failure : failures) {
-      if (failure) std::rethrow_exception(failure);
-    }
+    const std::vector<cv::Mat> squares = scenes_.read(first, end, sceneSquareOf);
     const cv::Mat batch = describer->describe(squares);
     inParallel(squares.size(), [&](int i) { batch.row(i).copyTo(descriptors_.row(first + i)); });
     options_.checkpoint();
@@ -151,9 +214,8 @@ cv::Mat SceneTrainer::Impl::learnCodebook(const std::vector<int>& images, int sc
       .centres;
 }
 
-SceneTrainer::Impl::Fit SceneTrainer::Impl::fit(const std::vector<int>& images, const std::string& stage) {
+void SceneTrainer::Impl::fitWords(Fit& fit, const std::vector<int>& images, const std::string& stage) {
   const engine::Device::Scope scope(deviceOf(context_));
-  Fit fit{{scenes_.categories, options_.features, {}, {}, {}}, {}};
   SceneParameters& parameters = fit.parameters;
   const auto categories = static_cast<int>(scenes_.categories.size());
   cv::RNG random(options_.seed);
@@ -172,15 +234,21 @@ SceneTrainer::Impl::Fit SceneTrainer::Impl::fit(const std::vector<int>& images, 
     std::ranges::move(counter.count({end - first, descriptors_.rowRange(first, end)}), std::back_inserter(fit.vectors));
     if (stage.empty()) reportProgress(options_, "counted", first, end, descriptors_.rows);
   }
+}
 
+SceneTrainer::Impl::Fit SceneTrainer::Impl::fit(const std::vector<int>& images, const std::string& stage) {
+  Fit fit{{scenes_.categories, options_.features, {}, {}, {}, embedding_}, embedded_};
+  SceneParameters& parameters = fit.parameters;
+  if (!embedding_) fitWords(fit, images, stage);
+  options_.checkpoint();
   options_.report(stage + "fitting the SVM");
   std::vector<training::LabelledVector> samples(images.size());
   std::ranges::transform(images, samples.begin(), [&](int image) {
     return training::LabelledVector{fit.vectors[image], scenes_.labels[image]};
   });
-  const int length = wordVectorLength(parameters.features, parameters.words);
+  const auto categories = static_cast<int>(scenes_.categories.size());
   for (const training::LinearClassifier& one :
-       training::fitOneAgainstRest(samples, categories, length, options_.cost, options_.seed)) {
+       training::fitOneAgainstRest(samples, categories, parameters.length(), options_.cost, options_.seed)) {
     parameters.weights.push_back(cv::Mat(one.weights).reshape(1, 1));
     parameters.bias.push_back(one.bias);
   }

@@ -78,6 +78,16 @@ class HasThreshold(SpecPipeline):
         vars(self)["threshold"] = threshold
 
 
+class TakesBoxes(SpecPipeline, Generic[Item]):
+    def in_boxes(self, image: ImageLike, boxes: ArrayLike) -> list[Item]:
+        """A result for each (x, y, width, height), in the place of those that the pipeline would find itself."""
+        rows = np.asarray(boxes, np.float32)
+        if rows.size > 0 and (rows.ndim != 2 or rows.shape[1] != 4):
+            raise ArgumentError(f"the boxes have shape {rows.shape}; give a row of (x, y, width, height) for each")
+        found: list[Item] = self._native.run_in_boxes(image, rows.reshape(-1, 4).tolist())
+        return found
+
+
 class HasHistory(SpecPipeline):
     def reset(self) -> None:
         """Makes the next frame a first one, as a change of size does. Call it between one video and the next."""

@@ -10,12 +10,13 @@ from typing import Any, Literal, NamedTuple
 from numpy import float32, float64
 from numpy.typing import NDArray
 
-from ._capabilities import CatalogPipeline, FollowsObjects, HasHistory, HasSource, HasThreshold, Queued
+from ._capabilities import CatalogPipeline, FollowsObjects, HasHistory, HasSource, HasThreshold, Queued, TakesBoxes
 from ._images import ImageLike
 from ._models import AnyPath, FaceModel, HogModel, NetworkModel, SceneModel
 from ._results import Box
 
 __all__ = [
+    "DetectedObject",
     "Detection",
     "Detector",
     "Face",
@@ -23,7 +24,12 @@ __all__ = [
     "ImageNetwork",
     "Limb",
     "LimbFinder",
+    "NetworkFaceDetector",
+    "NetworkPeopleDetector",
+    "ObjectDetector",
     "PeopleDetector",
+    "Pose",
+    "PoseEstimator",
     "Scene",
     "SceneClassifier",
     "ShaderPipeline",
@@ -96,6 +102,32 @@ class Scene(NamedTuple):
 
     label: str
     scores: dict[str, float]
+
+
+class DetectedObject(NamedTuple):
+    """An object of one of the model's classes, with a score from 0 to 1.
+
+    A face's `landmarks` (5x2) are its right eye, left eye and nose, and the right and left corners of its mouth.
+    """
+
+    box: Box
+    score: float
+    class_name: str
+    class_id: int
+    landmarks: NDArray[float32] | None
+
+
+class Pose(NamedTuple):
+    """A person, with the box and score that the detector gave.
+
+    `keypoints` (17x3) has an x, a y and a score from 0 to 1 for each, in COCO's order.
+    """
+
+    box: Box
+    score: float
+    class_name: str
+    class_id: int
+    keypoints: NDArray[float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,7 +296,7 @@ class Detector(HasThreshold, Queued[list[Detection]]):
     scale_step: The ratio between pyramid levels; by default the model's.
     padding: How far windows reach past the image; by default the object can touch every edge.
     suppress: Do non-maximum suppression; without it, every window at or above the threshold is reported.
-    overlap: The most that two boxes may share, as a part of the smaller.
+    overlap: The most that two boxes may share, as a part of the smaller; with a network, of their union.
     max_detections: Report only this many of the best in each frame.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
@@ -369,6 +401,122 @@ class ImageNetwork(Queued[dict[str, NDArray[Any]]]):
 
 
 @dataclass(frozen=True, eq=False)
+class ObjectDetector(HasThreshold, Queued[list[DetectedObject]]):
+    """Find objects with a network.
+
+    The model is YOLOX, one of Ultralytics' exports, or YuNet. Results come best first.
+
+    model: As `NetworkModel.load(path)` gives it.
+    threshold: The lowest score to report, from 0 to 1; by default the model's.
+    overlap: The most intersection over union of two boxes of one class.
+    max_detections: Report only this many of the best in each frame.
+    classes: Report only these classes, by name or number.
+    min_size: The smallest box's height in pixels.
+    max_size: The largest box's height in pixels.
+    tile: Also search overlapping squares of this many pixels, to find small objects.
+    layout: How the output holds its boxes, if the file does not show it.
+    names: The names of all the model's classes, if the file lacks them.
+    pixels: The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's.
+    order: The order of the colours that the model was trained on.
+    input_size: Pictures are fitted into this; by default the model's size.
+    precision: Of the weights, and of the tensors between convolutions.
+    batch: The most frames, tiles or crops that run together; by default what suits the device.
+    executor: How passes are run; by default the fastest way.
+    time_passes: Measure each pass's time.
+    frames_in_flight: How many frames may be submitted before one is collected.
+
+    The other options are those of every pipeline: see `Pipeline`.
+    """
+
+    model: NetworkModel
+    _: KW_ONLY
+    threshold: float | None = None
+    overlap: float | None = None
+    max_detections: int | None = None
+    classes: Sequence[str] = ()
+    min_size: float | None = None
+    max_size: float | None = None
+    tile: int | None = None
+    layout: Literal["auto", "yolox", "yolox-decoded", "yolov5", "yolov8", "yunet"] = "auto"
+    names: Sequence[str] = ()
+    pixels: Literal["unit", "bytes", "signed", "imagenet"] | None = None
+    order: Literal["rgb", "bgr"] | None = None
+    input_size: tuple[int, int] | None = None
+    precision: Literal["fp16", "fp32"] = "fp16"
+    batch: int | None = None
+    executor: Literal["auto", "fragment", "compute"] = "auto"
+    time_passes: bool = False
+    frames_in_flight: int = 64
+
+    _spec = "detect-network"
+
+    def detect(self, image: ImageLike) -> list[DetectedObject]:
+        """The same as calling the pipeline."""
+        return self(image)
+
+
+@dataclass(frozen=True, eq=False)
+class PoseEstimator(TakesBoxes[Pose], HasThreshold, Queued[list[Pose]]):
+    """Find people and the keypoints of their bodies.
+
+    The model is MoveNet, which looks at each person that `detector` finds, or an Ultralytics pose export. The
+    options from `threshold` to `input_size` are for whichever finds the people.
+
+    model: As `NetworkModel.load(path)` gives it.
+    detector: The model that finds the people for MoveNet, of any kind that `people` takes; by default its HOG
+    model.
+    whole_picture: Take each picture for one person, with no detector.
+    threshold: The lowest score of a person to report; by default the detector's.
+    overlap: The most intersection over union of two boxes of one class.
+    max_detections: Report only this many of the best in each frame.
+    classes: Report only these classes, by name or number.
+    min_size: The smallest box's height in pixels.
+    max_size: The largest box's height in pixels.
+    tile: Also search overlapping squares of this many pixels, to find small objects.
+    layout: How the output holds its boxes, if the file does not show it.
+    names: The names of all the model's classes, if the file lacks them.
+    pixels: The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's.
+    order: The order of the colours that the model was trained on.
+    input_size: Pictures are fitted into this; by default the model's size.
+    precision: Of the weights, and of the tensors between convolutions.
+    batch: The most frames, tiles or crops that run together; by default what suits the device.
+    executor: How passes are run; by default the fastest way.
+    time_passes: Measure each pass's time.
+    frames_in_flight: How many frames may be submitted before one is collected.
+
+    The other options are those of every pipeline: see `Pipeline`.
+    """
+
+    model: NetworkModel
+    _: KW_ONLY
+    detector: HogModel | NetworkModel | None = None
+    whole_picture: bool = False
+    threshold: float | None = None
+    overlap: float | None = None
+    max_detections: int | None = None
+    classes: Sequence[str] = ()
+    min_size: float | None = None
+    max_size: float | None = None
+    tile: int | None = None
+    layout: Literal["auto", "yolox", "yolox-decoded", "yolov5", "yolov8", "yunet"] = "auto"
+    names: Sequence[str] = ()
+    pixels: Literal["unit", "bytes", "signed", "imagenet"] | None = None
+    order: Literal["rgb", "bgr"] | None = None
+    input_size: tuple[int, int] | None = None
+    precision: Literal["fp16", "fp32"] = "fp16"
+    batch: int | None = None
+    executor: Literal["auto", "fragment", "compute"] = "auto"
+    time_passes: bool = False
+    frames_in_flight: int = 64
+
+    _spec = "pose"
+
+    def estimate(self, image: ImageLike) -> list[Pose]:
+        """The same as calling the pipeline."""
+        return self(image)
+
+
+@dataclass(frozen=True, eq=False)
 class PeopleDetector(Detector):
     """Find pedestrians.
 
@@ -381,7 +529,7 @@ class PeopleDetector(Detector):
     scale_step: The ratio between pyramid levels; by default the model's.
     padding: How far windows reach past the image; by default the object can touch every edge.
     suppress: Do non-maximum suppression; without it, every window at or above the threshold is reported.
-    overlap: The most that two boxes may share, as a part of the smaller.
+    overlap: The most that two boxes may share, as a part of the smaller; with a network, of their union.
     max_detections: Report only this many of the best in each frame.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
@@ -405,3 +553,105 @@ class PeopleDetector(Detector):
     frames_in_flight: int = 3
 
     _spec = "people"
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkPeopleDetector(ObjectDetector):
+    """Find people with a network.
+
+    The model is YOLOX, one of Ultralytics' exports, or YuNet. Results come best first.
+
+    model: As `NetworkModel.load(path)` gives it.
+    threshold: The lowest score to report, from 0 to 1; by default the model's.
+    overlap: The most intersection over union of two boxes of one class.
+    max_detections: Report only this many of the best in each frame.
+    classes: Report only these classes, by name or number.
+    min_size: The smallest box's height in pixels.
+    max_size: The largest box's height in pixels.
+    tile: Also search overlapping squares of this many pixels, to find small objects.
+    layout: How the output holds its boxes, if the file does not show it.
+    names: The names of all the model's classes, if the file lacks them.
+    pixels: The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's.
+    order: The order of the colours that the model was trained on.
+    input_size: Pictures are fitted into this; by default the model's size.
+    precision: Of the weights, and of the tensors between convolutions.
+    batch: The most frames, tiles or crops that run together; by default what suits the device.
+    executor: How passes are run; by default the fastest way.
+    time_passes: Measure each pass's time.
+    frames_in_flight: How many frames may be submitted before one is collected.
+
+    The other options are those of every pipeline: see `Pipeline`.
+    """
+
+    model: NetworkModel
+    _: KW_ONLY
+    threshold: float | None = None
+    overlap: float | None = None
+    max_detections: int | None = None
+    classes: Sequence[str] = ()
+    min_size: float | None = None
+    max_size: float | None = None
+    tile: int | None = None
+    layout: Literal["auto", "yolox", "yolox-decoded", "yolov5", "yolov8", "yunet"] = "auto"
+    names: Sequence[str] = ()
+    pixels: Literal["unit", "bytes", "signed", "imagenet"] | None = None
+    order: Literal["rgb", "bgr"] | None = None
+    input_size: tuple[int, int] | None = None
+    precision: Literal["fp16", "fp32"] = "fp16"
+    batch: int | None = None
+    executor: Literal["auto", "fragment", "compute"] = "auto"
+    time_passes: bool = False
+    frames_in_flight: int = 64
+
+    _spec = "people-network"
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkFaceDetector(ObjectDetector):
+    """Find faces and their landmarks with a network.
+
+    The model is YOLOX, one of Ultralytics' exports, or YuNet. Results come best first.
+
+    model: As `NetworkModel.load(path)` gives it.
+    threshold: The lowest score to report, from 0 to 1; by default the model's.
+    overlap: The most intersection over union of two boxes of one class.
+    max_detections: Report only this many of the best in each frame.
+    classes: Report only these classes, by name or number.
+    min_size: The smallest box's height in pixels.
+    max_size: The largest box's height in pixels.
+    tile: Also search overlapping squares of this many pixels, to find small objects.
+    layout: How the output holds its boxes, if the file does not show it.
+    names: The names of all the model's classes, if the file lacks them.
+    pixels: The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's.
+    order: The order of the colours that the model was trained on.
+    input_size: Pictures are fitted into this; by default the model's size.
+    precision: Of the weights, and of the tensors between convolutions.
+    batch: The most frames, tiles or crops that run together; by default what suits the device.
+    executor: How passes are run; by default the fastest way.
+    time_passes: Measure each pass's time.
+    frames_in_flight: How many frames may be submitted before one is collected.
+
+    The other options are those of every pipeline: see `Pipeline`.
+    """
+
+    model: NetworkModel
+    _: KW_ONLY
+    threshold: float | None = None
+    overlap: float | None = None
+    max_detections: int | None = None
+    classes: Sequence[str] = ()
+    min_size: float | None = None
+    max_size: float | None = None
+    tile: int | None = None
+    layout: Literal["auto", "yolox", "yolox-decoded", "yolov5", "yolov8", "yunet"] = "auto"
+    names: Sequence[str] = ()
+    pixels: Literal["unit", "bytes", "signed", "imagenet"] | None = None
+    order: Literal["rgb", "bgr"] | None = None
+    input_size: tuple[int, int] | None = None
+    precision: Literal["fp16", "fp32"] = "fp16"
+    batch: int | None = None
+    executor: Literal["auto", "fragment", "compute"] = "auto"
+    time_passes: bool = False
+    frames_in_flight: int = 64
+
+    _spec = "faces-network"

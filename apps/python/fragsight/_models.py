@@ -139,7 +139,7 @@ class FaceModel(Model):
 
 
 class SceneModel(Model):
-    """Codebooks and an SVM, from the bytes of their file."""
+    """Codebooks or a network, and an SVM, from the bytes of their file."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
@@ -170,7 +170,7 @@ class NetworkModel(Model):
 
     @classmethod
     def load(cls, path: AnyPath) -> Self:
-        """Reads an ONNX file, and any external data from the same folder."""
+        """Reads an ONNX file, and any external data from the same folder; or a network of `fragsight models get`."""
         return cls(_core.load_network_model(path))
 
     def _tensors(self, side: str) -> tuple[TensorInfo, ...]:

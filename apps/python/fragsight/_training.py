@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import Error
-from ._models import AnyPath, FaceModel, HogModel, SceneModel
+from ._models import AnyPath, FaceModel, HogModel, NetworkModel, SceneModel
 from ._pipeline import Cuda, Executor
 
 Preset = Literal["default", "paper"]
+Pixels = Literal["unit", "bytes", "signed", "imagenet"]
 Report = Callable[[str], object]
 
 
@@ -65,6 +66,11 @@ def train_detector(
 def train_scenes(
     folder: AnyPath,
     *,
+    features: NetworkModel | None = None,
+    tensor: str | None = None,
+    pixels: Pixels | None = None,
+    order: Literal["rgb", "bgr"] | None = None,
+    input_size: tuple[int, int] | None = None,
     preset: Preset = "default",
     cost: float = 2,
     seed: int = 1,
@@ -73,7 +79,12 @@ def train_scenes(
     cuda: Cuda = "auto",
     report: Report = to_stderr,
 ) -> SceneModel:
-    """Learns scene categories from a folder that has a subfolder of images for each. `cost` is the SVM's C."""
+    """Learns scene categories from a folder that has a subfolder of images for each. `cost` is the SVM's C.
+
+    features: a network, whose embedding takes the place of visual words. The model then holds it.
+    tensor: the embedding; by default the input of the network's last linear layer.
+    pixels, order, input_size: as the network was trained; by default "imagenet", "rgb" and its own size.
+    """
     return SceneModel(_core.train_scenes(locals()))
 
 
@@ -81,6 +92,11 @@ def cross_validate_scenes(
     folder: AnyPath,
     folds: int,
     *,
+    features: NetworkModel | None = None,
+    tensor: str | None = None,
+    pixels: Pixels | None = None,
+    order: Literal["rgb", "bgr"] | None = None,
+    input_size: tuple[int, int] | None = None,
     preset: Preset = "default",
     cost: float = 2,
     seed: int = 1,

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "engine/fail.hpp"
+#include "passes/common/model_cache.hpp"
 #include "passes/common/whole_file.hpp"
 #include "passes/nn/onnx/operators.hpp"
 
@@ -139,7 +140,10 @@ Model::Model(std::shared_ptr<const File> whole, std::vector<TensorInfo> wanted)
 
 namespace fragsight {
 
-NetworkModel NetworkModel::load(const std::filesystem::path& path) {
+NetworkModel NetworkModel::load(const std::filesystem::path& pathOrName) {
+  const std::filesystem::path path = findModel(pathOrName);
+  if (std::error_code missing; publishedModel(path.string()) != nullptr && !is_regular_file(path, missing))
+    fail(ErrorKind::File, "{0} has not been downloaded; run `fragsight models get {0}`", path.string());
   std::string bytes = readWholeFile(path, nn::onnx::kMaxWeights / 250'000);
   try {
     const auto beside = [&](const std::string& location) { return nn::onnx::readBeside(path, location); };

@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/core/skeleton.hpp"
 #include "toolkit/batch/formats/coco_ids.hpp"
 
 namespace fragsight::batch {
@@ -19,23 +22,40 @@ class Elements {
 };
 
 std::string boxFields(const ScoredBox& found) {
-  const auto& [box, score, id] = found;
-  return fmt::format(R"("bbox":[{},{},{},{}],"score":{}{})", box.x, box.y, box.width, box.height, score,
-                     id ? fmt::format(R"(,"track_id":{})", *id) : "");
+  const cv::Rect2d& box = found.box;
+  std::string fields =
+      fmt::format(R"("bbox":[{},{},{},{}],"score":{})", box.x, box.y, box.width, box.height, found.score);
+  if (found.id) fields += fmt::format(R"(,"track_id":{})", *found.id);
+  if (!found.keypoints.empty()) fields += fmt::format(R"(,"keypoints":[{}])", fmt::join(found.keypoints, ","));
+  return fields;
+}
+
+/// Their ids are the model's, counted from 1.
+Json categoriesOf(const Task& task) {
+  Json categories = Json::array();
+  for (const auto& [id, name] : task.classes) {
+    Json& category = categories.emplace_back(Json{{"id", id + 1}, {"name", name}, {"supercategory", ""}});
+    if (std::ranges::count(task.schema().fields, Field::Role::Keypoints, &Field::role) == 0) continue;
+    category["keypoints"] = kKeypointNames;
+    for (const auto& [from, to] : kBones) category["skeleton"].push_back({from + 1, to + 1});
+  }
+  return categories;
 }
 
 /// The list that pycocotools' `loadRes` takes.
 class CocoResults : public Format {
  public:
   explicit CocoResults(const FormatContext& context)
-      : schema_(context.task.schema()), text_(context.text), ids_(readCocoIds(context)) {
+      : task_(context.task), text_(context.text), ids_(readCocoIds(context)) {
     text_ += "[\n";
   }
 
   void add(std::size_t source, const Line& line) override {
-    for (const ScoredBox& found : boxesInFrame(line, schema_)) {
-      text_ += results_.next(fmt::format(R"({{"image_id":{},"category_id":{},{}}})", ids_.images[source], ids_.category,
-                                         boxFields(found)));
+    for (const ScoredBox& found : boxesInFrame(line, task_.schema())) {
+      const std::string& category = ids_.categories[task_.placeOfClass(found.classId)];
+      if (category.empty()) continue;
+      text_ += results_.next(
+          fmt::format(R"({{"image_id":{},"category_id":{},{}}})", ids_.images[source], category, boxFields(found)));
     }
   }
 
@@ -46,14 +66,14 @@ class CocoResults : public Format {
   }
 
  private:
-  const Schema& schema_;
+  const Task& task_;
   std::string& text_;
   CocoIds ids_;
   Elements results_;
   bool ended_ = false;
 };
 
-/// A data set, with its images and its category.
+/// A data set, with its images and its categories.
 class CocoDataSet : public Format {
  public:
   explicit CocoDataSet(const FormatContext& context)
@@ -64,9 +84,9 @@ class CocoDataSet : public Format {
         spool_(std::tmpfile(), std::fclose) {
     if (!spool_) failToSpool();
     text_ += fmt::format(R"({{"info":{{"description":"Model-labelled by fragsight"}},"licenses":[],)"
-                         R"("categories":[{{"id":1,"name":{},"supercategory":""}}],"annotations":[)"
+                         R"("categories":{},"annotations":[)"
                          "\n",
-                         jsonText(context.task.className));
+                         jsonText(categoriesOf(context.task)));
     spool("],\"images\":[\n");
   }
 
@@ -83,11 +103,16 @@ class CocoDataSet : public Format {
       if (line.time) image["time"] = *line.time;
       spool(images_.next(jsonText(image)));
     }
-    for (const ScoredBox& found : boxesInFrame(line, schema_)) {
+    for (ScoredBox& found : boxesInFrame(line, schema_)) {
+      found.keypoints = labelledKeypoints(std::move(found.keypoints), line.size);
+      std::string fields = boxFields(found);
+      int labelled = 0;
+      for (std::size_t i = 2; i < found.keypoints.size(); i += 3) labelled += found.keypoints[i] > 0 ? 1 : 0;
+      if (!found.keypoints.empty()) fields += fmt::format(R"(,"num_keypoints":{})", labelled);
       const std::size_t id = idAfter(annotations_.count());
-      text_ +=
-          annotations_.next(fmt::format(R"({{"id":{},"image_id":{},"category_id":1,{},"area":{},"iscrowd":0}})", id,
-                                        idAfter(images_.count() - 1), boxFields(found), hundredths(found.box.area())));
+      text_ += annotations_.next(fmt::format(R"({{"id":{},"image_id":{},"category_id":{},{},"area":{},"iscrowd":0}})",
+                                             id, idAfter(images_.count() - 1), found.classId + 1, fields,
+                                             hundredths(found.box.area())));
     }
   }
 

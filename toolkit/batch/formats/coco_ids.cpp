@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
+#include "toolkit/batch/progress.hpp"
 #include "toolkit/labels/pairing.hpp"
 
 namespace fragsight::batch {
@@ -24,15 +26,27 @@ json withoutAnnotations(const std::string& path) {
   });
 }
 
-std::string categoryOf(const json& categories, const FormatContext& context) {
-  const std::string wanted = context.task.className;
-  std::vector<std::string> names;
-  for (const json& category : categories) {
-    if (names.emplace_back(category.at("name")) == wanted) return category.at("id").dump();
+Names categoryIdsOf(const json& categories, const FormatContext& context) {
+  const std::vector<ObjectClass>& classes = context.task.classes;
+  Names names;
+  for (const json& category : categories) names.push_back(category.at("name"));
+  Names ids;
+  Names lacking;
+  for (const ObjectClass& wanted : classes) {
+    auto found = std::ranges::find(names, wanted.name);
+    if (found == names.end()) found = std::ranges::find(names, comparableName(wanted.name), comparableName);
+    ids.push_back(found == names.end() ? "" : categories[found - names.begin()].at("id").dump());
+    if (found == names.end()) lacking.push_back(wanted.name);
   }
-  if (names.size() == 1 && !context.settings.className) return categories[0].at("id").dump();
-  fail(ErrorKind::Argument, "{} has no category '{}'; choose with --class from: {}", *context.settings.cocoIds, wanted,
-       fmt::join(names, ", "));
+  const std::string& file = *context.settings.cocoIds;
+  if (lacking.size() < classes.size()) {
+    if (!lacking.empty())
+      say(fmt::format("{} has no category for {}, whose boxes are left out", file, labels::listSome(lacking)));
+    return ids;
+  }
+  if (names.size() == 1 && classes.size() == 1 && !context.settings.className) return {categories[0].at("id").dump()};
+  fail(ErrorKind::Argument, "{} has no category '{}'; choose with {} from: {}", file, labels::listSome(lacking),
+       classes.size() == 1 ? "--class" : "--names", fmt::join(names, ", "));
 }
 
 labels::Pairing pairInputs(std::span<const labels::ImageLabels> images, const FormatContext& context) {
@@ -73,7 +87,7 @@ CocoIds readCocoIds(const FormatContext& context) {
     const json truth = withoutAnnotations(path);
     if (!truth.contains("images") || !truth.contains("categories"))
       fail(ErrorKind::File, R"({} is not a COCO annotation file: it lacks "images" or "categories")", path);
-    return {imageIdsOf(truth["images"], context), categoryOf(truth["categories"], context)};
+    return {imageIdsOf(truth["images"], context), categoryIdsOf(truth["categories"], context)};
   } catch (const json::exception& error) {
     fail(ErrorKind::File, "{} is not a COCO annotation file: {}", path, error.what());
   }

@@ -46,33 +46,40 @@ class Csv : public Format {
       : text_(context.text),
         columns_(context.task.columns),
         timed_(context.inputs.count(media::Source::Kind::Image) < context.inputs.size()) {
-    text_ += "source,frame,image_width,image_height,";
-    for (const Column& column : columns_) {
-      text_ += textCell(column.header) + ',';
-      fields_.push_back(context.task.schema().indexOf(column.field));
-    }
-    text_ += timed_ ? "error,time\n" : "error\n";
+    for (const Column& column : columns_) fields_.push_back(context.task.schema().indexOf(column.field));
+    addRow("source,frame,image_width,image_height,", timed_ ? "error,time" : "error",
+           [&](std::size_t i) { return textCell(columns_[i].header); });
   }
 
   void add(std::size_t /*source*/, const Line& line) override {
     const std::string frame =
         line.error.empty() ? fmt::format("{},{},{}", line.frame, line.size.width, line.size.height) : ",,";
     const std::string start = fmt::format("{},{},", textCell(line.source), frame);
-    const std::string end = timed_ ? fmt::format(",{}\n", line.time ? Json(*line.time).dump() : "") : "\n";
-    if (line.records.empty()) text_ += start + std::string(columns_.size(), ',') + textCell(line.error) + end;
+    std::string end = textCell(line.error);
+    if (timed_) end += fmt::format(",{}", line.time ? Json(*line.time).dump() : "");
+    if (line.records.empty()) addRow(start, end, [](std::size_t /*i*/) { return std::string(); });
     for (const Record& record : line.records) {
-      text_ += start;
-      for (std::size_t i = 0; i < columns_.size(); ++i)
-        text_ += std::visit(Cell{columns_[i]}, record[fields_[i]]) + ',';
-      text_ += end;
+      addRow(start, end, [&](std::size_t i) {
+        return fields_[i] < record.size() ? std::visit(Cell{columns_[i]}, record[fields_[i]]) : std::string();
+      });
     }
   }
 
  private:
+  template <typename CellAt>
+  void addRow(std::string_view start, std::string_view end, CellAt cellAt) {
+    text_ += start;
+    std::size_t i = 0;
+    for (; i < columns_.size() && !columns_[i].last; ++i) text_ += cellAt(i) + ',';
+    text_ += end;
+    for (; i < columns_.size(); ++i) (text_ += ',') += cellAt(i);
+    text_ += '\n';
+  }
+
   std::string& text_;
   const std::vector<Column>& columns_;
   bool timed_;
-  std::vector<std::size_t> fields_;  ///< They are each column's.
+  std::vector<std::size_t> fields_;  ///< They are each column's, or past the end for one that stays empty.
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "toolkit/batch/formats/format.hpp"
 
+#include "passes/core/skeleton.hpp"
+
 namespace fragsight::batch {
 namespace {
 
@@ -44,8 +46,22 @@ std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema) {
       found.score = numberOf(score);
     if (const Value id = withRole(record, schema, Field::Role::Id); !isEmpty(id))
       found.id = static_cast<int>(numberOf(id));
+    if (const Value id = withRole(record, schema, Field::Role::ClassId); !isEmpty(id))
+      found.classId = static_cast<int>(numberOf(id));
+    if (Value points = withRole(record, schema, Field::Role::Landmarks); !isEmpty(points))
+      found.landmarks = std::get<Numbers>(std::move(points));
+    if (Value points = withRole(record, schema, Field::Role::Keypoints); !isEmpty(points))
+      found.keypoints = std::get<Numbers>(std::move(points));
   }
   return boxes;
+}
+
+Numbers labelledKeypoints(Numbers keypoints, cv::Size frame) {
+  for (auto point = std::span(keypoints); !point.empty(); point = point.subspan(3)) {
+    point[2] = point[2] >= kSureKeypoint ? 2 : 1;
+    if (!cv::Rect2d({}, cv::Size2d(frame)).contains({point[0], point[1]})) std::ranges::fill(point.first(3), 0);
+  }
+  return keypoints;
 }
 
 std::vector<ScoredBox> boxesInFrame(const Line& line, const Schema& schema) {

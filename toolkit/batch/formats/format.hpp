@@ -34,7 +34,14 @@ struct ScoredBox {
   cv::Rect2d box;
   double score = 0;
   std::optional<int> id{};  ///< Of a tracked object.
+  int classId = 0;
+  Numbers landmarks{};  ///< A face has an x and a y for each.
+  Numbers keypoints{};  ///< A body has an x, a y and a score for each.
 };
+
+/// The keypoints as labels have them, with COCO's visibility for each score: 2 if it is sure, and otherwise 1. One
+/// outside the frame is three zeros.
+Numbers labelledKeypoints(Numbers keypoints, cv::Size frame);
 
 /// The line's items that have a place. One with a segment and a width gives the upright box around it.
 std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema);

@@ -16,10 +16,11 @@ class Mot : public Format {
   }
 
   void add(std::size_t source, const Line& line) override {
-    for (const auto& [box, score, id] : boxesOf(line, schema_)) {
+    for (const ScoredBox& found : boxesOf(line, schema_)) {
+      const cv::Rect2d& box = found.box;
       const std::size_t frame = imagesAreFrames_ ? source : line.frame;
-      text_ += fmt::format("{},{},{},{},{},{},{},-1,-1,-1\n", frame + 1, id ? *id + 1 : -1, hundredths(box.x + 1),
-                           hundredths(box.y + 1), box.width, box.height, score);
+      text_ += fmt::format("{},{},{},{},{},{},{},-1,-1,-1\n", frame + 1, found.id ? *found.id + 1 : -1,
+                           hundredths(box.x + 1), hundredths(box.y + 1), box.width, box.height, found.score);
     }
   }
 

@@ -1,0 +1,104 @@
+#include "passes/objects/description.hpp"
+
+#include <ranges>
+#include <sstream>
+
+#include "engine/fail.hpp"
+#include "passes/common/text.hpp"
+#include "passes/common/whole_file.hpp"
+#include "passes/core/skeleton.hpp"
+#include "passes/nn/metadata.hpp"
+
+namespace fragsight {
+namespace {
+
+void addParts(Names& parts, const std::string& text, char separator) {
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) {
+    if (!trimmed(part).empty()) parts.emplace_back(trimmed(part));
+  }
+}
+
+Names namesInFile(const std::filesystem::path& file) {
+  const std::string text = withPlainLines(readWholeFile(file, 4));
+  if (text.find('\0') != std::string::npos)
+    fail(ErrorKind::File, "{} is UTF-16 or not text; save it as UTF-8", file.string());
+  const std::string type = lowerCased(file.extension().string());
+  if (type == ".yaml" || type == ".yml" || type == ".json") return nn::namesInYaml(text, file.string());
+  Names lines;
+  addParts(lines, text, '\n');
+  if (lines.empty()) fail(ErrorKind::File, "{} names no class", file.string());
+  return lines.size() == 1 ? std::get<Names>(parseClasses(lines)) : lines;
+}
+
+/// The first class is green, like every other detector's boxes.
+cv::Scalar colourOfClass(int id) {
+  static const std::array<cv::Scalar, 8> kColours{kGreen,  {255, 190, 40}, {60, 170, 255},  {230, 120, 255},
+                                                  kYellow, {230, 240, 80}, {130, 130, 255}, {255, 160, 170}};
+  return kColours[id % kColours.size()];
+}
+
+/// The body's own left is orange, its right is blue, and what joins them is yellow.
+void addSkeleton(Drawing& drawing, std::span<const Keypoint> keypoints) {
+  const auto sideOf = [](int keypoint) { return keypoint == 0 ? 0 : 2 - (keypoint % 2); };
+  const std::array<cv::Scalar, 3> colours{kYellow, {40, 150, 255}, {255, 190, 40}};
+  for (const auto& [from, to] : kBones) {
+    if (std::min(keypoints[from].score, keypoints[to].score) < kSureKeypoint) continue;
+    const cv::Scalar& colour = colours[sideOf(from) == sideOf(to) ? sideOf(from) : 0];
+    drawing.emplace_back(Polyline{{keypoints[from].place, keypoints[to].place}, colour, false});
+  }
+  for (int i = 0; i < std::ssize(keypoints); ++i) {
+    if (keypoints[i].score >= kSureKeypoint) drawing.emplace_back(Dot{keypoints[i].place, colours[sideOf(i)]});
+  }
+}
+
+}  // namespace
+
+Value parseClasses(const Names& typed) {
+  Names names;
+  for (const std::string& list : typed) addParts(names, list, ',');
+  if (names.empty()) fail(ErrorKind::Argument, "the list of classes is empty; write it as person,car");
+  return names;
+}
+
+Value parseNames(const Names& typed) {
+  const std::filesystem::path file = typed.back();
+  const std::string type = lowerCased(file.extension().string());
+  std::error_code missing;
+  const bool isFile = is_regular_file(file, missing) || type == ".txt" || type == ".yaml" || type == ".names";
+  return typed.size() == 1 && isFile ? Value(namesInFile(file)) : parseClasses(typed);
+}
+
+Schema objectSchema(Schema schema, const Member<DetectedObject>& points) {
+  return described<DetectedObject>(
+      std::move(schema), {{boxField(), &DetectedObject::box},
+                          {scoreField(), &DetectedObject::score},
+                          {{"class", Field::Type::Text}, &DetectedObject::className},
+                          {{"class_id", Field::Type::Integer, Field::Role::ClassId}, &DetectedObject::classId},
+                          points});
+}
+
+Drawing drawObjects(const Result& result, cv::Size /*picture*/) {
+  Drawing drawing;
+  // The worst come first, so that the best lie on top.
+  for (const auto& [box, score, id, name, keypoints] : result.items<DetectedObject>() | std::views::reverse) {
+    Label& label = addScoredBox(drawing, box, score, colourOfClass(std::max(id, 0)));
+    label.text = fmt::format("{} {}", name, label.text);
+    if (keypoints.size() == kKeypointNames.size()) addSkeleton(drawing, keypoints);
+    if (keypoints.size() != kLandmarkNames.size()) continue;
+    for (const Keypoint& landmark : keypoints) drawing.emplace_back(Dot{landmark.place, kYellow});
+  }
+  return drawing;
+}
+
+std::vector<Column> pointColumns(const std::string& field, std::span<const std::string_view> points,
+                                 const Names& coordinates) {
+  std::vector<Column> columns;
+  for (const std::string_view point : points) {
+    for (const std::string& coordinate : coordinates)
+      columns.push_back({fmt::format("{}_{}", point, coordinate), field, {}, columns.size()});
+  }
+  return columns;
+}
+
+}  // namespace fragsight
