@@ -124,6 +124,7 @@ int run(int argc, char** argv) {
   video.add_option("--clips", videoCases.clips)->check(CLI::Range(1, 100))->capture_default_str();
   video.add_option("--frames", videoCases.frames, "Of each clip")->check(CLI::PositiveNumber)->capture_default_str();
   addChoices(video, "--command", videoCases.commands);
+  video.add_option("--network", videoCases.network, "The model for detect")->capture_default_str();
   addChoices(video, "--decoder", videoCases.decoders);
   CLI11_PARSE(app, argc, argv);
 

@@ -6,6 +6,7 @@
 #include "apps/bench/programs.hpp"
 #include "apps/bench/whole_runs.hpp"
 #include "engine/arithmetic.hpp"
+#include "passes/common/model_cache.hpp"
 #include "toolkit/media/video_writer.hpp"
 
 namespace fragsight::bench {
@@ -47,19 +48,14 @@ class VideoBench {
     const double alone = draws ? encoderRate() : gpuRate(command);
     const char* const part = draws ? "the encoder" : "the GPU's part";
     // The driver keeps compiled shaders apart for each program.
-    runProgram({besideThisProgram("fragsight"), draws ? "people" : command, clip_, "--frames", "1", "-o", "/dev/null"});
+    const std::string warmUp = std::to_string(command == "detect" ? 200 : 1);
+    runProgram(commandLine(command, {clip_, "--frames", warmUp, "-o", "/dev/null"}));
     for (const std::string& decoder : cases_.decoders) {
       if (decoder == "hardware" && !nvdec_) continue;
       // The slower commands would take minutes, and their start-up counts for little.
-      const int frames = command == "scenes" || command == "faces" ? frames_ : shortRun();
-      std::vector<std::string> arguments{besideThisProgram("fragsight"),
-                                         draws ? "people" : command,
-                                         "--decoder",
-                                         decoder,
-                                         "--frames",
-                                         std::to_string(frames),
-                                         "-o",
-                                         folder_ / "results.jsonl"};
+      const int frames = command == "scenes" || command == "faces" || command == "detect" ? frames_ : shortRun();
+      std::vector<std::string> arguments = commandLine(
+          command, {"--decoder", decoder, "--frames", std::to_string(frames), "-o", folder_ / "results.jsonl"});
       arguments.insert(arguments.end(), cases_.clips, clip_);
       if (draws) arguments.insert(arguments.end(), {"--draw", folder_ / "drawn"});
       if (settings_.device) arguments.insert(arguments.end(), {"--device", std::to_string(*settings_.device)});
@@ -74,6 +70,12 @@ class VideoBench {
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> commandLine(const std::string& command, std::vector<std::string> rest) const {
+    if (command == "detect") rest.insert(rest.end(), {"--model", cases_.network});
+    rest.insert(rest.begin(), {besideThisProgram("fragsight"), command == "draw" ? "people" : command});
+    return rest;
+  }
+
   [[nodiscard]] int shortRun() const { return divideUp(frames_, 4); }
 
   /// The sample is encoded once, as x264 does by default. Copies of MPEG-TS can simply be joined.
@@ -102,7 +104,8 @@ class VideoBench {
 
   /// From planes in the host's memory, with what the decoding threads do done already.
   [[nodiscard]] double gpuRate(const std::string& command) const {
-    const std::unique_ptr<Pipeline> pipeline = pipelineNamed(command, context_);
+    const std::unique_ptr<Pipeline> pipeline =
+        pipelineNamed(command, context_, command == "detect" ? cases_.network : "");
     std::vector<Frame> frames;
     frames.reserve(pictures_.size());
     for (const YuvImage& picture : pictures_) frames.push_back(pipeline->preparePlanes(picture, {}));
@@ -141,7 +144,13 @@ class VideoBench {
 void benchmarkVideo(const BenchSettings& settings, const VideoCases& cases) {
   const VideoBench bench(settings, cases);
   bench.measureDecoding();
-  for (const std::string& command : cases.commands) bench.measure(command);
+  for (const std::string& command : cases.commands) {
+    if (std::error_code missing; command != "detect" || is_regular_file(findModel(cases.network), missing)) {
+      bench.measure(command);
+    } else {
+      fmt::print("Skipped detect: run `fragsight models get yolox-nano`, or give --network\n");
+    }
+  }
 }
 
 }  // namespace fragsight::bench

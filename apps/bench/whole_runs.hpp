@@ -25,12 +25,14 @@ double measureOnThreads(int count, Work work) {
   });
 }
 
-/// A pipeline of the catalogue with its shipped model, or "people-paper".
-inline std::unique_ptr<Pipeline> pipelineNamed(const std::string& name, const Context& context) {
+/// A pipeline of the catalogue with its shipped model, or "people-paper"; or the command's variant with a network.
+inline std::unique_ptr<Pipeline> pipelineNamed(const std::string& name, const Context& context,
+                                               const std::string& network = {}) {
   const bool paper = name == "people-paper";
-  const Spec& spec = specNamed(paper ? "people" : name);
+  const Spec& command = specNamed(paper ? "people" : name);
+  const Spec& spec = network.empty() ? command : *variantOf(command);
   Settings options = spec.defaults;
-  if (spec.model) spec.model->load(options, paper ? "paper" : "default");
+  if (spec.model) spec.model->load(options, !network.empty() ? network : paper ? "paper" : "default");
   return makePipeline(spec, context, options);
 }
 

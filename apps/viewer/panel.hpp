@@ -13,7 +13,7 @@ struct Switches {
 };
 
 /// The keys from 1 on select the catalogue's pipelines. They end before 9, which zooms.
-inline int pipelineKeyCount() { return std::min<int>(commands().size(), 9); }
+inline int pipelineKeyCount() { return std::min<int>(commands().size(), 8); }
 
 /// The widgets: a column on the right, a bar under the picture, and the list of keys.
 class Panel {

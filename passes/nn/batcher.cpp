@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
 #include "engine/texel_copy.hpp"
 
@@ -44,6 +45,7 @@ Batcher::Batcher(engine::Workspace& workspace, const NetworkModel& model, const 
     : workspace_(workspace),
       options_(options),
       decoder_(std::move(decoder)),
+      exportedBatch_(PictureInput(model).images.value_or(1)),
       inference_(workspace, model, options.network),
       crops_(workspace, "input", "nn/crops.glsl",
              engine::Defines().set("MAX_CROPS", kMaxCrops).set("MAX_TAPS", options.antialias ? 8 : 1)),
@@ -53,7 +55,7 @@ int Batcher::capacityFor(cv::Size size) const {
   // Past this many pixels a large GPU is full, and a batch would only take memory.
   constexpr int kPixels = 6'000'000;
   const engine::Device& device = workspace_.device();
-  const int suited = device.info().software ? 1 : kPixels / size.area();
+  const int suited = std::max(device.info().software ? 1 : kPixels / size.area(), exportedBatch_);
   const int most = std::min(kMaxCrops, device.limits().textureSize / size.height);
   return static_cast<int>(std::bit_floor<unsigned>(std::clamp(options_.batch.value_or(suited), 1, std::max(most, 1))));
 }
@@ -122,9 +124,10 @@ void Batcher::launch(Waiting& batch) {
   spareLists_.pop_back();
   try {
     // Each number of images needs a plan of its own, so there are only a few.
-    std::vector<PictureSource::Region> regions(std::bit_ceil(run.members.size()));
-    for (int row = 0; PictureSource::Region & region : regions)
-      region = {batch.stack.size(), cv::Rect({0, batch.size.height * row++}, batch.size)};
+    std::vector<PictureSource::Region> regions(
+        roundUp(static_cast<int>(std::bit_ceil(run.members.size())), exportedBatch_));
+    for (int i = 0; PictureSource::Region & region : regions)
+      region = {batch.stack.size(), cv::Rect({0, batch.size.height * (i++ % capacityFor(batch.size))}, batch.size)};
     inference_.run(batch.stack.view(), regions, batch.size, nullptr);
     BatchOutputs outputs(inference_.runner(), scratch_, run.list, batch.size, static_cast<int>(run.members.size()));
     decoder_(outputs);

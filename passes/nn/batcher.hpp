@@ -98,6 +98,7 @@ class Batcher {
   engine::Workspace& workspace_;
   Options options_;
   Decoder decoder_;
+  int exportedBatch_;  ///< The model takes only multiples of so many images.
   Inference inference_;
   FramePass crops_;
   engine::Texture scratch_;

@@ -48,7 +48,7 @@ Graph graphForPictures(const NetworkModel& whole, const Source& source, int coun
   const PictureInput input(whole);
   const onnx::Model& model = contentsOf(whole);
   Graph graph;
-  graph.batch = isForOneImage(model.inputs[0]) ? count : 1;
+  graph.batch = input.images && count % *input.images == 0 ? count / *input.images : 1;
   graph.naming = model.inputs[0].name;
   Id images = graph.add({source, {}, {count / graph.batch, input.channels, size.height, size.width}});
   if (input.channelsLast) images = graph.transpose(images, {0, 2, 3, 1});
@@ -70,9 +70,14 @@ void requireRunnable(const NetworkModel& model) {
 std::vector<Shape> outputShapesFor(const NetworkModel& model, cv::Size size) {
   requireRunnable(model);
   checkInputSize(size);
-  const Graph graph = graphForPictures(model, {}, 1, size);
+  const int images = PictureInput(model).images.value_or(1);
+  const Graph graph = graphForPictures(model, {}, images, size);
   std::vector<Shape> shapes(graph.outputs.size());
-  std::ranges::transform(graph.outputs, shapes.begin(), [&](Id output) { return graph.shapeOf(output); });
+  std::ranges::transform(graph.outputs, shapes.begin(), [&](Id output) {
+    Shape shape = graph.shapeOf(output);
+    if (!shape.empty() && shape[0] == images) shape[0] = 1;
+    return shape;
+  });
   return shapes;
 }
 
@@ -86,6 +91,7 @@ PictureInput::PictureInput(const NetworkModel& model) {
   if (declared != -1 && !countsColours(declared))
     fail(ErrorKind::Argument, "the model takes {}, which is no grey or colour image; give it a tensor", textOf(shape));
   channels = declared == 1 ? 1 : 3;
+  if (shape[0] > 0) images = shape[0];
   const int rows = channelsLast ? 1 : 2;
   if (shape[rows] > 0 && shape[rows + 1] > 0) size = cv::Size(shape[rows + 1], shape[rows]);
 }

@@ -14,6 +14,7 @@ struct PictureInput {
   int channels = 3;
   bool channelsLast = false;
   std::optional<cv::Size> size{};  ///< It is empty if the model takes any size.
+  std::optional<int> images{};     ///< It is empty if the model takes a batch of any length.
 };
 
 /// Throws, with all of the model's problems, if it has any.

@@ -155,7 +155,7 @@ DetectorDesign yoloDesign(const ObjectSettings& settings) {
   if (shape.size() != 3 || shape[0] != 1) {
     fail(ErrorKind::Model,
          "the model's output is {}, and no --layout has boxes so; it takes YOLOX, Ultralytics' YOLOv5, v8 or 11, or "
-         "YuNet, exported for one image. `fragsight network` runs any other",
+         "YuNet. `fragsight network` runs any other",
          nn::textOf(shape));
   }
   if (design.layout == Auto) design.layout = layoutOf(whole, shape, *design.size);

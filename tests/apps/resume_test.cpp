@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Batch, "a file that cannot be written fails its input alone, w
 TEST_CASE_FIXTURE(Batch, "a run is not resumed with other options, models or inputs, and then loses nothing") {
   for (int i = 1; i < 4; ++i) addShade(fmt::format("in/{}.png", i), 10 + i);
   writeText(folder / "model", "one");
-  settings.model = folder / "model";
+  settings.models = {folder / "model"};
   settings.identity = {{"--threshold", "1"}};
   settings.resume = true;
   CHECK(run());

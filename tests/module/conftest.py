@@ -32,6 +32,18 @@ def program(tmp_path, footballer):
 
 
 @pytest.fixture
+def refusal(tmp_path):
+    """Runs `fragsight`, which must not start, and gives what it says."""
+
+    def run(*arguments):
+        done = subprocess.run([os.environ["FRAGSIGHT"], *map(str, arguments)], cwd=tmp_path, capture_output=True)
+        assert (done.returncode, done.stdout) == (2, b""), done.stderr
+        return done.stderr.decode()
+
+    return run
+
+
+@pytest.fixture
 def lines(program):
     """The same, parsed."""
     return lambda *arguments: [json.loads(line) for line in program(*arguments).splitlines()]

@@ -80,6 +80,8 @@ def test_scores():
     assert scores.share_within(5, [moved(SQUARE, 4.9), moved(SQUARE, 5.1)], [SQUARE] * 2) == 0.5
     assert scores.success_area([SQUARE, moved(SQUARE, 5)], [SQUARE] * 2) == pytest.approx((20 + 7) / 42)
     assert scores.pose_error("roll", [({"roll": 170}, {"roll": "-170"}), ({"roll": 1}, {"roll": "3"})]) == 11
+    nose_and_eye = [5.2, 0, 2, 0, 0, 1] + [99, 99, 0] * 15
+    assert scores.keypoint_similarity([(0, 0)] * 17, nose_and_eye, 10_000) == pytest.approx((0.60653 + 1) / 2, abs=1e-5)
 
 
 def test_the_command_reports_the_software_target_and_says_what_it_could_not_measure(tmp_path, lean):

@@ -248,6 +248,24 @@ def test_no_display_is_named_as_the_cause(fragsight, photograph):
     assert "no display" in fragsight("view", "people", "photo.png", status=2, display="").stderr
 
 
+def test_networks_that_find_things_can_be_named_or_dropped(view, tmp_path):
+    toys = Path(__file__).parents[1] / "data/networks/toys"
+    picture = np.zeros((*STAGE[::-1], 3), np.uint8)
+    picture[80:120, 120:160, 0] = 255
+    Image.fromarray(picture).save(tmp_path / "red.png")
+    viewer = view("detect", "red.png", "--model", toys / "yolox.onnx", "--names", "red,green,blue")
+    viewer.shows(lambda pixels: outlined(pixels, (120, 80, 40, 40)))
+    viewer.press("3")
+    viewer.is_titled("limbs: red.png")
+    viewer.drop(toys / "yunet.onnx")
+    viewer.is_titled("faces: red.png")
+    viewer.press("6")
+    viewer.is_titled("detect: red.png")
+    viewer.shows(lambda pixels: outlined(pixels, (120, 80, 40, 40)))
+    viewer.drop(toys / "movenet.onnx")
+    viewer.is_titled("pose: red.png")
+
+
 def test_a_networks_tensors_are_in_the_inspector(view, photograph):
     viewer = view("network", "photo.png", "--model", Path(__file__).parents[1] / "data/networks/mask.onnx")
     viewer.shows(lambda pixels: (pixels == photograph).all())

@@ -33,10 +33,12 @@ class Program:
     def lines(self, *arguments: object) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self.text(*arguments).splitlines()]
 
+    def evaluate(self, results: str, boxes: Path, *options: str) -> dict[str, Any]:
+        command = [str(self.path), "eval", "-", "--boxes", str(boxes), *options]
+        return dict(json.loads(subprocess.check_output(command, input=results, text=True)))
+
     def score(self, command: str, folder: Path, *options: str) -> dict[str, float]:
-        results = self.text(*command.split(), folder / "images")
-        evaluate = [str(self.path), "eval", "-", "--boxes", str(folder / "boxes.csv"), *options]
-        return dict(json.loads(subprocess.check_output(evaluate, input=results, text=True)))
+        return self.evaluate(self.text(*command.split(), folder / "images"), folder / "boxes.csv", *options)
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -99,10 +101,47 @@ def tracks(program: Program, folder: Path) -> Figures:
 
 
 def scenes(program: Program, folder: Path) -> Figures:
-    with tempfile.TemporaryDirectory() as scratch:
-        table = program.text("train", "scenes", folder, "--folds", 10, "--confusion", Path(scratch, "confusion.png"))
-    right, total = re.findall(r"\((\d+) of (\d+)\)", table)[0]
-    yield "Eight scenes, ten folds", 100 * int(right) / int(total)
+    def accuracy(*options: object) -> float:
+        with tempfile.TemporaryDirectory() as scratch:
+            confusion = Path(scratch, "confusion.png")
+            table = program.text("train", "scenes", folder, "--folds", 10, "--confusion", confusion, *options)
+        right, total = re.findall(r"\((\d+) of (\d+)\)", table)[0]
+        return 100 * int(right) / int(total)
+
+    yield "Eight scenes, ten folds", accuracy()
+    if (network := folder.parent / "networks/mobilenetv3_small.onnx").is_file():
+        yield "Eight scenes on MobileNetV3, ten folds", accuracy("--features", network)
+
+
+def objects(program: Program, folder: Path) -> Figures:
+    if (network := folder.parent / "networks/yolox_nano.onnx").is_file():
+        results = program.text("detect", folder / "images", "--model", network, "--threshold", 0.01)
+        figures = program.evaluate(results, folder / "instances.json", "--unlisted", "skip")
+        yield "COCO's 80 classes with YOLOX-nano, AP", 100 * figures["map"]
+        yield "COCO's people with YOLOX-nano, AP", 100 * figures["classes"]["person"]["ap"]
+    if (network := folder.parent / "networks/movenet_lightning.onnx").is_file():
+        yield "MoveNet on true boxes, mean OKS", fmean(keypoint_similarities(program, folder, network))
+
+
+def keypoint_similarities(program: Program, folder: Path, network: Path) -> Iterator[float]:
+    """The people have ten keypoints and are 100 pixels high. Each is cut out with the margin that `pose` gives."""
+    truth = json.loads((folder / "keypoints.json").read_text())
+    files = {image["id"]: folder / "images" / image["file_name"] for image in truth["images"]}
+    people = [each for each in truth["annotations"] if each["bbox"][3] >= 100]
+    people = [each for each in people if sum(seen > 0 for seen in each["keypoints"][2::3]) >= 10]
+    corners = []
+    with tempfile.TemporaryDirectory() as crops:
+        for number, person in enumerate(people):
+            x, y, width, height = person["bbox"]
+            side = round(1.25 * max(width, height))
+            left, top = round(x + (width - side) / 2), round(y + (height - side) / 2)
+            corners.append((left, top))
+            square = Image.open(files[person["image_id"]]).convert("RGB").crop((left, top, left + side, top + side))
+            square.save(Path(crops, f"{number:06}.png"))
+        results = program.lines("pose", crops, "--model", network, "--whole-picture")
+    for person, (left, top), result in zip(people, corners, results, strict=True):
+        found = [(left + x, top + y) for x, y, _ in result["detections"][0]["keypoints"]]
+        yield scores.keypoint_similarity(found, person["keypoints"], person["area"])
 
 
 SETS: dict[str, Callable[[Program, Path], Figures]] = {
@@ -112,6 +151,7 @@ SETS: dict[str, Callable[[Program, Path], Figures]] = {
     "limbs": limbs,
     "tracking": tracks,
     "scenes": scenes,
+    "coco": objects,
 }
 
 

@@ -7,6 +7,9 @@ from typing import Any
 
 Numbers = Sequence[float]
 
+# COCO's spread of each keypoint's labels, in thousandths of the person's size.
+KEYPOINT_SIGMAS = (26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89)
+
 
 def overlap(one: Numbers, other: Numbers) -> float:
     """The intersection over union of two boxes."""
@@ -50,3 +53,12 @@ def success_area(quads: Sequence[Numbers], truths: Sequence[Numbers]) -> float:
 def pose_error(angle: str, pairs: Sequence[tuple[dict[str, Any], dict[str, str]]]) -> float:
     """The mean over pairs of a face and its truth, each the shorter way round."""
     return fmean(abs(math.remainder(face[angle] - float(truth[angle]), 360)) for face, truth in pairs)
+
+
+def keypoint_similarity(found: Sequence[Numbers], truth: Numbers, area: float) -> float:
+    """COCO's OKS, over the labelled keypoints. The truth has an x, a y and a visibility for each."""
+    return fmean(
+        math.exp(-(math.dist(point, truth[3 * k : 3 * k + 2]) ** 2) / (2 * area * (2 * sigma / 1000) ** 2))
+        for k, (point, sigma) in enumerate(zip(found, KEYPOINT_SIGMAS, strict=True))
+        if truth[3 * k + 2] > 0
+    )
