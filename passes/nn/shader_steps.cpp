@@ -37,7 +37,10 @@ std::string ShaderWriter::step(Id id, int axis, const Coordinates& at, std::stri
       for (const std::string& macro : source->macros) define(macro, {});
       include(source->file);
     }
-    return fmt::format("source({}, ivec2({}, {}))", node.shape[0] == 1 ? "b" : at[0], at[3], at[2]);
+    const std::string image = node.shape[0] == 1  ? "b"
+                              : graph_.batch == 1 ? at[0]
+                                                  : fmt::format("b * {} + {}", node.shape[0], at[0]);
+    return fmt::format("source({}, ivec2({}, {}))", image, at[3], at[2]);
   }
   Coordinates inner = at;
   if (const auto* take = node.as<Take>()) {
