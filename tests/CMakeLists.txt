@@ -92,6 +92,11 @@ if(NOT FRAGSIGHT_LEAN)
   add_test(NAME apps/bench-video COMMAND ${bench} video --size 96x136 --clips 2 --frames 8 --command scenes --command draw
                                          --decoder auto)
   set_tests_properties(apps/bench-video PROPERTIES PASS_REGULAR_EXPRESSION "decoding alone.*GPU's part alone.*encoder alone")
+  add_test(NAME apps/bench-live COMMAND ${bench} live --size 96x64 --streams 2 --length 0.5 --warm-up 0 --network
+                                        ${CMAKE_CURRENT_SOURCE_DIR}/data/networks/toys/yolox.onnx --names a,b,c)
+  set_tests_properties(apps/bench-live PROPERTIES PASS_REGULAR_EXPRESSION "2 streams.*dropped. delay")
+  add_test(NAME apps/bench-ids COMMAND ${bench} ids)
+  set_tests_properties(apps/bench-ids PROPERTIES PASS_REGULAR_EXPRESSION "50 objects.*1000 objects")
   add_test(NAME apps/bench-network COMMAND ${bench} --python ${FRAGSIGHT_PYTHON} network
                                            ${CMAKE_CURRENT_SOURCE_DIR}/data/networks/mask.onnx --batch 2 --layers)
   set_tests_properties(apps/bench-network PROPERTIES PASS_REGULAR_EXPRESSION "one image.*a batch of 2.*mask.*ONNX Runtime")

@@ -19,7 +19,7 @@ if(NOT FRAGSIGHT_APPS)
 endif()
 
 # Only the programs run batches and shader tests, and download models.
-add_layer(fragsight_batch batch download regression)
+add_layer(fragsight_batch batch download following regression)
 target_link_libraries(fragsight_batch PUBLIC fragsight_toolkit PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
 if(FRAGSIGHT_LEAN)
   add_library(fragsight_program_codecs ALIAS fragsight_lean_codecs)

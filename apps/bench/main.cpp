@@ -7,6 +7,7 @@
 #include "apps/bench/ceilings.hpp"
 #include "apps/bench/faces.hpp"
 #include "apps/bench/limbs.hpp"
+#include "apps/bench/live.hpp"
 #include "apps/bench/network.hpp"
 #include "apps/bench/people.hpp"
 #include "apps/bench/repeatability.hpp"
@@ -57,7 +58,8 @@ int run(int argc, char** argv) {
   std::string json;
   app.add_option("--json", json, "Write the figures to this file too");
 
-  const CLI::App& everything = *app.add_subcommand("all", "The default: all but network, keypoints, batch and video");
+  const CLI::App& everything =
+      *app.add_subcommand("all", "The default: all but network, keypoints, batch, video and live");
   const CLI::App& ceilings = *app.add_subcommand("ceilings", "Bandwidths, rates and round trips");
 
   bench::PeopleCases peopleCases;
@@ -126,6 +128,20 @@ int run(int argc, char** argv) {
   addChoices(video, "--command", videoCases.commands);
   video.add_option("--network", videoCases.network, "The model for detect")->capture_default_str();
   addChoices(video, "--decoder", videoCases.decoders);
+
+  bench::LiveCases liveCases;
+  CLI::App& live = *app.add_subcommand("live", "detect --ids on live streams that are made of the input");
+  addSizes(live, liveCases.size);
+  live.add_option("--streams", liveCases.streams)->check(CLI::Range(1, 500))->capture_default_str();
+  live.add_option("--length", liveCases.seconds, "The seconds that count")
+      ->check(CLI::Range(0.1, 600.0))
+      ->capture_default_str();
+  live.add_option("--warm-up", liveCases.warmUp, "The seconds before those")
+      ->check(CLI::Range(0.0, 600.0))
+      ->capture_default_str();
+  live.add_option("--network", liveCases.network, "The model")->capture_default_str();
+  live.add_option("--names", liveCases.names, "Its classes, if it needs them");
+  const CLI::App& identities = *app.add_subcommand("ids", "Giving identities to detections");
   CLI11_PARSE(app, argc, argv);
 
   const cv::Mat picture = firstFrame(input);
@@ -134,6 +150,9 @@ int run(int argc, char** argv) {
              info.name, info.version);
   const bool all = everything.parsed() || app.get_subcommands().empty();
   if (all || ceilings.parsed()) bench::measureCeilings(settings);
+  liveCases.sample = input;
+  if (live.parsed()) bench::benchmarkLive(settings, liveCases);
+  if (all || identities.parsed()) bench::benchmarkIdentities(settings);
   if (all || people.parsed()) bench::benchmarkPeople(settings, picture, peopleCases);
   if (all || limbs.parsed()) bench::benchmarkLimbs(settings, picture, limbCases);
   if (all || faces.parsed()) bench::benchmarkFaces(settings, picture, faceCases);

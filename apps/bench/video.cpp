@@ -44,7 +44,7 @@ class VideoBench {
   }
 
   void measure(const std::string& command) const {
-    const bool draws = command == "draw";
+    const bool draws = command == "draw" || command == "redact";
     const double alone = draws ? encoderRate() : gpuRate(command);
     const char* const part = draws ? "the encoder" : "the GPU's part";
     // The driver keeps compiled shaders apart for each program.
@@ -57,7 +57,7 @@ class VideoBench {
       std::vector<std::string> arguments = commandLine(
           command, {"--decoder", decoder, "--frames", std::to_string(frames), "-o", folder_ / "results.jsonl"});
       arguments.insert(arguments.end(), cases_.clips, clip_);
-      if (draws) arguments.insert(arguments.end(), {"--draw", folder_ / "drawn"});
+      if (draws) arguments.insert(arguments.end(), {"--" + command, folder_ / command.c_str()});
       if (settings_.device) arguments.insert(arguments.end(), {"--device", std::to_string(*settings_.device)});
       const double seconds = measureSeconds([&] {
         if (!runProgram(arguments)) fail(ErrorKind::File, "fragsight {} failed", arguments[1]);
@@ -71,8 +71,9 @@ class VideoBench {
 
  private:
   [[nodiscard]] std::vector<std::string> commandLine(const std::string& command, std::vector<std::string> rest) const {
-    if (command == "detect") rest.insert(rest.end(), {"--model", cases_.network});
-    rest.insert(rest.begin(), {besideThisProgram("fragsight"), command == "draw" ? "people" : command});
+    if (command == "detect") rest.insert(rest.end(), {"--model", cases_.network, "--ids"});
+    rest.insert(rest.begin(),
+                {besideThisProgram("fragsight"), command == "draw" || command == "redact" ? "people" : command});
     return rest;
   }
 

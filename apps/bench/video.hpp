@@ -9,7 +9,7 @@ struct VideoCases {
   std::vector<int> size{};  ///< By default it is 1920x1080.
   int clips = 10;
   int frames = 3000;  ///< Each clip has about so many.
-  std::vector<std::string> commands{"people", "faces", "scenes", "limbs", "draw", "detect"};
+  std::vector<std::string> commands{"people", "faces", "scenes", "limbs", "draw", "redact", "detect"};
   std::string network = "yolox-nano";  ///< It is the model for `detect`.
   std::vector<std::string> decoders{"auto", "software", "hardware"};
 };

@@ -5,10 +5,12 @@
 #include <sstream>
 
 #include "apps/cli/commands.hpp"
+#include "apps/cli/following_flags.hpp"
 #include "apps/cli/pipeline_flags.hpp"
 #include "engine/device.hpp"
 #include "engine/fail.hpp"
 #include "toolkit/batch/runner.hpp"
+#include "toolkit/following/detections.hpp"
 #include "toolkit/media/sources.hpp"
 
 namespace fragsight::cli {
@@ -28,8 +30,9 @@ batch::Shard parseShard(const std::string& text) {
 
 /// A resumed run may be on another machine, and its inputs are checked against the results themselves.
 std::map<std::string, std::string> identityOf(const CLI::App& command) {
-  const std::set<std::string> kFree{"input",      "--list", "--output",  "--resume",  "--threads",   "--device",
-                                    "--executor", "--cuda", "--decoder", "--timeout", "--reconnect", "--batch"};
+  const std::set<std::string> kFree{"input",       "--list",     "--output", "--resume",  "--threads",
+                                    "--device",    "--executor", "--cuda",   "--decoder", "--timeout",
+                                    "--reconnect", "--batch",    "--summary"};
   std::map<std::string, std::string> identity{{"the command", command.get_name()}};
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0 && !kFree.contains(option->get_name()))
@@ -73,7 +76,7 @@ void addVideoFlags(CLI::App& command, batch::Settings& settings) {
                              "Give a stream up after this many attempts in a row; by default never"));
   media::Encoding& encoding = settings.encoding;
   inGroup(command.add_option("--codec", encoding.codec,
-                             "Of drawn video: h264, hevc, vp9, ffv1, or an encoder of FFmpeg's"));
+                             "Of drawn or redacted video: h264, hevc, vp9, ffv1, or an encoder of FFmpeg's"));
   CLI::Option* quality =
       inGroup(command.add_option("--quality", encoding.quality, "From 1, the best, to 51; by default 23"));
   inGroup(command.add_flag("--lossless", encoding.lossless, "Keep every value of the drawn video"))->excludes(quality);
@@ -117,6 +120,27 @@ void addCropFlags(CLI::App& command, batch::Settings& settings) {
       ->needs(folder);
 }
 
+void addRedactionFlags(CLI::App& command, batch::Settings& settings) {
+  static const std::map<std::string, RedactionStyle> kStyles{
+      {"blur", RedactionStyle::Blur}, {"pixelate", RedactionStyle::Pixelate}, {"solid", RedactionStyle::Solid}};
+  CLI::Option* folder =
+      command
+          .add_option("--redact", settings.redactFolder,
+                      "Write copies with everything found hidden, as --draw does; the default threshold is then lower")
+          ->group("Redaction");
+  const auto inGroup = [folder](CLI::Option* option) { return option->group("Redaction")->needs(folder); };
+  inGroup(command.add_option_function<std::string>(
+              "--redact-style", [&settings](const std::string& name) { settings.redaction.style = kStyles.at(name); },
+              "By default blur"))
+      ->transform(CLI::IsMember(kStyles, CLI::ignore_case));
+  inGroup(command.add_option("--redact-margin", settings.redaction.margin,
+                             "Hide this part of a box's shorter side more, all round"))
+      ->capture_default_str();
+  inGroup(command.add_option("--redact-hold", settings.redactHold,
+                             "In video, hide it for so many seconds before and after"))
+      ->capture_default_str();
+}
+
 void addTextureFlags(CLI::App& command, batch::Settings& settings) {
   CLI::Option* save = command.add_option("--save", settings.saveFolder,
                                          "The folder for textures; by default the last pass's goes there as PNG");
@@ -139,7 +163,16 @@ class BatchCommand {
     addInputFlags(command, run_);
     addVideoFlags(command, run_);
     addOutputFlags(command, run_);
-    if (!spec.schema.objects.empty()) addCropFlags(command, run_);
+    if (spec.schema.objects.empty()) return;
+    addCropFlags(command, run_);
+    addRedactionFlags(command, run_);
+    if (!following::givesDetections(spec)) return;
+    addFollowingFlags(command, run_.following);
+    addSummaryFlag(command, run_);
+    command
+        .add_option("--fps", run_.framesPerSecond,
+                    "Take each folder's pictures as a video of so many frames a second; with --ids, 30 by default")
+        ->group("Inputs");
   }
 
   /// Throws if the run cannot start.

@@ -14,6 +14,7 @@ enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
 // Each adds subcommands that, when chosen, run during parsing and set `status`.
 void addInfoCommand(CLI::App& app);
 void addBatchCommands(CLI::App& app, ExitStatus& status);
+void addAssociateCommand(CLI::App& app, ExitStatus& status);
 void addEvalCommand(CLI::App& app, ExitStatus& status);
 void addModelsCommands(CLI::App& app);
 void addNetworkCommands(CLI::App& network, ExitStatus& status);

@@ -86,6 +86,7 @@ ExitStatus run(int argc, char** argv) {
   app.set_version_flag("--version", FRAGSIGHT_VERSION);
   app.require_subcommand(0, 1);
   addBatchCommands(app, status);
+  addAssociateCommand(app, status);
   addViewCommands(app, status);
   CLI::App& train = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
   addTrainDetectorCommand(train);

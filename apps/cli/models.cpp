@@ -7,6 +7,8 @@
 #include <map>
 #include <memory>
 
+#include <fragsight/network.hpp>
+
 #include "apps/cli/commands.hpp"
 #include "passes/common/model_cache.hpp"
 #include "passes/common/text.hpp"
@@ -70,6 +72,11 @@ void getModel(const download::Request& request) {
       stderr, "{} {}; give it as --model {}\n", downloaded ? "downloaded," : "it is there already,",
       verified ? "and its SHA-256 is right" : "with the SHA-256 " + sha256 + ", which nothing was checked against",
       file.stem().string());
+  try {
+    if (!verified && file.extension() == ".onnx") NetworkModel::load(file);
+  } catch (const Error& error) {
+    fmt::print(stderr, "but {}\n", error.what());
+  }
   if (const PublishedModel* published = publishedModel(request.nameOrUrl))
     fmt::print(stderr, "it is published by {}, under the licence {}\n", published->publisher, published->licence);
   fmt::print("{}\n", file.string());

@@ -1,24 +1,19 @@
 #include "apps/cli/pipeline_flags.hpp"
 
 #include <CLI/CLI.hpp>
-#include <sstream>
 
 #include "engine/fail.hpp"
 #include "passes/common/model_cache.hpp"
+#include "passes/common/text.hpp"
 
 namespace fragsight::cli {
 namespace {
 
 batch::Outline parseOutline(const std::string& flag, const std::string& text) {
   const std::string asTyped = flag + " " + text;
-  std::vector<float> n;
-  std::string spaced = text;
-  std::ranges::replace_if(
-      spaced, [](char letter) { return std::string_view(",;[]()").find(letter) != std::string_view::npos; }, ' ');
-  std::istringstream words(spaced + ' ');
-  for (float number = 0; words >> number;) n.push_back(number);
+  const std::vector<float> n = numbersTyped(text).value_or(std::vector<float>());
   const bool box = flag == "--box";
-  if (!words.eof() || n.size() != (box ? 4 : 8)) {
+  if (n.size() != (box ? 4 : 8)) {
     fail(ErrorKind::Argument, "{}: it takes {}", asTyped,
          box ? "four numbers, x,y,width,height" : "eight numbers, x1,y1,x2,y2,x3,y3,x4,y4");
   }

@@ -2,9 +2,11 @@
 #include <sstream>
 
 #include "apps/cli/commands.hpp"
+#include "apps/cli/following_flags.hpp"
 #include "apps/cli/pipeline_flags.hpp"
 #include "apps/viewer/viewer.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/following/detections.hpp"
 
 namespace fragsight::cli {
 
@@ -48,6 +50,7 @@ class ViewCommand {
   ViewCommand(CLI::App& command, const Spec& spec) : flags_(command, spec, PipelineFlags::Use::Viewer) {
     // The user may switch to a pipeline that uses CUDA.
     if (spec.find("cuda") == nullptr) addCudaFlag(command, options_.selection.cuda);
+    if (following::givesDetections(spec)) addFollowingFlags(command, options_.following);
     addViewerFlags(command, options_);
   }
 

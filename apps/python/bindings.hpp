@@ -7,6 +7,7 @@
 // pipeline is `Lazy`: its first call takes a `Session`, which is a GL context on a thread of its own.
 namespace fragsight::python {
 
+void bindFollowing(pybind11::module_& module);
 void bindModels(pybind11::module_& module);
 void bindNetworks(pybind11::module_& module);
 void bindNumerics(pybind11::module_& module);

@@ -40,6 +40,7 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_local_exception_translator(python::translateError);
   python::watchProcess();
   module.def("list_devices", python::allDevices);
+  python::bindFollowing(module);
   python::bindModels(module);
   python::bindNetworks(module);
   python::bindNumerics(module);

@@ -3,6 +3,14 @@
 namespace fragsight::python {
 namespace {
 
+Names namesOrNumbers(const std::vector<std::variant<int, std::string>>& given) {
+  Names names(given.size());
+  std::ranges::transform(given, names.begin(), [](const auto& one) {
+    return std::visit([](const auto& value) { return fmt::format("{}", value); }, one);
+  });
+  return names;
+}
+
 Value readValue(const Option& option, const Options& options) {
   const char* name = option.name.c_str();
   if (option.optional && !options.has(name)) return {};
@@ -32,6 +40,8 @@ Value readValue(const Option& option, const Options& options) {
     }
     case Option::Type::Names:
       if (py::isinstance<py::str>(options[name])) options.refuse(name, "it must be a list of names");
+      if (option.name == "classes")
+        return namesOrNumbers(options.get<std::vector<std::variant<int, std::string>>>(name));
       return options.get<Names>(name);
     case Option::Type::NamedNumbers: {
       const auto numbers = options.get<std::map<std::string, double>>(name);

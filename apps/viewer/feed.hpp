@@ -18,8 +18,9 @@ struct CapturedFrame {
   std::string problem{};
   std::string name{};  ///< Of its file or camera.
   double framesPerSecond = 0;
-  Clock::time_point time{};  ///< This is when it was captured, or when a file's turn came.
-  bool follows = false;      ///< Whether it comes straight after the last one.
+  Clock::time_point time{};           ///< This is when it was captured, or when a file's turn came.
+  bool follows = false;               ///< Whether it comes straight after the last one.
+  std::optional<double> videoTime{};  ///< It is in seconds, by the video's own timestamps.
 };
 
 /// Where a feed is: among a video's frames, or else among a folder's files.

@@ -65,6 +65,7 @@ class Decoder {
     reading.length = static_cast<int>(std::min(video_->info().frameCount, 1e9));
     reading.captured.framesPerSecond = video_->info().framesPerSecond;
     reading.captured.image = video_->next();
+    reading.captured.videoTime = video_->time();
     reading.pastEnd = reading.captured.image.empty();
   }
 

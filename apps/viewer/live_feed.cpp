@@ -62,7 +62,8 @@ struct LiveInput {
     try {
       if (!video) video = open(wanted);
       const cv::Mat image = video->next();
-      if (!image.empty()) return {image, {}, name, video->info().framesPerSecond, video->captured(), true};
+      if (!image.empty())
+        return {image, {}, name, video->info().framesPerSecond, video->captured(), true, video->time()};
       video.reset();
       return {.problem = "it has ended"};
     } catch (const std::exception& error) {

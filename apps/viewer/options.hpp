@@ -1,6 +1,7 @@
 #pragma once
 
 #include "apps/viewer/selection.hpp"
+#include "toolkit/following/follower.hpp"
 
 namespace fragsight::viewer {
 
@@ -17,7 +18,8 @@ struct ViewerOptions {
   std::string input = "camera:0";
   Playback playback;
   std::vector<Quad> objects;  ///< These are tracked from the first frame.
-  std::string inspected;      ///< This texture is shown at first.
+  following::Options following;
+  std::string inspected;  ///< This texture is shown at first.
   cv::Size window{1280, 800};
   std::optional<float> scale;  ///< It sizes text and lines. By default it is the screen's.
   std::filesystem::path folder = ".";

@@ -12,7 +12,7 @@ using Mode = DisplayStyle::Mode;
 
 constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove;
 
-constexpr std::array<std::array<const char*, 2>, 18> kKeys{{
+constexpr std::array<std::array<const char*, 2>, 19> kKeys{{
     {"Space", "Play or pause"},
     {"Left, Right", "Step a frame; with Shift, five seconds"},
     {"Home, End", "The first frame, the last"},
@@ -25,7 +25,8 @@ constexpr std::array<std::array<const char*, 2>, 18> kKeys{{
     {"Wheel, +, -", "Zoom"},
     {"0, 9", "Fit the window, show at 100%"},
     {"Drag", "Pan; in track, or with Shift, track what is in the box"},
-    {"Backspace", "Stop tracking the last object"},
+    {"D, L, Z", "Identities; draw a line to count at, or a zone"},
+    {"Backspace", "Stop tracking the last object, or remove a line or zone"},
     {"O, Tab, F", "Overlays, the panel, full screen"},
     {"S, R", "Save a screenshot, start or stop recording"},
     {"Drop a file", "A video, images, a folder, a model or a .glsl pipeline"},
@@ -141,6 +142,7 @@ void Panel::draw(cv::Size window, float scale) {
   ImGui::PushItemWidth(-88 * scale);
   drawPipeline();
   drawInspector();
+  if (following::givesDetections(session_->spec())) drawCounting();
   if (session_->feed().live()) drawCamera();
   drawTimes();
   ImGui::End();
@@ -172,6 +174,21 @@ void Panel::drawPipeline() {
     session_->record(!recording);
   ImGui::SameLine();
   if (toggle("Keys (H)", switches_->help, third)) switches_->help = !switches_->help;
+}
+
+void Panel::drawCounting() {
+  heading("Counting");
+  const float third = shareOfRow(3);
+  if (toggle("Ids (D)", session_->counting().enabled(), third)) session_->toggleIds();
+  for (const auto& [label, kind] : {std::pair("Line (L)", Sketch::Line), std::pair("Zone (Z)", Sketch::Zone)}) {
+    ImGui::SameLine();
+    if (toggle(label, switches_->sketching == kind, third) && switches_->sketching == Sketch::Nothing)
+      switches_->sketching = kind;
+  }
+  if (!session_->counting().counts()) return;
+  const std::string flags = following::flagsFor(session_->counting());
+  note(flags);
+  if (ImGui::Button("Copy the flags")) ImGui::SetClipboardText(flags.c_str());
 }
 
 void Panel::drawControl(const Control& control, int index) {

@@ -4,12 +4,15 @@
 
 namespace fragsight::viewer {
 
+enum class Sketch { Nothing, Line, Zone };
+
 /// What the keys and the widgets both change, beside the session.
 struct Switches {
   bool panel = true;
   bool overlays = true;
   bool help = false;
   bool screenshot = false;  ///< Of the next redraw.
+  Sketch sketching = Sketch::Nothing;
 };
 
 /// The keys from 1 on select the catalogue's pipelines. They end before 9, which zooms.
@@ -30,6 +33,7 @@ class Panel {
  private:
   void drawPipeline();
   void drawControl(const Control& control, int index);
+  void drawCounting();
   void drawInspector();
   void drawStyle(const TextureLayout& layout);
   void drawCamera();

@@ -29,6 +29,7 @@ Session::Session(const Context& context, const ViewerOptions& options, Wake wake
       folder_(options.folder),
       wake_(std::move(wake)),
       painter_(context),
+      counting_(context, options.following),
       pendingTracks_(options.objects),
       recordFirstFrame_(options.record) {
   setPipeline(selection_.make(context));
@@ -87,6 +88,10 @@ void Session::accept(CapturedFrame captured) {
   frame_.reset();
   stale_ = true;
   if (!captured_.follows) pipeline_->reset();
+  // A camera that has come back counts its time from 0 again.
+  const double before = std::exchange(
+      videoTime_, captured_.videoTime.value_or(videoTime_ + (1 / std::max(captured_.framesPerSecond, 0.01))));
+  counting_.nextFrame(videoTime_, captured_.follows && videoTime_ >= before);
   try {
     if (!captured_.problem.empty()) fail(ErrorKind::File, "{}", captured_.problem);
     cv::Mat& image = captured_.image;
@@ -112,7 +117,11 @@ void Session::analyse() {
   if (!frame_) return;
   const Clock::time_point start = Clock::now();
   try {
-    setResult(pipeline_->run(Frame(*frame_)));
+    if (counting_.appliesTo(spec())) {
+      std::tie(result_, drawing_) = counting_.run(*pipeline_, *frame_);
+    } else {
+      setResult(pipeline_->run(Frame(*frame_)));
+    }
     runProblem_.clear();
   } catch (const Error& error) {
     report(runProblem_, error.what());
@@ -179,6 +188,7 @@ void Session::rebuild(const Selection& selection) {
     if (track.state == TrackState::Tracking) pendingTracks_.push_back(track.quad);
   }
   if (!tracksObjects(next->spec())) pendingTracks_.clear();
+  if (selection.spec != selection_.spec) counting_.restart();
   selection_ = selection;
   sourceWatch_ = {};
   setPipeline(std::move(next));
@@ -219,6 +229,31 @@ void Session::addTrack(const Quad& quad) {
 
 void Session::removeLastTrack() {
   if (!tracks().empty()) setResult(pipeline_->remove(tracks().back().id));
+}
+
+bool Session::mayCount() {
+  if (!following::givesDetections(spec())) notify("Identities and counting are for people, faces, detect and pose");
+  return following::givesDetections(spec());
+}
+
+void Session::toggleIds() {
+  if (!mayCount()) return;
+  counting_.toggleIds();
+  notify(counting().enabled() ? "Identities are on" : "Identities are off");
+  stale_ = true;
+}
+
+void Session::addShape(const std::vector<cv::Point2f>& points) {
+  if (attempt([&] { counting_.addShape(points); })) showFlags();
+}
+
+void Session::removeShape() {
+  if (counting_.removeShape()) showFlags();
+}
+
+void Session::showFlags() {
+  notify(counting().counts() ? following::flagsFor(counting()) : "No lines or zones");
+  stale_ = true;
 }
 
 void Session::open(const std::vector<std::string>& files) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "apps/viewer/counting.hpp"
 #include "apps/viewer/file_watch.hpp"
 #include "apps/viewer/painter.hpp"
 #include "apps/viewer/recorder.hpp"
@@ -37,6 +38,12 @@ class Session {
   /// Switches to a pipeline that tracks objects, unless this one does.
   void addTrack(const Quad& quad);
   void removeLastTrack();
+  /// Each says so unless the pipeline gives detections.
+  void toggleIds();
+  bool mayCount();
+  /// Two points make a line, and more a zone. Both then show the flags that would give them all.
+  void addShape(const std::vector<cv::Point2f>& points);
+  void removeShape();
   /// Each file is an input, a pipeline's source or a model.
   void open(const std::vector<std::string>& files);
   void screenshot(const cv::Mat& window);
@@ -47,6 +54,7 @@ class Session {
   [[nodiscard]] const Spec& spec() const { return pipeline_->spec(); }
   [[nodiscard]] Pipeline& pipeline() { return *pipeline_; }
   [[nodiscard]] std::vector<Control> controls() const { return spec().controls(pipeline_->settings()); }
+  [[nodiscard]] const following::Options& counting() const { return counting_.options(); }
   [[nodiscard]] Feed& feed() { return *feed_; }
   [[nodiscard]] Painter& painter() { return painter_; }
   [[nodiscard]] const CapturedFrame& captured() const { return captured_; }
@@ -79,6 +87,7 @@ class Session {
   void rebuildWith(const std::function<void(Selection&)>& edit);
   void setPipeline(std::unique_ptr<Pipeline> pipeline);
   void reloadSource();
+  void showFlags();
   void addToRecording();
   [[nodiscard]] cv::Mat pictureToRecord();
 
@@ -88,6 +97,8 @@ class Session {
   std::filesystem::path folder_;
   Wake wake_;
   Painter painter_;
+  Counting counting_;
+  double videoTime_ = 0;
   std::unique_ptr<Pipeline> pipeline_;
   FileWatch sourceWatch_;
   std::unique_ptr<Feed> feed_;

@@ -78,6 +78,9 @@ class Viewer {
     const cv::Point2f shift = event.cursor - cursor_;
     cursor_ = event.cursor;
     const bool onPicture = viewport().area().contains(cursor_) && !Panel::busy();
+    if (event.type == Event::Type::Press && onPicture && switches_.sketching != Sketch::Nothing) return sketch(event);
+    if (event.type == Event::Type::Release && switches_.sketching == Sketch::Line && corners_.size() == 1)
+      return sketch(event);
     if (event.type == Event::Type::Scroll && onPicture) viewport().zoomBy(std::pow(1.2F, event.scroll), cursor_);
     if (event.type == Event::Type::Move && drag_ && !drag_->selects) viewport().pan(shift);
     if (event.type == Event::Type::Press && onPicture) {
@@ -92,6 +95,28 @@ class Viewer {
     // A track counts from the first pixel's centre.
     if (drag_->selects && !wasClick) session_.addTrack(quadOf(box - cv::Point2f(0.5F, 0.5F)));
     drag_.reset();
+  }
+
+  /// A line is dragged or clicked. A zone is clicked corner by corner, and closed at its first or with another button.
+  void sketch(const Event& event) {
+    if (event.code != GLFW_MOUSE_BUTTON_LEFT) return finishSketch();
+    const auto isAt = [&](cv::Point2f corner) {
+      return cv::norm(viewport().toScreen(corner) - cursor_) < 6 * window_.scale();
+    };
+    if (corners_.size() > 2 && isAt(corners_.front())) return finishSketch();
+    if (corners_.empty() || !isAt(corners_.back())) corners_.emplace_back(cv::Point(viewport().toPicture(cursor_)));
+    if (switches_.sketching == Sketch::Line && corners_.size() == 2) finishSketch();
+  }
+
+  void finishSketch() {
+    if (corners_.size() >= (switches_.sketching == Sketch::Line ? 2U : 3U)) session_.addShape(corners_);
+    startSketch(Sketch::Nothing);
+  }
+
+  void startSketch(Sketch kind) {
+    corners_.clear();
+    switches_.sketching = kind != Sketch::Nothing && session_.mayCount() ? kind : Sketch::Nothing;
+    if (switches_.sketching != Sketch::Nothing) inspector_.choose({});
   }
 
   cv::Rect2f draggedBox() { return {drag_->start, viewport().toPicture(cursor_)}; }
@@ -115,13 +140,16 @@ class Viewer {
       case GLFW_KEY_PAGE_DOWN:
         return feed.skipFiles(1);
       case GLFW_KEY_BACKSPACE:
-        return session_.removeLastTrack();
+        return following::givesDetections(session_.spec()) ? session_.removeShape() : session_.removeLastTrack();
+      case GLFW_KEY_ENTER:
+        return finishSketch();
       case GLFW_KEY_TAB:
         return flip(switches_.panel);
       case GLFW_KEY_F1:
         return flip(switches_.help);
       case GLFW_KEY_ESCAPE:
         drag_.reset();
+        startSketch(Sketch::Nothing);
         if (!switches_.help) inspector_.choose({});
         switches_.help = false;
         return;
@@ -141,6 +169,12 @@ class Viewer {
         return nudgeThreshold(-1);
       case ']':
         return nudgeThreshold(1);
+      case 'd':
+        return session_.toggleIds();
+      case 'l':
+        return startSketch(Sketch::Line);
+      case 'z':
+        return startSketch(Sketch::Zone);
       case 'e':
         return switchExecutor();
       case 'i':
@@ -240,6 +274,7 @@ class Viewer {
     if (inspector_.name.empty() && switches_.overlays) overlay.draw(session_.drawing());
     if (drag_ && drag_->selects) overlay.drawSelection(draggedBox());
     if (switches_.screenshot) return;
+    if (switches_.sketching != Sketch::Nothing) drawSketch(overlay);
 
     const std::string centred = session_.outage().empty() ? session_.captured().problem : session_.outage();
     if (!centred.empty()) overlay.drawMessage(centred, {0.5F, 0.5F}, Tone::Bad);
@@ -252,6 +287,14 @@ class Viewer {
     if (const std::string probed = probe(); !probed.empty()) overlay.drawMessage(probed, {0, 1});
     for (const Notice& notice : session_.notices())
       overlay.drawMessage(notice.text, {0.5F, 1}, notice.bad ? Tone::Bad : Tone::Plain);
+  }
+
+  void drawSketch(Overlay& overlay) {
+    Polyline line{corners_, cv::Scalar::all(255), false};
+    line.points.push_back(viewport().toPicture(cursor_));
+    overlay.draw({line});
+    overlay.drawMessage(switches_.sketching == Sketch::Line ? "Drag a line" : "Click each corner, and then press Enter",
+                        {0.5F, 0});
   }
 
   /// The values under the cursor.
@@ -286,6 +329,7 @@ class Viewer {
   Viewport textureViewport_;
   cv::Point2f cursor_{-1, -1};
   std::optional<Drag> drag_;
+  std::vector<cv::Point2f> corners_;  ///< They are those of the line or zone that is being drawn.
   std::string title_;
 };
 

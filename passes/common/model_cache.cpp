@@ -4,6 +4,7 @@
 #include <array>
 #include <fstream>
 
+#include "engine/fail.hpp"
 #include "passes/common/safetensors.hpp"
 #include "passes/common/text.hpp"
 
@@ -43,7 +44,8 @@ std::filesystem::path folderIn(const char* variable) {
 std::span<const PublishedModel> publishedModels() { return kPublished; }
 
 const PublishedModel* publishedModel(std::string_view name) {
-  const auto* found = std::ranges::find(kPublished, lowerCased(name), &PublishedModel::name);
+  const auto* found = std::ranges::find(kPublished, comparableName(name),
+                                        [](const PublishedModel& model) { return comparableName(model.name); });
   return found == kPublished.end() ? nullptr : found;
 }
 
@@ -58,11 +60,26 @@ std::filesystem::path findModel(const std::filesystem::path& path) {
   std::error_code missing;
   // A folder of results may well be named after the model.
   if (path.has_parent_path() || (exists(path, missing) && !is_directory(path, missing))) return path;
-  for (const char* extension : {"", ".onnx", ".safetensors"}) {
-    std::filesystem::path cached = modelCache() / (lowerCased(path.string()) + extension);
-    if (is_regular_file(cached, missing)) return cached;
+  const PublishedModel* published = publishedModel(path.string());
+  for (const std::string& name :
+       {lowerCased(path.string()), std::string(published != nullptr ? published->name : "")}) {
+    for (const char* extension : {"", ".onnx", ".safetensors"}) {
+      if (std::filesystem::path cached = modelCache() / (name + extension); is_regular_file(cached, missing))
+        return cached;
+    }
   }
   return path;
+}
+
+void refuseCheckpoint(const std::filesystem::path& path) {
+  std::string head(2, '\0');
+  const std::string type = lowerCased(path.extension().string());
+  if (type == ".pt" || type == ".pth") std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  if (head == "PK") {
+    fail(ErrorKind::Model,
+         "{0} is PyTorch's own file; export it to ONNX, in Ultralytics with `yolo export model={0} format=onnx`",
+         path.string());
+  }
 }
 
 bool namesNetwork(const std::filesystem::path& path) {

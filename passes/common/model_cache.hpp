@@ -29,6 +29,9 @@ std::filesystem::path modelCache();
 /// The cache's file, if the path is just the name of a downloaded model and of no file. Otherwise the path itself.
 std::filesystem::path findModel(const std::filesystem::path& path);
 
+/// Throws, saying how to export it, if the path is that of one of PyTorch's own files.
+void refuseCheckpoint(const std::filesystem::path& path);
+
 /// Whether `--model` names a network, as opposed to a model of one of fragsight's own formats.
 bool namesNetwork(const std::filesystem::path& path);
 

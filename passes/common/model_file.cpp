@@ -11,6 +11,7 @@
 namespace fragsight {
 
 std::string readModelFile(const std::filesystem::path& path) {
+  refuseCheckpoint(path);
   return readWholeFile(findModel(path), kMaxModelMegabytes);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 namespace fragsight {
 namespace {
@@ -54,6 +55,15 @@ std::string asText(const std::string& name) {
   std::string text;
   for (const unsigned char byte : name) text += isAscii(byte) ? std::string(1, byte) : fmt::format("\\x{:02X}", byte);
   return text;
+}
+
+std::optional<std::vector<float>> numbersTyped(std::string text) {
+  std::ranges::replace_if(
+      text, [](char letter) { return std::string_view(",;[]()").find(letter) != std::string_view::npos; }, ' ');
+  std::istringstream words(text + ' ');
+  std::vector<float> numbers;
+  for (float number = 0; words >> number;) numbers.push_back(number);
+  return words.eof() ? std::optional(numbers) : std::nullopt;
 }
 
 std::string comparableName(std::string_view name) {

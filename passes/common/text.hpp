@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // For the files that people type.
 namespace fragsight {
@@ -18,6 +20,9 @@ constexpr char lowerCased(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 std::string lowerCased(std::string_view text);
+
+/// Numbers with commas, semicolons, spaces or brackets between them. It is empty if the text holds anything else.
+std::optional<std::vector<float>> numbersTyped(std::string text);
 
 /// A class's name as it is compared: trimmed, in lower case, and with spaces for underscores and hyphens.
 std::string comparableName(std::string_view name);

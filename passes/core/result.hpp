@@ -3,6 +3,7 @@
 #include <any>
 #include <functional>
 #include <future>
+#include <span>
 
 #include "passes/core/value.hpp"
 
@@ -107,8 +108,12 @@ struct Schema {
   // `described` fills in the rest.
   std::vector<Field> fields{};
   std::function<std::vector<Record>(const Result&, Purpose)> records{};
+  /// Gives a result with just the items at those places.
+  std::function<Result(const Result&, std::span<const std::size_t>)> subset{};
 
   [[nodiscard]] std::size_t indexOf(std::string_view field) const;
+  /// The record's value for the field with that role. It is empty if there is none.
+  [[nodiscard]] const Value& withRole(const Record& record, Field::Role role) const;
   /// It leaves out the fields whose keys only a pipeline knows.
   [[nodiscard]] std::vector<Column> columns() const;
 };
@@ -143,6 +148,12 @@ Schema described(Schema schema, const std::vector<Member<Item>>& members) {
       }
     }
     return records;
+  };
+  schema.subset = [](const Result& result, std::span<const std::size_t> places) {
+    std::vector<Item> items;
+    items.reserve(places.size());
+    for (const std::size_t place : places) items.push_back(result.items<Item>().at(place));
+    return Result(std::move(items));
   };
   return schema;
 }

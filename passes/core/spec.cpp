@@ -26,6 +26,12 @@ std::size_t Schema::indexOf(std::string_view field) const {
   return std::ranges::find(fields, field, &Field::name) - fields.begin();
 }
 
+const Value& Schema::withRole(const Record& record, Field::Role role) const {
+  static const Value kNone;
+  const auto field = std::ranges::find(fields, role, &Field::role);
+  return field == fields.end() ? kNone : record[field - fields.begin()];
+}
+
 std::vector<Column> Schema::columns() const {
   std::vector<Column> columns;
   for (std::size_t i = 0; i < (columnOrder.empty() ? fields.size() : columnOrder.size()); ++i) {

@@ -53,7 +53,9 @@ Graph graphForPictures(const NetworkModel& whole, const Source& source, int coun
   Id images = graph.add({source, {}, {count / graph.batch, input.channels, size.height, size.width}});
   if (input.channelsLast) images = graph.transpose(images, {0, 2, 3, 1});
   return importBlamingInput(model, std::move(graph), {images},
-                            "; give another --input-size, such as one whose sides are multiples of 32");
+                            input.size
+                                ? "; it was exported for that one size, so export it again for another, or for any"
+                                : "; give another --input-size, such as one whose sides are multiples of 32");
 }
 
 void checkInputSize(cv::Size size) {

@@ -22,8 +22,11 @@ std::vector<int> classesCalled(const Names& names, const Names& wanted) {
 
 [[noreturn]] void refuseClass(const std::string& name, const Names& names) {
   constexpr std::size_t kMaxListed = 100;
-  fail(ErrorKind::Argument, "the model has no class '{}'; choose with --classes from: {}{}", name,
-       fmt::join(std::span(names).first(std::min(names.size(), kMaxListed)), ", "),
+  Names listed;
+  for (std::size_t id = 0; id < std::min(names.size(), kMaxListed); ++id)
+    listed.push_back(fmt::format("{} {}", id, names[id]));
+  fail(ErrorKind::Argument, "the detector has no class '{}'{}; choose with --classes, by name or number, from: {}{}",
+       name, name == "face" ? ", as yunet has" : "", fmt::join(listed, "; "),
        names.size() > kMaxListed ? " and more" : "");
 }
 

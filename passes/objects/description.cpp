@@ -1,5 +1,6 @@
 #include "passes/objects/description.hpp"
 
+#include <iomanip>
 #include <ranges>
 #include <sstream>
 
@@ -19,16 +20,39 @@ void addParts(Names& parts, const std::string& text, char separator) {
   }
 }
 
+/// A spreadsheet quotes a cell that has a comma, and may have each class's number in a column before its name.
+Names namesInRows(Names rows, const std::string& file) {
+  const auto numberLength = [](const std::string& row) {
+    const std::size_t end = row.find_first_not_of("0123456789");
+    return end > 0 && end != std::string::npos && std::string_view(",;:\t").find(row[end]) != std::string_view::npos
+               ? end
+               : 0;
+  };
+  if (numberLength(rows.back()) > 0) {
+    rows.erase(rows.begin(), std::ranges::find_if(rows, numberLength));  // These are a title and a header.
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].substr(0, numberLength(rows[i])) != std::to_string(i))
+        fail(ErrorKind::File, "{} must number its classes 0, 1, 2 and so on, or have their names alone", file);
+      rows[i] = trimmed(rows[i].substr(numberLength(rows[i]) + 1));
+    }
+  }
+  for (std::string& row : rows) {
+    if (row.starts_with('"')) std::istringstream(row) >> std::quoted(row);
+  }
+  return rows;
+}
+
 Names namesInFile(const std::filesystem::path& file) {
   const std::string text = withPlainLines(readWholeFile(file, 4));
-  if (text.find('\0') != std::string::npos)
-    fail(ErrorKind::File, "{} is UTF-16 or not text; save it as UTF-8", file.string());
+  if (text.find('\0') != std::string::npos || asText(text) != text)
+    fail(ErrorKind::File, "{} is not text in UTF-8; save it so", file.string());
   const std::string type = lowerCased(file.extension().string());
   if (type == ".yaml" || type == ".yml" || type == ".json") return nn::namesInYaml(text, file.string());
   Names lines;
   addParts(lines, text, '\n');
   if (lines.empty()) fail(ErrorKind::File, "{} names no class", file.string());
-  return lines.size() == 1 ? std::get<Names>(parseClasses(lines)) : lines;
+  if (lines.size() == 1 && !lines[0].starts_with('"')) return std::get<Names>(parseClasses(lines));
+  return namesInRows(std::move(lines), file.string());
 }
 
 /// The first class is green, like every other detector's boxes.

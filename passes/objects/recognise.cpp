@@ -155,10 +155,14 @@ DetectorDesign yoloDesign(const ObjectSettings& settings) {
   if (shape.size() != 3 || shape[0] != 1) {
     fail(ErrorKind::Model,
          "the model's output is {}, and no --layout has boxes so; it takes YOLOX, Ultralytics' YOLOv5, v8 or 11, or "
-         "YuNet. `fragsight network` runs any other",
+         "YuNet. MoveNet is for `pose`, a classifier for `train scenes --features`, and `network` runs any other",
          nn::textOf(shape));
   }
-  if (design.layout == Auto) design.layout = layoutOf(whole, shape, *design.size);
+  const BoxLayout shown = layoutOf(whole, shape, *design.size);
+  if (design.layout == Auto) design.layout = shown;
+  if (shown != Auto && shown != design.layout)
+    design.notes.emplace_back(
+        "the file shows another layout than --layout says; if the boxes are wrong, leave that out");
   if (design.layout == Auto) {
     fail(
         ErrorKind::Model,

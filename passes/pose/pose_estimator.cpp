@@ -25,7 +25,7 @@ class PosePipeline : public Pipeline {
   }
 
   void set(std::string_view name, double value) override {
-    if (!people_) fail(ErrorKind::Argument, "--whole-picture has no detector, and so no {}", name);
+    if (!people_) return;  // A whole picture is always reported.
     people_->set(name, value);
     Pipeline::set(name, value);
   }

@@ -1,9 +1,14 @@
 #include "passes/scenes/spec.hpp"
 
+#include "engine/fail.hpp"
+#include "passes/common/model_cache.hpp"
+
 namespace fragsight {
 namespace {
 
 SceneModel sceneModelNamed(const std::string& name) {
+  if (namesNetwork(name))
+    fail(ErrorKind::Model, "{0} is a network; first learn categories on it, with `train scenes --features {0}`", name);
   return name == "default" ? SceneModel::standard() : SceneModel::load(name);
 }
 

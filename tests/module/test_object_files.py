@@ -40,6 +40,7 @@ def test_lines_and_tables_have_the_class(lines, program):
     [
         ("names.txt", b"\xef\xbb\xbfone\r\n\r\ntwo words \r\nthree\r\n"),
         ("names.TXT", b"one, two words, three"),
+        ("names.csv", b'My classes\nid;name\n0;one\n1;"two words"\n2;three\n'),
         ("data.yaml", b"path: .\nnames:\n  1: two words\n  0: one\n  2: three\n"),
     ],
 )

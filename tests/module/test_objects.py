@@ -131,7 +131,7 @@ def test_faces_are_found_at_any_size_with_their_landmarks():
         (toys.yolov5(), {"names": NAMES}, "give --layout"),
         (toys.yolov8(), {"layout": "yolox"}, "another --layout"),
         (toys.yolov8(), {"layout": "yunet"}, "lacks the outputs of YuNet"),
-        (toys.yolov8(), {"classes": ["cat"]}, "no class 'cat'; choose with --classes from: red"),
+        (toys.yolov8(), {"classes": ["cat"]}, "no class 'cat'; choose with --classes.*0 red; 1 green"),
         (toys.yolov8(task="obb"), {}, "task 'obb'"),
         (toys.yolov8(end2end="True"), {}, "end2end=False"),
         (toys.yolov8(names="{0: 'a', 2: 'b', 3: 'c'}"), {}, "no name for class 1"),

@@ -42,7 +42,7 @@ DecodingPlan::DecodingPlan(const Settings& settings, const Inputs& inputs, const
   const int videos = inShard(Kind::Video);
   options = {.nvdecOnly = settings.decoder == Decoder::Hardware,
              .maxMegapixels = settings.maxMegapixels,
-             .keepSound = settings.drawFolder.has_value(),
+             .keepSound = settings.writesCopies(),
              .timeout = settings.timeout};
   const bool wanted = settings.decoder == Decoder::Auto && settings.mayUseCuda && videos + streams > 0 &&
                       gpuIsFaster(settings, task, videos + streams);
@@ -54,9 +54,9 @@ DecodingPlan::DecodingPlan(const Settings& settings, const Inputs& inputs, const
 
   // An encoder has threads enough of its own, and takes much memory.
   constexpr int kThreadsForEncoder = 4;
-  const int most = settings.drawFolder ? settings.threads / kThreadsForEncoder : settings.threads;
+  const int most = settings.writesCopies() ? settings.threads / kThreadsForEncoder : settings.threads;
   if (task.sequence == Sequence::None && !inputs.hasStreams())
-    files = std::max(std::min({videos, options.nvdec && !settings.drawFolder ? kMaxFiles : most, kMaxFiles}), 1);
+    files = std::max(std::min({videos, options.nvdec && !settings.writesCopies() ? kMaxFiles : most, kMaxFiles}), 1);
   const int atOnce = std::max(std::min(files, videos) + streams + inShard(Kind::Camera), 1);
   options.threads = std::min(divideUp(settings.threads, atOnce), kMaxDecoderThreads);
   encoderThreads = std::min(divideUp(settings.threads * 3 / 2, atOnce), 2 * kMaxDecoderThreads);

@@ -81,8 +81,8 @@ void EarlierRun::chooseKept(Journal::Segments& segments, const Settings& setting
                             const Task& task, const Stamp& stamp,
                             const std::function<bool(std::size_t, const Segment&)>& stands) {
   // The state that earlier frames left is gone, and an MP4 cannot be added to.
-  const bool goesOn =
-      task.sequence == Sequence::None && !settings.drawFolder && task.schema().layout != Schema::Layout::LineEach;
+  const bool goesOn = task.sequence == Sequence::None && !settings.writesCopies() && !settings.following.enabled() &&
+                      task.schema().layout != Schema::Layout::LineEach;
   const bool replayable = task.sequence != Sequence::AllInputs && !segments.empty();
   std::unordered_set<std::uintmax_t> takenUp;
   finished_ = !replayable && stamp.sameInputs() && stamp.intact();

@@ -18,6 +18,37 @@ void attempt(InputFrame& frame, Step step) {
 
 }  // namespace
 
+InFlightQueue::InFlightQueue(const Settings& settings, const Inputs& inputs, const Task& task, Writer& writer,
+                             std::optional<Result> first)
+    : settings_(settings), inputs_(inputs), task_(task), writer_(writer), first_(std::move(first)) {
+  if (settings.following.enabled()) following_.emplace(settings, task, task.strongThreshold);
+  if (settings.redactFolder) redaction_.emplace(settings, task, writer);
+}
+
+void InFlightQueue::placeInStream(InputFrame& frame) {
+  const std::size_t source = frame.source;
+  if (!inputs_.foldersAreVideos()) {
+    frame.stream = source;
+    frame.endsStream = frame.last;
+    return;
+  }
+  constexpr double kUsualRate = 30;
+  frame.stream = folderStart_;
+  frame.time = static_cast<double>(source - folderStart_) / settings_.framesPerSecond.value_or(kUsualRate);
+  frame.endsStream = source + 1 == inputs_.size() || inputs_.streamOf(source + 1) != inputs_.streamOf(source);
+  if (frame.endsStream) folderStart_ = source + 1;
+}
+
+void InFlightQueue::passOn(InputFrame frame, std::optional<Result> result) {
+  if (redaction_) return redaction_->add(std::move(frame), std::move(result));
+  writer_.add(std::move(frame), std::move(result));
+}
+
+void InFlightQueue::drain() {
+  while (!frames_.empty()) pop();
+  if (redaction_) redaction_->flush();
+}
+
 Pipeline& InFlightQueue::pipelineFor(std::size_t source) {
   Pipeline& shared = task_.pipeline;
   if (task_.sequence != Sequence::EachInput) return shared;
@@ -41,17 +72,22 @@ void InFlightQueue::push(std::vector<InputFrame> frames) {
 }
 
 void InFlightQueue::push(InputFrame frame) {
+  placeInStream(frame);
   Pipeline* submittedTo = nullptr;
   if (frame.error.empty() && !frame.isMark && !first_) {
     attempt(frame, [&] {
       noteIfTooSmall(frame);
       Pipeline& pipeline = pipelineFor(frame.source);
-      pipeline.submit(*frame.prepared);
+      if (following_) {
+        following_->submit(frame, pipeline);
+      } else {
+        pipeline.submit(*frame.prepared);
+      }
       submittedTo = &pipeline;
     });
   }
   frame.prepared.reset();
-  if (first_) return writer_.add(std::move(frame), std::exchange(first_, {}));
+  if (first_) return passOn(std::move(frame), std::exchange(first_, {}));
   heldPixels_ += frame.picture.size().area();
   frames_.push_back({std::move(frame), submittedTo});
   while (std::ssize(frames_) >= task_.pipeline.depth() || heldPixels_ > kMaxHeldPixels) pop();
@@ -64,7 +100,8 @@ void InFlightQueue::pop() {
   std::optional<Result> result;
   if (entry.pipeline != nullptr) attempt(entry.frame, [&] { result = entry.pipeline->collect(); });
   if (entry.frame.last) ownPipelines_.erase(entry.frame.source);
-  writer_.add(std::move(entry.frame), std::move(result));
+  if (following_) following_->follow(entry.frame, result, entry.pipeline != nullptr);
+  passOn(std::move(entry.frame), std::move(result));
 }
 
 void InFlightQueue::noteIfTooSmall(const InputFrame& frame) {

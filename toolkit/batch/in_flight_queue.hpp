@@ -2,7 +2,8 @@
 
 #include <deque>
 
-#include "toolkit/batch/writer.hpp"
+#include "toolkit/batch/following.hpp"
+#include "toolkit/batch/redaction.hpp"
 
 namespace fragsight::batch {
 
@@ -10,14 +11,16 @@ namespace fragsight::batch {
 class InFlightQueue {
  public:
   /// `first` is the first frame's result, if adding objects has given it already.
-  InFlightQueue(const Inputs& inputs, const Task& task, Writer& writer, std::optional<Result> first)
-      : inputs_(inputs), task_(task), writer_(writer), first_(std::move(first)) {}
+  InFlightQueue(const Settings& settings, const Inputs& inputs, const Task& task, Writer& writer,
+                std::optional<Result> first);
 
   [[nodiscard]] bool empty() const { return frames_.empty(); }
   /// Frames that are in CUDA's memory reach GL together.
   void push(std::vector<InputFrame> frames);
   /// Waits for the oldest, and hands it to the writer.
   void pop();
+  /// Hands over all that are left.
+  void drain();
 
  private:
   struct Entry {
@@ -26,13 +29,19 @@ class InFlightQueue {
   };
 
   void push(InputFrame frame);
+  void placeInStream(InputFrame& frame);
+  void passOn(InputFrame frame, std::optional<Result> result);
   Pipeline& pipelineFor(std::size_t source);
   void noteIfTooSmall(const InputFrame& frame);
 
+  const Settings& settings_;
   const Inputs& inputs_;
   const Task& task_;
   Writer& writer_;
   std::optional<Result> first_;
+  std::optional<Following> following_;
+  std::optional<Redaction> redaction_;
+  std::size_t folderStart_ = 0;  ///< It is the first source of the folder of frames that is being read.
   /// Streams that are read side by side must not share a history.
   std::map<std::size_t, std::unique_ptr<Pipeline>> ownPipelines_;
   std::deque<Entry> frames_;

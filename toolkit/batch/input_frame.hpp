@@ -2,6 +2,7 @@
 
 #include <fragsight/frame.hpp>
 
+#include "toolkit/following/follower.hpp"
 #include "toolkit/media/video.hpp"
 
 namespace fragsight::batch {
@@ -19,9 +20,14 @@ struct InputFrame {
   std::string fingerprint{};  ///< It is that of the source, from before it was read.
   bool last = false;          ///< Whether nothing more of its source follows.
   bool isMark = false;        ///< Whether it says no more than that.
+  std::size_t stream = 0;     ///< It is the source, or for a frame in a folder the first source of that folder.
+  bool endsStream = false;
+  bool reported = true;  ///< Otherwise it lies between two strides, and is read only to be redacted.
+  std::optional<following::Followed> followed{};
 
-  // These are set only if the frame is to be drawn or cropped.
+  // These are set only if the frame is to be drawn, cropped or redacted.
   media::VideoPicture picture{};
+  media::VideoPicture redacted{};
   double framesPerSecond = 0;
   std::shared_ptr<media::Sound> sound{};
   double soundShift = 0;

@@ -25,8 +25,8 @@ Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_
   if (std::ranges::count(settings.inputs, "-") + (settings.list == "-" ? 1 : 0) > 1)
     fail(ErrorKind::Argument, "standard input can be read only once; name - once");
   if (std::ranges::count(settings.inputs, "-") > 0) others_.emplace_back("/dev/stdin");
-  media::SourceWalk walk(
-      {settings.drawFolder.value_or(""), settings.saveFolder.value_or(""), settings.cropsFolder.value_or("")});
+  media::SourceWalk walk({settings.drawFolder.value_or(""), settings.saveFolder.value_or(""),
+                          settings.cropsFolder.value_or(""), settings.redactFolder.value_or("")});
   for (const std::string& input : settings.inputs) add(input, walk);
   if (settings.list) {
     forEachListed(*settings.list, [&](const std::string& input) { add(input, walk); });
@@ -37,6 +37,10 @@ Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_
     fail(ErrorKind::Argument, "name an input: an image, a folder, a video, a URL, camera:N or --list FILE");
   if (settings.cocoIds) others_.emplace_back(*settings.cocoIds);
   passedOver_ = walk.passedOver();
+  const bool onlyImages = count(Kind::Image) == size();
+  if (settings.framesPerSecond && !onlyImages)
+    fail(ErrorKind::Argument, "--fps is for pictures that are a video's frames, and a video has its own times");
+  foldersAreVideos_ = settings.framesPerSecond || (onlyImages && settings.following.enabled());
 }
 
 void Inputs::add(const std::string& input, media::SourceWalk& walk) {
@@ -62,6 +66,12 @@ std::size_t Inputs::count(Kind kind) const { return std::ranges::count(kinds_, k
 
 std::string Inputs::path(std::size_t index) const {
   return {paths_.begin() + (index == 0 ? 0 : ends_[index - 1]), paths_.begin() + ends_[index]};
+}
+
+std::string folderOfFrame(const fs::path& picture) { return picture.has_parent_path() ? picture.parent_path() : "."; }
+
+std::string Inputs::streamOf(std::size_t index) const {
+  return foldersAreVideos_ ? folderOfFrame(path(index)) : path(index);
 }
 
 media::Source Inputs::source(std::size_t index) const {

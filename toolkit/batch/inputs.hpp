@@ -21,6 +21,10 @@ class Inputs {
   [[nodiscard]] std::size_t count(media::Source::Kind kind) const;
   /// Whether any is a URL, a pipe or a camera, whose lines go out as they come and cannot be resumed.
   [[nodiscard]] bool hasStreams() const { return hasStreams_; }
+  /// Whether all are pictures, and those of each folder are the frames of a video.
+  [[nodiscard]] bool foldersAreVideos() const { return foldersAreVideos_; }
+  /// The video that it is, or the folder whose frame it is.
+  [[nodiscard]] std::string streamOf(std::size_t index) const;
   /// A URL lacks its password.
   [[nodiscard]] std::string path(std::size_t index) const;
   /// Without its `relative`.
@@ -50,8 +54,12 @@ class Inputs {
   std::vector<std::filesystem::path> others_;
   std::string passedOver_;
   bool hasStreams_ = false;
+  bool foldersAreVideos_ = false;
   mutable std::once_flag identified_;
   mutable FileSet files_;
 };
+
+/// The name of the video whose frame that picture is.
+std::string folderOfFrame(const std::filesystem::path& picture);
 
 }  // namespace fragsight::batch

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "toolkit/following/summary.hpp"
+
 namespace fragsight::batch {
 namespace {
 
@@ -125,6 +127,13 @@ Json toJson(const Line& line, const Schema& schema) {
   }
   Json& detections = json["detections"] = Json::array();
   for (const Record& record : line.records) addFields(detections.emplace_back(Json::object()), record, schema);
+  if (line.events) json["events"] = eventsAsJson(*line.events);
+  return json;
+}
+
+Json eventsAsJson(std::span<const Event> events) {
+  Json json = Json::array();
+  for (const Event& event : events) json.push_back(following::toJson(event));
   return json;
 }
 
@@ -137,6 +146,8 @@ Line lineFromJson(const Json& json, const Schema& schema) {
   const bool listed = schema.layout == Schema::Layout::Detections;
   for (const Json& item : listed ? json.at("detections") : Json::array({json}))
     line.records.push_back(recordFromJson(item, schema));
+  if (json.contains("events"))
+    std::ranges::transform(json["events"], std::back_inserter(line.events.emplace()), following::eventFromJson);
   return line;
 }
 

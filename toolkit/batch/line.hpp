@@ -3,6 +3,8 @@
 #include <cmath>
 #include <nlohmann/json_fwd.hpp>
 
+#include <fragsight/counter.hpp>
+
 #include "passes/core/result.hpp"
 
 namespace fragsight::batch {
@@ -15,9 +17,10 @@ struct Line {
   std::string error{};  ///< If it is not empty, the frame failed, and the rest is unset.
   int frame = 0;
   cv::Size size{};
-  std::vector<Record> records{};  ///< They are rounded as files hold them.
-  std::optional<double> time{};   ///< A video's lines have it, its errors too.
-  std::optional<int> dropped{};   ///< A live input's frames have it.
+  std::vector<Record> records{};               ///< They are rounded as files hold them.
+  std::optional<double> time{};                ///< A video's lines have it, its errors too.
+  std::optional<int> dropped{};                ///< A live input's frames have it.
+  std::optional<std::vector<Event>> events{};  ///< It is set if the run has lines or zones.
 };
 
 inline double hundredths(double value) { return std::round(value * 100) / 100; }
@@ -26,6 +29,7 @@ inline double hundredths(double value) { return std::round(value * 100) / 100; }
 std::vector<Line> linesOf(const Line& frame, std::vector<Record> records, const Schema& schema);
 
 Json toJson(const Line& line, const Schema& schema);
+Json eventsAsJson(std::span<const Event> events);
 Line lineFromJson(const Json& json, const Schema& schema);
 
 /// On one line, and valid whatever bytes its strings hold.

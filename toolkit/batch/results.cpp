@@ -17,7 +17,11 @@ constexpr std::chrono::milliseconds kMaxDelay(50);
 
 std::unique_ptr<Format> makeFormat(const FormatContext& context) {
   const ResultFormat format = context.settings.format;
-  if (format == ResultFormat::Csv) return makeCsv(context);
+  const bool timed =
+      context.inputs.count(media::Source::Kind::Image) < context.inputs.size() || context.inputs.foldersAreVideos();
+  if (format == ResultFormat::Csv)
+    return makeCsv({context.task.schema(), context.task.columns, timed, context.settings.following.counts()},
+                   context.text);
   if (format == ResultFormat::Coco) return makeCoco(context);
   return format == ResultFormat::Mot ? makeMot(context) : nullptr;
 }
@@ -45,6 +49,7 @@ Results::Results(const Settings& settings, const Inputs& inputs, const Task& tas
               : "needs the results in a file: add -o FILE");
   }
   format_ = makeFormat({settings, inputs, task, text_});
+  if (settings.summary) summary_.emplace(settings, inputs, files);
   if (!goToDisk(settings)) return;
   // A folder of labels is locked by the journal, whose name the stamp gives.
   if (settings.format != ResultFormat::Yolo) lock(false);
@@ -92,6 +97,11 @@ Journal& Results::store() {
   return *spool_;
 }
 
+void Results::putOut(std::size_t source, const Line& line) {
+  if (format_) format_->add(source, line);
+  if (summary_) summary_->add(source, line);
+}
+
 void Results::catchUp(bool all) {
   for (; next_ < inputs_.size(); next_ += settings_.shard.count) {
     const auto found = begun_.find(next_);
@@ -99,7 +109,7 @@ void Results::catchUp(bool all) {
     failed_ |= segment.errors > 0;
     if (!nextIsUp_ && segment.lines > 0) {
       store().forEachLine(segment, [&](const std::string& text) {
-        if (format_) format_->add(next_, lineFromJson(Json::parse(text), schema_));
+        if (format_ || summary_) putOut(next_, lineFromJson(Json::parse(text), schema_));
         if (settings_.format == ResultFormat::JsonLines) (text_ += text) += '\n';
         flushIfDue();
       });
@@ -130,7 +140,7 @@ void Results::add(std::size_t source, const std::string& fingerprint, std::span<
     const std::string text = stored || asJson ? jsonText(toJson(line, schema_)) : "";
     if (stored) store().add(input->segment, text);
     if (asJson) (text_ += text) += '\n';
-    if (goesOut && format_) format_->add(source, line);
+    if (goesOut) putOut(source, line);
   }
   flushIfDue();
 }
@@ -168,6 +178,7 @@ void Results::close(bool complete) {
   broken_ = true;
   // What a camera saw cannot be had again, so a later run must keep it as it would a user's file.
   if (file_) file_->close(!earlier_.adopted() && !live_);
+  if (summary_) summary_->write(complete);
   if (complete && journal_) stamp_->end(failed_);
 }
 

@@ -5,6 +5,7 @@
 #include "toolkit/batch/earlier_run.hpp"
 #include "toolkit/batch/formats/format.hpp"
 #include "toolkit/batch/results_file.hpp"
+#include "toolkit/batch/summary_file.hpp"
 
 namespace fragsight::batch {
 
@@ -54,6 +55,7 @@ class Results {
   Journal& store();
   /// Puts out the lines of each input whose turn has come, or with `all` of every input.
   void catchUp(bool all = false);
+  void putOut(std::size_t source, const Line& line);
   void flushIfDue();
 
   const Settings& settings_;
@@ -65,6 +67,7 @@ class Results {
   outputs::Descriptor lock_;
   EarlierRun earlier_;
   std::unique_ptr<Format> format_;  ///< There is none for JSON Lines and for YOLO.
+  std::optional<SummaryFile> summary_;
   std::optional<ResultsFile> file_;
   std::string text_;
   std::chrono::steady_clock::time_point flushed_;

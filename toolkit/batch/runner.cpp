@@ -25,12 +25,13 @@ void check(const Settings& settings, const Task& task) {
   requireRange("--threads", settings.threads, 1, 1024);
   requireAtLeast("the number of shards", settings.shard.count, 1);
   requireRange("the shard", settings.shard.index, 0, settings.shard.count - 1);
-  if (settings.shard.count > 1 && task.sequence == Sequence::AllInputs)
-    fail(ErrorKind::Argument, "--shard cannot divide these inputs, which are one sequence");
   const bool holdsBoxes = settings.format != ResultFormat::JsonLines && settings.format != ResultFormat::Csv;
   if (holdsBoxes && task.schema().objects.empty())
     fail(ErrorKind::Argument, "COCO, MOT and YOLO hold boxes, and this command gives none; use --format jsonl or csv");
-  if (settings.drawFolder == "") fail(ErrorKind::Argument, "--draw needs a folder's name");
+  requireRange("--redact-margin", settings.redaction.margin, 0, 10);
+  requireRange("--redact-hold", settings.redactHold, 0, 10);
+  requireRange("--fps", settings.framesPerSecond.value_or(1), 1e-4, 1e5);
+  const following::Follower checked(settings.following, false);
   if (settings.cropsFolder == "") fail(ErrorKind::Argument, "--crops needs a folder's name");
   requireRange("--crop-margin", settings.cropMargin, 0, 10);
   requireRange("--crop-size", settings.cropSize.value_or(1), 1, 4096);
@@ -119,7 +120,7 @@ bool runFrames(std::optional<InputFrame> frame, Reader& reader, const Pipeline& 
     while (!interrupted && !reader.readyBy(soon())) continue;
     if (interrupted) break;
   }
-  while (!queue.empty()) queue.pop();
+  queue.drain();
   return !frame;
 }
 
@@ -127,21 +128,27 @@ bool runFrames(std::optional<InputFrame> frame, Reader& reader, const Pipeline& 
 
 bool run(const Settings& settings, Pipeline& pipeline) {
   keepFreedMemory();
-  const Task task(settings, pipeline);
+  Task task(settings, pipeline);
   check(settings, task);
   for (const std::string& note : pipeline.notes()) say(note);
   const Inputs inputs(settings, task.files);
+  if (inputs.foldersAreVideos()) task.sequence = Sequence::AllInputs;
+  if (settings.shard.count > 1 && task.sequence == Sequence::AllInputs)
+    fail(ErrorKind::Argument, "--shard cannot divide these inputs, which are one sequence");
   std::optional<WithoutOpenCvThreads> alone;
   if (keepsCoresBusy(settings, task, inputs)) alone.emplace();
   outputs::OutputFiles files(say);
   const DecodingPlan plan(settings, inputs, task);
-  Pictures pictures(settings, inputs, pipeline.spec(), files, plan.encoderThreads);
+  Pictures pictures(settings, inputs, task, files, plan.encoderThreads);
   std::optional<YoloLabels> labels;
   if (settings.format == ResultFormat::Yolo) labels.emplace(settings, inputs, task, files);
   const auto filesExist = [&](std::size_t source, const Line& line) {
+    // The summary of a sequence cannot be made again from its lines.
+    if (settings.summary && task.sequence == Sequence::AllInputs && !isTaken(*settings.summary)) return false;
     return pictures.exist(source, line) && (!labels || labels->exist(source, line));
   };
-  Results results(settings, inputs, task, files, pictures.any() || labels ? FilesExist(filesExist) : nullptr);
+  Results results(settings, inputs, task, files,
+                  pictures.any() || labels || settings.summary ? FilesExist(filesExist) : nullptr);
   const auto sumUp = [&](bool wasComplete) {
     if (wasComplete) say(fmt::format("{} is complete already", settings.output));
     files.summarise();
@@ -162,7 +169,7 @@ bool run(const Settings& settings, Pipeline& pipeline) {
   const char* const advice = results.resumable() ? "; run it again with --resume to go on" : "";
   try {
     Writer writer(settings, inputs, task, results, pictures, labels ? &*labels : nullptr);
-    InFlightQueue queue(inputs, task, writer, std::move(added));
+    InFlightQueue queue(settings, inputs, task, writer, std::move(added));
     const bool complete = runFrames(std::move(first), reader, pipeline, queue);
     writer.finish(complete);
     sumUp(settings.resume && complete && results.wasComplete());

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <fragsight/redactor.hpp>
 #include <fragsight/tracker.hpp>
 
+#include "toolkit/following/follower.hpp"
 #include "toolkit/media/video_writer.hpp"
 
 namespace fragsight::batch {
@@ -59,6 +61,13 @@ struct Settings {
   std::optional<std::string> cropsFolder{};
   double cropMargin = 0;
   std::optional<int> cropSize{};
+  std::optional<std::string> redactFolder{};
+  RedactionOptions redaction{};
+  double redactHold = 0.5;
+
+  following::Options following{};
+  std::optional<std::string> summary{};
+  std::optional<double> framesPerSecond{};  ///< With it, the pictures of each folder are the frames of a video.
 
   std::vector<std::string> models{};  ///< They are the models' names or paths, as they were typed.
   bool oneSequence = false;
@@ -69,7 +78,9 @@ struct Settings {
   std::map<std::string, std::string> identity{};
 
   /// Whether a frame's pixels are needed once its result is known.
-  [[nodiscard]] bool keepsPictures() const { return drawFolder || cropsFolder; }
+  [[nodiscard]] bool keepsPictures() const { return writesCopies() || cropsFolder; }
+  /// Whether each video is written again.
+  [[nodiscard]] bool writesCopies() const { return drawFolder || redactFolder; }
 };
 
 }  // namespace fragsight::batch

@@ -3,6 +3,7 @@
 #include "engine/fail.hpp"
 #include "passes/catalog.hpp"
 #include "passes/common/model_cache.hpp"
+#include "toolkit/following/detections.hpp"
 
 namespace fragsight::batch {
 namespace {
@@ -21,16 +22,34 @@ std::vector<Column> columnsOf(const Pipeline& pipeline) {
   return columns;
 }
 
+/// Redaction errs toward hiding, and weak detections continue objects. Returns the threshold that was in force.
+double lowerThreshold(const Settings& settings, Pipeline& pipeline) {
+  const double threshold = following::thresholdOf(pipeline);
+  const std::optional<double> weak = settings.following.weakThreshold;
+  if (weak > threshold)
+    fail(ErrorKind::Argument, "--weak-threshold is {:g}; it must not be above the threshold of {:g}", *weak, threshold);
+  const bool byDefault = isEmpty(pipeline.spec().find("threshold")->get(pipeline.settings()));
+  if (settings.following.enabled() || byDefault)
+    pipeline.set("threshold", weak.value_or(following::weakThresholdOf(pipeline)));
+  return threshold;
+}
+
 }  // namespace
 
 Task::Task(const Settings& settings, Pipeline& pipeline)
-    : pipeline(pipeline), columns(columnsOf(pipeline)), classes(pipeline.classes()) {
+    : pipeline(pipeline), columns(columnsOf(pipeline)), classes(pipeline.classes()), schema_(pipeline.spec().schema) {
   const Spec& spec = pipeline.spec();
   if (settings.className && classes.size() > 1) {
     fail(ErrorKind::Argument, "--class renames one class, and the run has {}; choose classes with --classes A,B",
          classes.size());
   }
   if (settings.className) classes.front().name = *settings.className;
+  if (following::givesDetections(spec) && (settings.following.enabled() || settings.redactFolder))
+    strongThreshold = lowerThreshold(settings, pipeline);
+  if (settings.following.enabled()) {
+    schema_.fields.push_back({"id", Field::Type::Integer, Field::Role::Id});
+    columns.push_back({.header = "id", .field = "id", .last = true});
+  }
   if (pipeline.usesHistory()) sequence = Sequence::EachInput;
   if (settings.oneSequence || spec.history == Spec::History::Objects) sequence = Sequence::AllInputs;
   std::error_code missing;

@@ -16,15 +16,20 @@ enum class Sequence {
 struct Task {
   Task(const Settings& settings, Pipeline& pipeline);
 
-  [[nodiscard]] const Schema& schema() const { return pipeline.spec().schema; }
+  /// It is the pipeline's, and then any id.
+  [[nodiscard]] const Schema& schema() const { return schema_; }
   /// Its place among `classes`. Throws unless the pipeline reports that class.
   [[nodiscard]] std::size_t placeOfClass(int id) const;
 
   Pipeline& pipeline;
   Sequence sequence = Sequence::None;
+  double strongThreshold = 0;  ///< With ids the pipeline has a lower one, and only this begins an object.
   std::vector<Column> columns;
   std::vector<ObjectClass> classes;          ///< COCO and YOLO call the objects so. They are in the order of their ids.
   std::vector<std::filesystem::path> files;  ///< The pipeline was made from these, so they are never overwritten.
+
+ private:
+  Schema schema_;
 };
 
 }  // namespace fragsight::batch

@@ -117,7 +117,7 @@ InputFrame VideoLane::frameAt(const media::Video& video) const {
   const double expected = std::min({info.frameCount - settings_.start * rate, (settings_.end - settings_.start) * rate,
                                     1.0 * settings_.frames * settings_.stride});
   frame.share = expected > 0 ? std::clamp((video.index() + 1 - settings_.start * rate) / expected, 0.0, 1.0) : 0;
-  frame.framesPerSecond = rate / settings_.stride;
+  frame.framesPerSecond = settings_.redactFolder && !live_ ? rate : rate / settings_.stride;
   frame.sound = video.sound();
   frame.soundShift = firstTime_;
   return frame;
@@ -140,7 +140,7 @@ void VideoLane::deliver(InputFrame frame, media::Video& video, std::string error
     if (attempts_ == 0) sendError(error, video.index() >= 0 ? frame.time : std::nullopt);
   } else if (live_) {
     sendNewest(std::move(frame));
-  } else if (++count_.lines > kept_.lines) {
+  } else if (!frame.reported || ++count_.lines > kept_.lines) {
     context_.send(std::move(frame));
   }
 }
@@ -160,7 +160,9 @@ bool VideoLane::play(media::Video& video) {
     count_.frames = frame.index + 1;
     if (*frame.time >= settings_.end - kTimeSlack) return false;
     reachedStart_ |= *frame.time >= settings_.start - kTimeSlack;
-    const bool chosen = frame.index % settings_.stride == 0 && *frame.time >= settings_.start - kTimeSlack;
+    frame.reported = frame.index % settings_.stride == 0;
+    const bool wanted = frame.reported || (settings_.redactFolder && !live_);
+    const bool chosen = wanted && *frame.time >= settings_.start - kTimeSlack;
     if (error.empty() && !chosen) continue;
     deliver(std::move(frame), video, error);
   }

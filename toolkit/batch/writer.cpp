@@ -40,6 +40,14 @@ std::string troubleOf(Step step) {
   }
 }
 
+std::vector<Record> withIds(std::vector<Record> records, const following::Followed& followed) {
+  std::vector<Record> kept;
+  kept.reserve(followed.kept.size());
+  for (std::size_t i = 0; i < followed.kept.size(); ++i)
+    kept.emplace_back(std::move(records[followed.kept[i]])).push_back(toValue(followed.ids[i]));
+  return kept;
+}
+
 /// Keeps the texture's size and mean in the place of its texels.
 void summarise(TextureValue& texture) {
   const cv::Mat texels = std::exchange(texture.texels, {});
@@ -56,20 +64,20 @@ void summarise(TextureValue& texture) {
 struct Writer::Output {
   InputFrame frame;
   std::vector<Line> lines;
-  media::VideoPicture drawing{};
+  std::vector<media::VideoPicture> pictures{};  ///< They are for `Pictures::videos`.
   bool filesFailed = false;
 };
 
 Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task, Results& results, Pictures& pictures,
                YoloLabels* labels)
-    : inputs_(inputs),
-      spec_(task.pipeline.spec()),
+    : settings_(settings),
+      inputs_(inputs),
+      schema_(task.schema()),
       results_(results),
       pictures_(pictures),
       labels_(labels),
       sources_(sourcesIn(settings.shard, inputs.size())),
       done_(sourcesDone(settings.shard, results.earlier(), inputs.size())),
-      cropping_(settings.cropsFolder.has_value()),
       toTerminal_(settings.output.empty() && isatty(STDOUT_FILENO) != 0),
       progress_(settings.resume),
       outputs_(kPixelsForThread * settings.threads),
@@ -84,22 +92,25 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
   if (frame.time) line.time = std::round(*frame.time * 1e6) / 1e6;
   line.dropped = frame.dropped;
   if (!result) return {std::move(frame), {line}};
-  std::vector<Record> records = spec_.schema.records(*result, Schema::Purpose::File);
+  std::vector<Record> records = schema_.records(*result, Schema::Purpose::File);
+  if (frame.followed) records = withIds(std::move(records), *frame.followed);
+  if (frame.followed && settings_.following.counts()) line.events = frame.followed->events;
   TextureValues none;
   TextureValues* textures = &none;
-  if (const auto field = std::ranges::find(spec_.schema.fields, Field::Type::Textures, &Field::type);
-      field != spec_.schema.fields.end())
-    textures = &std::get<TextureValues>(records.at(0)[field - spec_.schema.fields.begin()]);
-  media::VideoPicture drawing;
+  if (const auto field = std::ranges::find(schema_.fields, Field::Type::Textures, &Field::type);
+      field != schema_.fields.end())
+    textures = &std::get<TextureValues>(records.at(0)[field - schema_.fields.begin()]);
+  std::vector<media::VideoPicture> pictures;
   const std::string trouble = troubleOf([&] {
-    if (cropping_) pictures_.crop(frame, linesOf(line, records, spec_.schema));
-    drawing = pictures_.make(frame, *result, *textures);
+    if (settings_.cropsFolder && frame.reported) pictures_.crop(frame, linesOf(line, records, schema_));
+    pictures = pictures_.make(frame, *result, *textures);
   });
-  frame.picture = {};
+  frame.picture = frame.redacted = {};
   if (!trouble.empty())
     return {std::move(frame), {{.source = line.source, .error = trouble, .time = line.time}}, {}, true};
   std::ranges::for_each(*textures, summarise);
-  return {std::move(frame), linesOf(line, std::move(records), spec_.schema), std::move(drawing)};
+  std::vector<Line> lines = frame.reported ? linesOf(line, std::move(records), schema_) : std::vector<Line>();
+  return {std::move(frame), std::move(lines), std::move(pictures)};
 }
 
 void Writer::add(InputFrame frame, std::optional<Result> result) {
@@ -131,21 +142,24 @@ void Writer::report(std::size_t source, const std::string& fingerprint, std::spa
 }
 
 void Writer::closeVideo(std::size_t source, bool whole) {
-  const std::string trouble = troubleOf([&] { pictures_.videos().close(source, whole); });
-  if (trouble.empty()) return;
-  results_.markUnfinished(source);
-  report(source, {}, std::array{Line{asText(inputs_.path(source)), trouble}});
+  for (DrawnVideos* videos : pictures_.videos()) {
+    const std::string trouble = troubleOf([&] { videos->close(source, whole); });
+    if (trouble.empty()) continue;
+    results_.markUnfinished(source);
+    report(source, {}, std::array{Line{asText(inputs_.path(source)), trouble}});
+  }
 }
 
 void Writer::write(Output output) {
   const InputFrame& frame = output.frame;
   const std::string trouble = troubleOf([&] {
-    pictures_.videos().append(frame, output.drawing);
+    for (std::size_t i = 0; i < output.pictures.size(); ++i) pictures_.videos()[i]->append(frame, output.pictures[i]);
     if (labels_ != nullptr) labels_->write(frame.source, output.lines);
   });
   if (!trouble.empty())
-    output.lines = {
-        {.source = asText(inputs_.path(frame.source)), .error = trouble, .time = output.lines.front().time}};
+    output.lines = {{.source = asText(inputs_.path(frame.source)),
+                     .error = trouble,
+                     .time = output.lines.empty() ? frame.time : output.lines.front().time}};
   if (!trouble.empty() || output.filesFailed) results_.markUnfinished(frame.source);
   if (!frame.isMark) report(frame.source, frame.fingerprint, output.lines);
   if (frame.last) {
@@ -167,7 +181,9 @@ void Writer::finish(bool complete) {
   outputs_.close();
   writing_.get();
   results_.flush();
-  for (const std::size_t source : pictures_.videos().sources()) closeVideo(source, false);
+  for (const DrawnVideos* videos : pictures_.videos()) {
+    for (const std::size_t source : videos->sources()) closeVideo(source, false);
+  }
   progress_.clear();
   results_.close(complete);
   progress_.finish();

@@ -34,15 +34,15 @@ class Writer {
   void closeVideo(std::size_t source, bool whole);
   void showProgress(const InputFrame& frame);
 
+  const Settings& settings_;
   const Inputs& inputs_;
-  const Spec& spec_;
+  const Schema& schema_;
   Results& results_;
   Pictures& pictures_;
   YoloLabels* labels_;
   double sources_;  ///< These are the shard's, and the next those that are done.
   double done_;
   std::map<std::size_t, double> shares_;  ///< These are of the inputs under way.
-  bool cropping_;
   bool toTerminal_;
   Progress progress_;
   Channel<std::future<Output>> outputs_;

@@ -130,6 +130,11 @@ std::vector<YoloClass> enterClasses(const fs::path& list, std::span<const std::s
     say(fmt::format("{} is class {} in the new {}; see that this agrees with the data set's other labels and its YAML",
                     names[listed], listed, list.string()));
   }
+  if (!missing && listed > 0 && names.size() > listed + 1) {
+    say(fmt::format(
+        "{} gains {} classes, and the rows of its {} others stay; to rename classes, edit it or start a new folder",
+        list.string(), names.size() - listed, listed));
+  }
   bool renamed = false;
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (places[i].index >= listed && listed > 0) ledger.announce(list, outputs::Digest(wanted[i]), places[i].part);

@@ -55,11 +55,11 @@ void matchClasses(labels::Truth& truth, std::vector<ImageDetections>& results, c
   const std::string listed = labels::listSome(std::vector(lacking.begin(), lacking.end()));
   if (lacking.size() == found.size()) {
     fail(ErrorKind::File,
-         "the results have the classes {}, and the boxes {}; detect one class with --classes and choose it here with "
-         "--class, or take all as one with --all-classes",
+         "the results have the classes {}, and the boxes {}; give the detector the boxes' names with --names, or take "
+         "all as one with --all-classes",
          listed, spellings.empty() ? "none" : labels::listSome(labels::classesOf(truth)));
   }
-  report(fmt::format("the labels have no object of {}, whose detections are left out", listed));
+  report(fmt::format("the detections of {} are left out, since no such object is scored", listed));
 }
 
 }  // namespace fragsight::evaluation

@@ -41,6 +41,8 @@ Contents rememberedContentsOf(const fs::path& path) {
 
 }  // namespace
 
+bool namesImage(const fs::path& path) { return hasType(path, kImageTypes); }
+
 bool namesImageOrVideo(const fs::path& path) {
   return hasType(path, kImageTypes) || hasType(path, kVideoTypes) || hasType(path, kMotionJpegTypes) ||
          lowerCaseExtension(path) == ".gif";

@@ -8,6 +8,8 @@ namespace fragsight::media {
 /// Whether a folder's file of that name is taken as an input.
 bool namesImageOrVideo(const std::filesystem::path& path);
 
+bool namesImage(const std::filesystem::path& path);
+
 /// Whether the file is read frame by frame, and not as one picture. Its contents decide, unless it has a picture's
 /// extension. A GIF is a video if it is animated.
 bool isVideo(const std::filesystem::path& path);

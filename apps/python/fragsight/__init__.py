@@ -14,6 +14,9 @@ from ._errors import FileError as FileError
 from ._errors import ModelError as ModelError
 from ._errors import OutOfMemoryError as OutOfMemoryError
 from ._errors import ShaderError as ShaderError
+from ._following import Associator as Associator
+from ._following import Counter as Counter
+from ._following import Redactor as Redactor
 from ._images import Frame as Frame
 from ._models import FaceModel as FaceModel
 from ._models import HogModel as HogModel
@@ -30,6 +33,7 @@ from ._results import Assignments as Assignments
 from ._results import Box as Box
 from ._results import Clustering as Clustering
 from ._results import DeviceInfo as DeviceInfo
+from ._results import Event as Event
 from ._results import ShaderParameter as ShaderParameter
 from ._results import TensorInfo as TensorInfo
 from ._training import cross_validate_scenes as cross_validate_scenes

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._boxes import Boxes, box_rows
 from ._errors import ArgumentError
 from ._images import Channels, ImageLike, each_image
 from ._pipeline import ImagePipeline
@@ -79,12 +80,9 @@ class HasThreshold(SpecPipeline):
 
 
 class TakesBoxes(SpecPipeline, Generic[Item]):
-    def in_boxes(self, image: ImageLike, boxes: ArrayLike) -> list[Item]:
-        """A result for each (x, y, width, height), in the place of those that the pipeline would find itself."""
-        rows = np.asarray(boxes, np.float32)
-        if rows.size > 0 and (rows.ndim != 2 or rows.shape[1] != 4):
-            raise ArgumentError(f"the boxes have shape {rows.shape}; give a row of (x, y, width, height) for each")
-        found: list[Item] = self._native.run_in_boxes(image, rows.reshape(-1, 4).tolist())
+    def in_boxes(self, image: ImageLike, boxes: Boxes) -> list[Item]:
+        """A result for each detection or (x, y, width, height), in the place of those that it would find itself."""
+        found: list[Item] = self._native.run_in_boxes(image, box_rows(boxes))
         return found
 
 

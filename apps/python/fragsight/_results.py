@@ -15,6 +15,21 @@ class Box(NamedTuple):
     height: float
 
 
+class Event(NamedTuple):
+    """What an object did at the line or zone called `place`.
+
+    One that has left was there for `dwell` seconds, and is `lost` if it ended inside.
+    """
+
+    type: Literal["forward", "backward", "entered", "left"]
+    place: str
+    id: int
+    class_name: str
+    time: float
+    dwell: float
+    lost: bool
+
+
 class Assignments(NamedTuple):
     """For each vector, the row of its nearest word and the squared distance to it."""
 

@@ -142,6 +142,7 @@ namespace fragsight {
 
 NetworkModel NetworkModel::load(const std::filesystem::path& pathOrName) {
   const std::filesystem::path path = findModel(pathOrName);
+  refuseCheckpoint(path);
   if (std::error_code missing; publishedModel(path.string()) != nullptr && !is_regular_file(path, missing))
     fail(ErrorKind::File, "{0} has not been downloaded; run `fragsight models get {0}`", path.string());
   std::string bytes = readWholeFile(path, nn::onnx::kMaxWeights / 250'000);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "toolkit/batch/formats/format.hpp"
+#include "toolkit/following/summary.hpp"
 
 namespace fragsight::batch {
 namespace {
@@ -42,12 +43,9 @@ struct Cell {
 
 class Csv : public Format {
  public:
-  explicit Csv(const FormatContext& context)
-      : text_(context.text),
-        columns_(context.task.columns),
-        timed_(context.inputs.count(media::Source::Kind::Image) < context.inputs.size()) {
-    for (const Column& column : columns_) fields_.push_back(context.task.schema().indexOf(column.field));
-    addRow("source,frame,image_width,image_height,", timed_ ? "error,time" : "error",
+  Csv(const Table& table, std::string& text) : table_(table), text_(text), columns_(table.columns) {
+    for (const Column& column : columns_) fields_.push_back(table.schema.indexOf(column.field));
+    addRow("source,frame,image_width,image_height,", table.timed ? "error,time" : "error", "events",
            [&](std::size_t i) { return textCell(columns_[i].header); });
   }
 
@@ -56,34 +54,48 @@ class Csv : public Format {
         line.error.empty() ? fmt::format("{},{},{}", line.frame, line.size.width, line.size.height) : ",,";
     const std::string start = fmt::format("{},{},", textCell(line.source), frame);
     std::string end = textCell(line.error);
-    if (timed_) end += fmt::format(",{}", line.time ? Json(*line.time).dump() : "");
-    if (line.records.empty()) addRow(start, end, [](std::size_t /*i*/) { return std::string(); });
-    for (const Record& record : line.records) {
-      addRow(start, end, [&](std::size_t i) {
+    if (table_.timed) end += fmt::format(",{}", line.time ? Json(*line.time).dump() : "");
+    std::vector<Record> records = line.records;
+    std::map<std::int64_t, std::string> events;
+    for (const Event& event : line.events.value_or(std::vector<Event>())) {
+      std::string& words = events[event.id];
+      words += (words.empty() ? "" : "; ") + following::wordsFor(event);
+      // An object that was lost has a row with its id alone.
+      const auto isOwn = [&](const Record& record) { return idOf(record) == event.id; };
+      if (std::ranges::none_of(records, isOwn))
+        records.emplace_back(table_.schema.fields.size()).back() = toValue(event.id);
+    }
+    if (records.empty()) addRow(start, end, {}, [](std::size_t /*i*/) { return std::string(); });
+    for (const Record& record : records) {
+      addRow(start, end, table_.hasEvents ? textCell(events[idOf(record)]) : "", [&](std::size_t i) {
         return fields_[i] < record.size() ? std::visit(Cell{columns_[i]}, record[fields_[i]]) : std::string();
       });
     }
   }
 
  private:
+  /// Where there are events, it is the last field.
+  static std::int64_t idOf(const Record& record) { return std::get<std::int64_t>(record.back()); }
+
   template <typename CellAt>
-  void addRow(std::string_view start, std::string_view end, CellAt cellAt) {
+  void addRow(std::string_view start, std::string_view end, std::string_view events, CellAt cellAt) {
     text_ += start;
     std::size_t i = 0;
     for (; i < columns_.size() && !columns_[i].last; ++i) text_ += cellAt(i) + ',';
     text_ += end;
     for (; i < columns_.size(); ++i) (text_ += ',') += cellAt(i);
+    if (table_.hasEvents) (text_ += ',') += events;
     text_ += '\n';
   }
 
+  Table table_;
   std::string& text_;
   const std::vector<Column>& columns_;
-  bool timed_;
   std::vector<std::size_t> fields_;  ///< They are each column's, or past the end for one that stays empty.
 };
 
 }  // namespace
 
-std::unique_ptr<Format> makeCsv(const FormatContext& context) { return std::make_unique<Csv>(context); }
+std::unique_ptr<Format> makeCsv(const Table& table, std::string& text) { return std::make_unique<Csv>(table, text); }
 
 }  // namespace fragsight::batch

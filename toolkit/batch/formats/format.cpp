@@ -5,12 +5,6 @@
 namespace fragsight::batch {
 namespace {
 
-/// It is empty unless a field has that role.
-Value withRole(const Record& record, const Schema& schema, Field::Role role) {
-  const auto field = std::ranges::find(schema.fields, role, &Field::role);
-  return field == schema.fields.end() ? Value() : record[field - schema.fields.begin()];
-}
-
 cv::Rect2d rounded(const cv::Rect2d& box) {
   return {hundredths(box.x), hundredths(box.y), hundredths(box.width), hundredths(box.height)};
 }
@@ -21,14 +15,14 @@ cv::Vec4d fourNumbers(const Value& value) {
 }
 
 std::optional<cv::Rect2d> boxOf(const Record& record, const Schema& schema) {
-  if (const Value value = withRole(record, schema, Field::Role::Box); !isEmpty(value)) {
+  if (const Value value = schema.withRole(record, Field::Role::Box); !isEmpty(value)) {
     const cv::Vec4d box = fourNumbers(value);
     return cv::Rect2d(box[0], box[1], box[2], box[3]);
   }
-  const Value segment = withRole(record, schema, Field::Role::Segment);
+  const Value segment = schema.withRole(record, Field::Role::Segment);
   if (isEmpty(segment)) return std::nullopt;
   const cv::Vec4d ends = fourNumbers(segment);
-  const double width = numberOf(withRole(record, schema, Field::Role::Width));
+  const double width = numberOf(schema.withRole(record, Field::Role::Width));
   const cv::Rect2d axis(cv::Point2d(ends[0], ends[1]), cv::Point2d(ends[2], ends[3]));
   const cv::Point2d margin = cv::Point2d(axis.height, axis.width) * width / 2 / std::hypot(axis.width, axis.height);
   return rounded({axis.tl() - margin, axis.br() + margin});
@@ -42,15 +36,14 @@ std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema) {
     const std::optional<cv::Rect2d> box = boxOf(record, schema);
     if (!box) continue;
     ScoredBox& found = boxes.emplace_back(ScoredBox{*box, 1});
-    if (const Value score = withRole(record, schema, Field::Role::Score); !isEmpty(score))
-      found.score = numberOf(score);
-    if (const Value id = withRole(record, schema, Field::Role::Id); !isEmpty(id))
+    if (const Value score = schema.withRole(record, Field::Role::Score); !isEmpty(score)) found.score = numberOf(score);
+    if (const Value id = schema.withRole(record, Field::Role::Id); !isEmpty(id))
       found.id = static_cast<int>(numberOf(id));
-    if (const Value id = withRole(record, schema, Field::Role::ClassId); !isEmpty(id))
+    if (const Value id = schema.withRole(record, Field::Role::ClassId); !isEmpty(id))
       found.classId = static_cast<int>(numberOf(id));
-    if (Value points = withRole(record, schema, Field::Role::Landmarks); !isEmpty(points))
+    if (Value points = schema.withRole(record, Field::Role::Landmarks); !isEmpty(points))
       found.landmarks = std::get<Numbers>(std::move(points));
-    if (Value points = withRole(record, schema, Field::Role::Keypoints); !isEmpty(points))
+    if (Value points = schema.withRole(record, Field::Role::Keypoints); !isEmpty(points))
       found.keypoints = std::get<Numbers>(std::move(points));
   }
   return boxes;

@@ -26,7 +26,15 @@ class Format {
   virtual bool end() { return false; }
 };
 
-std::unique_ptr<Format> makeCsv(const FormatContext& context);
+/// All that CSV needs of a run.
+struct Table {
+  const Schema& schema;
+  const std::vector<Column>& columns;
+  bool timed;
+  bool hasEvents;
+};
+
+std::unique_ptr<Format> makeCsv(const Table& table, std::string& text);
 std::unique_ptr<Format> makeCoco(const FormatContext& context);
 std::unique_ptr<Format> makeMot(const FormatContext& context);
 
@@ -42,6 +50,9 @@ struct ScoredBox {
 /// The keypoints as labels have them, with COCO's visibility for each score: 2 if it is sure, and otherwise 1. One
 /// outside the frame is three zeros.
 Numbers labelledKeypoints(Numbers keypoints, cv::Size frame);
+
+/// MOTChallenge's row. Its frames, ids and pixels all count from 1.
+std::string motRow(std::int64_t frame, const ScoredBox& found);
 
 /// The line's items that have a place. One with a segment and a width gives the upright box around it.
 std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema);

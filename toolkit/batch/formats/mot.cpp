@@ -4,7 +4,6 @@
 namespace fragsight::batch {
 namespace {
 
-/// MOTChallenge's rows. Frames, ids and pixels all count from 1.
 class Mot : public Format {
  public:
   explicit Mot(const FormatContext& context) : schema_(context.task.schema()), text_(context.text) {
@@ -16,12 +15,8 @@ class Mot : public Format {
   }
 
   void add(std::size_t source, const Line& line) override {
-    for (const ScoredBox& found : boxesOf(line, schema_)) {
-      const cv::Rect2d& box = found.box;
-      const std::size_t frame = imagesAreFrames_ ? source : line.frame;
-      text_ += fmt::format("{},{},{},{},{},{},{},-1,-1,-1\n", frame + 1, found.id ? *found.id + 1 : -1,
-                           hundredths(box.x + 1), hundredths(box.y + 1), box.width, box.height, found.score);
-    }
+    for (const ScoredBox& found : boxesOf(line, schema_))
+      text_ += motRow(imagesAreFrames_ ? static_cast<std::int64_t>(source) : line.frame, found);
   }
 
  private:
@@ -31,6 +26,12 @@ class Mot : public Format {
 };
 
 }  // namespace
+
+std::string motRow(std::int64_t frame, const ScoredBox& found) {
+  const cv::Rect2d& box = found.box;
+  return fmt::format("{},{},{},{},{},{},{},-1,-1,-1\n", frame + 1, found.id ? *found.id + 1 : -1, hundredths(box.x + 1),
+                     hundredths(box.y + 1), box.width, box.height, found.score);
+}
 
 std::unique_ptr<Format> makeMot(const FormatContext& context) { return std::make_unique<Mot>(context); }
 

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <opencv2/core/types.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <fragsight/error.hpp>
+
+namespace fragsight {
+
+/// A CountingLine is crossed forward towards the right-hand side of one who walks from `from` to `to` on the screen.
+struct CountingLine {
+  std::string name;
+  cv::Point2f from;
+  cv::Point2f to;
+};
+
+/// A Zone is a polygon of three corners or more.
+struct Zone {
+  std::string name;
+  std::vector<cv::Point2f> corners;
+};
+
+/// An IdentifiedBox is a detection with the id that an `Associator` gave it. It is at the middle of its lower edge.
+struct IdentifiedBox {
+  int id = 0;
+  cv::Rect2f box;
+  std::string className{};
+};
+
+/// An Event is something that an object did at a line or a zone.
+struct Event {
+  enum class Type { Forward, Backward, Entered, Left };
+
+  Type type = Type::Forward;
+  std::string place;  ///< The place is the name of the line or the zone.
+  int id = 0;
+  std::string className{};
+  double time = 0;    ///< The time is that of the first frame on the new side.
+  double dwell = 0;   ///< An object that has left was in the zone for this many seconds.
+  bool lost = false;  ///< An object that has ended inside a zone has left it, at the time when it was last seen.
+
+  bool operator==(const Event&) const = default;
+};
+
+/// A Counter watches the objects of one video at lines and zones. It needs no device.
+///
+/// An object counts as soon as it is across. It counts there again only after it has been clear of the line or the
+/// zone's edge, by 15% of its height, so one that stands on a line counts once. What is seen only once never counts.
+class FRAGSIGHT_EXPORT Counter {
+ public:
+  /// `memory` should be that of the `Associator`. This throws if a name is used twice, or a shape has no extent.
+  Counter(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory = 1.5);
+
+  /// `update` takes all of a frame's objects and its time in seconds, and returns what has happened since the last.
+  std::vector<Event> update(std::span<const IdentifiedBox> objects, double time);
+
+  [[nodiscard]] const std::vector<CountingLine>& lines() const { return lines_; }
+  [[nodiscard]] const std::vector<Zone>& zones() const { return zones_; }
+
+ private:
+  /// Where an object is with respect to one line or zone.
+  struct Side {
+    bool positive = false;  ///< It is the right of a line, or the inside of a zone.
+    bool clear = false;     ///< Whether it has been well on this side since it came there.
+    bool through = true;    ///< Whether it last went over the line between its ends.
+    double since = 0;
+  };
+  struct Object {
+    std::string className;
+    cv::Point2f place;
+    double lastSeen = 0;
+    bool established = false;
+    bool hidden = false;
+    std::vector<Side> sides{};  ///< The lines' come before the zones'.
+  };
+
+  [[nodiscard]] float distanceFrom(std::size_t shape, cv::Point2f place) const;
+  void move(const IdentifiedBox& seen, Object& object, double time, std::vector<Event>& events) const;
+  void addStays(int id, const Object& object, Event::Type type, std::vector<Event>& events) const;
+
+  std::vector<CountingLine> lines_;
+  std::vector<Zone> zones_;
+  double memory_;
+  std::map<int, Object> objects_;
+};
+
+}  // namespace fragsight

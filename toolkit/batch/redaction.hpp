@@ -1,0 +1,41 @@
+#pragma once
+
+#include "toolkit/batch/writer.hpp"
+#include "toolkit/following/hidden_regions.hpp"
+
+namespace fragsight::batch {
+
+/// Holds each video's frames until the later ones that bear on them are known, hides their regions, and hands them to
+/// the writer. A frame gains its redacted picture here or nowhere, so none can be written unprocessed.
+class Redaction {
+ public:
+  Redaction(const Settings& settings, const Task& task, Writer& writer);
+
+  /// A frame has no result if it is a mark, or has failed.
+  void add(InputFrame frame, std::optional<Result> result);
+  /// No more frames will come.
+  void flush();
+
+ private:
+  struct Held {
+    InputFrame frame;
+    std::optional<Result> result;
+    double time;
+  };
+  struct Stream {
+    following::HiddenRegions regions;
+    std::deque<Held> frames{};
+    double time = std::numeric_limits<double>::lowest();
+    double pixels = 0;
+  };
+
+  void releaseOldest(Stream& stream);
+
+  const Settings& settings_;
+  const Schema& schema_;
+  Writer& writer_;
+  Redactor redactor_;
+  std::map<std::size_t, Stream> streams_;
+};
+
+}  // namespace fragsight::batch
