@@ -20,7 +20,7 @@ struct Observation {
 /// AssociatorOptions say when objects begin and end.
 struct AssociatorOptions {
   float threshold = 0.6F;  ///< A detection with a lower score can continue an object, and cannot begin one.
-  double memory = 1.5;     ///< An object that goes unseen for longer than this many seconds has ended.
+  double memory = 1.5;     ///< An object ends once it has been missed, and unseen for this many seconds.
 };
 
 /// An Associator follows the objects of one video through its detections, and gives each an id. It needs no device.

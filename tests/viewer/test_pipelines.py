@@ -271,3 +271,19 @@ def test_a_networks_tensors_are_in_the_inspector(view, photograph):
     viewer.shows(lambda pixels: (pixels == photograph).all())
     looks = inspect_all(viewer, photograph)
     assert all(varied(looks[name]) for name in ("features", "mask"))
+
+
+def test_lines_and_zones_are_drawn_with_the_mouse_and_given_as_flags(view, tmp_path):
+    Image.new("RGB", STAGE).save(tmp_path / "black.png")
+    viewer = view("people", "black.png", "--min-size", 200, "--zone", "bay=200,20,300,20,300,60")
+    viewer.shows(lambda pixels: pixels.any())
+    viewer.press("l")
+    viewer.drag((40, 60), (40, 200))
+    viewer.says("--line line1=40,60,40,200 --zone bay=200,20,300,20,300,60")
+    viewer.shows(lambda pixels: count(pixels[170:200, 36:44], YELLOW) >= 25)
+    viewer.press("BackSpace", "z")
+    for corner in ((100, 100), (180, 100), (140, 180)):
+        viewer.click(*corner)
+    viewer.press("Return")
+    viewer.says("--zone zone1=100,100,180,100,140,180")
+    viewer.shows(lambda pixels: count(pixels[170:200, 36:44], YELLOW) == 0)

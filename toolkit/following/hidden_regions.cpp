@@ -19,7 +19,7 @@ cv::Rect2f widened(const cv::Rect2f& box) {
 
 }  // namespace
 
-HiddenRegions::HiddenRegions(double hold) : hold_(hold), associator_({.threshold = -1e30F, .memory = lookAhead()}) {}
+HiddenRegions::HiddenRegions(double hold) : hold_(hold), associator_({.threshold = -1e9F, .memory = lookAhead()}) {}
 
 void HiddenRegions::add(double time, std::span<const Observation> detections) {
   for (auto& [id, path] : paths_) {

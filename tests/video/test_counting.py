@@ -1,0 +1,150 @@
+"""Identities and counts, from a video and from other programs' detections."""
+
+import csv
+import json
+import signal
+
+import numpy as np
+import pytest
+from clips import ffmpeg
+from PIL import Image
+from probe import Probe
+from walkers import BLUE, DETECT, RED, frames_of, write_clip
+
+SHAPES = ("--line", "gate=32,64,32,0", "--zone", "east=40,0,64,0,64,64,40,64")
+COUNT = 32
+
+
+def walk():
+    """Red goes right and blue goes left, by a cell a frame, until they are out of the picture."""
+    return frames_of(COUNT, (RED, lambda n: n < 8 and (n, 1)), (BLUE, lambda n: n < 8 and (7 - n, 5)))
+
+
+@pytest.fixture(autouse=True)
+def clip(tmp_path):
+    write_clip(tmp_path, "walk.mp4", walk())
+
+
+def events(lines):
+    return [
+        (each["class"], each.get("direction", each["type"]), each["time"]) for line in lines for each in line["events"]
+    ]
+
+
+def test_ids_events_and_the_summary_agree(fragsight, tmp_path):
+    lines = fragsight(*DETECT, "walk.mp4", *SHAPES, "--summary", "counts.json", "--draw", "drawn.mp4").lines
+    assert len({(each["class"], each["id"]) for line in lines for each in line["detections"]}) == 2
+    assert sorted(events(lines)) == [
+        ("blue", "backward", 0.4),
+        ("blue", "entered", 0),
+        ("blue", "left", 0.3),
+        ("red", "entered", 0.5),
+        ("red", "forward", 0.4),
+        ("red", "left", 0.7),
+    ]
+    summary = json.loads((tmp_path / "counts.json").read_text())
+    gate, east = summary["sources"]["walk.mp4"]["lines"]["gate"], summary["sources"]["walk.mp4"]["zones"]["east"]
+    assert (summary["complete"], gate["forward"], gate["backward"], gate["classes"]["red"]["backward"]) == (
+        True,
+        1,
+        1,
+        0,
+    )
+    assert [east[key] for key in ("entered", "left", "occupancy", "max_occupancy")] == [2, 2, 0, 1]
+    assert (east["total_dwell"], east["max_dwell"]) == pytest.approx((0.3 + 0.2, 0.3))
+    assert Probe(tmp_path / "drawn.mp4").rgb()[0, 56:, 31:34, :2].max() > 150
+
+
+def test_each_stream_has_its_own_ids_and_a_stride_changes_no_count(fragsight, tmp_path):
+    write_clip(tmp_path, "slow.mp4", walk().repeat(2, axis=0))
+    write_clip(tmp_path, "back.mp4", walk()[7::-1].repeat(2, axis=0))
+    lines = fragsight(*DETECT, "slow.mp4", "back.mp4", *SHAPES[:2], "--stride", 2, "--classes", "red").lines
+    assert {each["id"] for line in lines for each in line["detections"]} == {0}
+    assert events(lines.of("slow.mp4")) == [("red", "forward", 0.8)]
+    assert events(lines.of("back.mp4")) == [("red", "backward", 0.8)]
+
+
+def test_a_folder_of_frames_is_a_video(fragsight, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for number, frame in enumerate(walk()):
+        Image.fromarray(frame).save(tmp_path / f"frames/{number}.png")
+    assert events(fragsight(*DETECT, "frames", *SHAPES, "--fps", 10).lines) == events(
+        fragsight(*DETECT, "walk.mp4", *SHAPES).lines
+    )
+
+
+def test_tables_carry_the_ids(fragsight):
+    red = (*DETECT, "walk.mp4", "--classes", "red", *SHAPES[:2], "--format")
+    assert {row.split(b",")[1] for row in fragsight(*red, "mot").output.splitlines()} == {b"1"}
+    rows = list(csv.DictReader(fragsight(*red, "csv").output.decode().splitlines()))
+    assert [(row["frame"], row["id"], row["events"]) for row in rows if row["events"]] == [
+        ("4", "0", "crossed gate forward")
+    ]
+
+
+def test_a_resumed_run_gives_the_same_counts(fragsight, tmp_path):
+    write_clip(tmp_path, "zigzag.mp4", np.concatenate([walk(), walk()[::-1]]))
+    command = (*DETECT, "walk.mp4", "zigzag.mp4", *SHAPES, "-o", "found.jsonl", "--summary", "counts.json")
+    results, summary = tmp_path / "found.jsonl", tmp_path / "counts.json"
+    (tmp_path / "zigzag.mp4").rename(tmp_path / "late.mp4")
+    fragsight(*command, status=1)
+    (tmp_path / "late.mp4").rename(tmp_path / "zigzag.mp4")
+    fragsight(*command, "--resume")
+    resumed = results.read_bytes(), summary.read_bytes()
+    fragsight(*command)
+    assert (results.read_bytes(), summary.read_bytes()) == resumed
+    assert json.loads(resumed[1])["sources"]["zigzag.mp4"]["lines"]["gate"]["forward"] == 2
+
+
+def test_ctrl_c_leaves_the_counts_so_far(start, tmp_path):
+    running = start(*DETECT, "-", *SHAPES, "--summary", "counts.json")
+    running.process.stdin.write(ffmpeg(tmp_path, "-i walk.mp4 -f yuv4mpegpipe -"))
+    running.process.stdin.flush()
+    running.wait_for(lambda lines: len(lines) > 20)
+    assert running.finish(signal.SIGINT).status == 1
+    summary = json.loads((tmp_path / "counts.json").read_text())
+    (source,) = summary["sources"].values()
+    assert (summary["complete"], source["lines"]["gate"]["forward"]) == (False, 1)
+
+
+def test_associate_counts_saved_results_as_the_run_would(fragsight):
+    plain = fragsight(*DETECT, "walk.mp4").output
+    assert fragsight("associate", "-", *SHAPES, feed=plain).lines == fragsight(*DETECT, "walk.mp4", *SHAPES).lines
+
+
+ROWS = [f"{frame},-1,{10 * frame + 1},{top},40,100,0.9,-1,-1,-1" for frame in (1, 2, 3, 6) for top in (1, 301)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(ROWS),
+        "\ufeffCamera 2\r\nFrame;ID;Left;Top;Width;Height;Conf\r\n\r\n" + "\r\n".join(ROWS).replace(",", ";"),
+        "\n".join(ROWS).replace(",", ";").replace(".", ","),
+        "\n".join(ROWS).replace(",", "  "),
+        "\n".join(ROWS[::2] + ROWS[1::2]).replace(",", "\t"),
+    ],
+)
+def test_mot_rows_are_read_as_people_save_them(fragsight, tmp_path, text):
+    (tmp_path / "det.txt").write_bytes(text.encode())
+    fragsight("associate", "det.txt", "--fps", 10, "-o", "tracks.txt")
+    expected = np.loadtxt(ROWS, delimiter=",")
+    expected[:, 1] = [1, 2] * 4
+    assert np.loadtxt(tmp_path / "tracks.txt", delimiter=",") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("det.txt",), "--fps"),
+        (("det.txt", "--fps", 10, "-o", "det.txt"), "input"),
+        (("corners.csv", "--fps", 10), "other columns"),
+        (("det.txt", "--fps", 10, "--line", "a=1,2,3"), "two points"),
+        (("det.txt", "--fps", 10, "--line", "a=1,2,3,4", "--line", "a=5,6,7,8"), "two lines are called a"),
+    ],
+)
+def test_what_cannot_be_associated_is_refused_by_cause(fragsight, tmp_path, arguments, cause):
+    (tmp_path / "det.txt").write_text("\n".join(ROWS))
+    (tmp_path / "corners.csv").write_text("frame,id,x1,y1,x2,y2,score\n" + ROWS[0])
+    assert cause in fragsight("associate", *arguments, status=2).messages
+    assert (tmp_path / "det.txt").read_text() == "\n".join(ROWS)
