@@ -32,7 +32,8 @@ inline std::unique_ptr<Pipeline> pipelineNamed(const std::string& name, const Co
   const Spec& command = specNamed(paper ? "people" : name);
   const Spec& spec = network.empty() ? command : *variantOf(command);
   Settings options = spec.defaults;
-  if (spec.model) spec.model->load(options, !network.empty() ? network : paper ? "paper" : "default");
+  const std::string shipped = paper ? "paper" : "default";
+  if (spec.model) spec.model->load(options, network.empty() ? shipped : network);
   return makePipeline(spec, context, options);
 }
 

@@ -79,7 +79,7 @@ PipelineFlags::PipelineFlags(CLI::App& command, const Spec& spec, Use use)
                    [this, &option](const Value& value) { given_[option.flag] = value; });
   };
   const auto offered = [use](const Option& option) {
-    return !option.flag.empty() && !(option.batchOnly && use == Use::Viewer);
+    return !option.flag.empty() && (!option.batchOnly || use != Use::Viewer);
   };
   for (const Option& option : spec.options) {
     if (offered(option)) add(spec, option);

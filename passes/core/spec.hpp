@@ -121,7 +121,7 @@ ModelSpec bound(ModelSpec spec, Model (*named)(const std::string&)) {
 
 /// The spec, with `check` called once a model has been put into the settings, which have their options by then.
 inline ModelSpec checkedBy(ModelSpec spec, void (*check)(Settings&)) {
-  const auto thenCheck = [check](auto put) {
+  const auto thenCheck = [check](const auto& put) {
     return [check, put](Settings& settings, const auto& model) {
       put(settings, model);
       check(settings);

@@ -32,16 +32,7 @@ std::string ShaderWriter::step(Id id, int axis, const Coordinates& at, std::stri
   if (node.is<Reshape>()) return reshaped(node, axis, at, body);
   if (node.is<Concat>()) return joined(node, axis, at);
   if (node.is<Resample>()) return resampled(node, axis, at, body);
-  if (const auto* source = node.as<Source>()) {
-    if (!std::exchange(code_.readsSource, true)) {
-      for (const std::string& macro : source->macros) define(macro, {});
-      include(source->file);
-    }
-    const std::string image = node.shape[0] == 1  ? "b"
-                              : graph_.batch == 1 ? at[0]
-                                                  : fmt::format("b * {} + {}", node.shape[0], at[0]);
-    return fmt::format("source({}, ivec2({}, {}))", image, at[3], at[2]);
-  }
+  if (node.is<Source>()) return sourced(node, at);
   Coordinates inner = at;
   if (const auto* take = node.as<Take>()) {
     const std::string length = size(graph_[node.inputs[0]].shape[take->axis]);
@@ -49,6 +40,15 @@ std::string ShaderWriter::step(Id id, int axis, const Coordinates& at, std::stri
     inner[take->axis] = fmt::format("clamp(i < 0 ? i + {0} : i, 0, {0} - 1)", length);
   }
   return scalar(node.inputs[0], inner);
+}
+
+std::string ShaderWriter::sourced(const Node& node, const Coordinates& at) {
+  if (!std::exchange(code_.readsSource, true)) {
+    for (const std::string& macro : node.as<Source>()->macros) define(macro, {});
+    include(node.as<Source>()->file);
+  }
+  const std::string own = graph_.batch == 1 ? at[0] : fmt::format("b * {} + {}", node.shape[0], at[0]);
+  return fmt::format("source({}, ivec2({}, {}))", node.shape[0] == 1 ? "b" : own, at[3], at[2]);
 }
 
 std::string ShaderWriter::byLanes(Id id, int axis, const Coordinates& at) {

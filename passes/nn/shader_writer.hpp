@@ -61,6 +61,7 @@ class ShaderWriter {
   std::string step(Id id, int axis, const Coordinates& at, std::string& body);
   std::string fetched(Id id, int axis, const Coordinates& at, std::string& body);
   std::string applied(const Node& node, int axis, const Coordinates& at, std::string& body);
+  std::string sourced(const Node& node, const Coordinates& at);
   std::string viewed(const Node& node, int axis, const Coordinates& at);
   std::string reshaped(const Node& node, int axis, const Coordinates& at, std::string& body);
   std::string joined(const Node& node, int axis, const Coordinates& at);

@@ -42,9 +42,9 @@ std::set<int> chosenIds(const Names& names, const ObjectSettings& settings) {
   }
   if (!chosen.empty()) return chosen;
   using enum ObjectSettings::Subject;
-  const Names words = settings.subject == People  ? Names{"person", "people", "pedestrian", "human"}
-                      : settings.subject == Faces ? Names{"face", "faces", "human face"}
-                                                  : Names();
+  Names words;
+  if (settings.subject == People) words = {"person", "people", "pedestrian", "human"};
+  if (settings.subject == Faces) words = {"face", "faces", "human face"};
   const std::vector<int> ids = classesCalled(names, words);
   if (!words.empty() && ids.empty()) refuseClass(words.front(), names);
   return {ids.begin(), ids.end()};

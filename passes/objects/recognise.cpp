@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "engine/fail.hpp"
 #include "passes/common/text.hpp"
 #include "passes/nn/inference.hpp"
@@ -72,9 +74,8 @@ std::set<std::string> lastOperators(const NetworkModel& model) {
                                       "Slice", "Split",  "Squeeze", "Transpose", "Unsqueeze"};
   std::set<std::string> operators;
   std::set<std::string> tensors{model.outputs().front().name};
-  const auto& steps = contentsOf(model).steps;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const auto& [op, inputs, outputs, attributes] = **step;
+  for (const auto& step : std::views::reverse(contentsOf(model).steps)) {
+    const auto& [op, inputs, outputs, attributes] = *step;
     if (std::ranges::none_of(outputs, [&](const std::string& name) { return tensors.contains(name); })) continue;
     if (!kMoving.contains(op)) {
       operators.insert(op);

@@ -78,7 +78,7 @@ std::vector<FrameView> pyramidOf(cv::Size frame, const DetectorDesign& design, c
   double scale =
       sought < kSmallestFace ? std::min(kSmallestFace / sought, kLevelStep) : std::min(kEasyFace / sought, 1.0);
   if (design.size) scale = scaleToFit(frame, *design.size);
-  const double largest = std::min<double>(options.maxSize.value_or(1e9), std::min(frame.width, frame.height));
+  const double largest = std::min({1.0 * options.maxSize.value_or(1e9), 1.0 * frame.width, 1.0 * frame.height});
   std::vector<FrameView> views;
   for (bool last = false; !last; scale /= kLevelStep) {
     const bool first = views.empty();

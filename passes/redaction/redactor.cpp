@@ -11,9 +11,10 @@
 namespace fragsight {
 namespace {
 
-/// With more, detectors begin to find faces and people again.
-constexpr int kCells = 3;
 constexpr int kMaxRegions = 64;
+
+/// This many lie along each side. A blur of three has a blob in its middle, which detectors can take for the object.
+int cellsFor(RedactionStyle style) { return style == RedactionStyle::Blur ? 2 : 3; }
 
 }  // namespace
 
@@ -22,6 +23,7 @@ class Redactor::Impl {
   Impl(const Context& context, const RedactionOptions& options)
       : workspace(context, {.executor = options.executor}),
         options_(options),
+        cells_(cellsFor(options.style)),
         uploader_(workspace.device(), 2),
         readback_(workspace.device()),
         average_(workspace, "cells", "redaction/cells.glsl", defines()),
@@ -65,7 +67,7 @@ class Redactor::Impl {
  private:
   [[nodiscard]] engine::Defines defines() const {
     engine::Defines defines;
-    return defines.set("CELLS", kCells).set("MAX_REGIONS", kMaxRegions).set("STYLE", static_cast<int>(options_.style));
+    return defines.set("CELLS", cells_).set("MAX_REGIONS", kMaxRegions).set("STYLE", static_cast<int>(options_.style));
   }
 
   /// So little is left of a region that a reduced copy gives the same.
@@ -78,10 +80,8 @@ class Redactor::Impl {
 
   void hideIn(cv::Mat part, cv::Point corner, std::span<const cv::Rect> regions) {
     const int channels = part.channels();
-    const engine::TextureShape shape{channels == 1   ? Format::R8
-                                     : channels == 2 ? Format::RG8
-                                                     : Format::RGBA8,
-                                     part.size()};
+    constexpr std::array kFormats{Format::R8, Format::RG8, Format::RGBA8, Format::RGBA8};
+    const engine::TextureShape shape{kFormats.at(channels - 1), part.size()};
     engine::Texture& picture = workspace.texture("picture", shape);
     uploader_.upload(picture, [&](cv::Mat& texels) {
       return channels == 3 ? cv::cvtColor(part, texels, cv::COLOR_BGR2BGRA) : part.copyTo(texels);
@@ -96,7 +96,7 @@ class Redactor::Impl {
     std::vector<engine::Argument> arguments{{"picture", picture},
                                             {"regions", engine::UniformData{&ivec4, kMaxRegions, corners.data()}}};
     if (options_.style != RedactionStyle::Solid) {
-      engine::Texture& cells = workspace.texture("cells", {Format::RGBA32F, {kCells * kCells, count}});
+      engine::Texture& cells = workspace.texture("cells", {Format::RGBA32F, {cells_ * cells_, count}});
       average_.run(cells, arguments);
       arguments.emplace_back("cells", cells);
     }
@@ -110,6 +110,7 @@ class Redactor::Impl {
   }
 
   RedactionOptions options_;
+  int cells_;
   engine::Uploader uploader_;
   engine::Readback readback_;
   engine::Pass average_;

@@ -1,5 +1,7 @@
 #include "passes/scenes/embedding.hpp"
 
+#include <ranges>
+
 #include "engine/fail.hpp"
 #include "passes/nn/inference.hpp"
 #include "passes/nn/onnx/model.hpp"
@@ -13,9 +15,8 @@ std::string beforeClassifier(const NetworkModel& model) {
                                      "Reshape", "Sigmoid", "Softmax", "Squeeze"};
   const std::string& output = model.outputs().at(0).name;
   std::string tensor = output;
-  const auto& steps = contentsOf(model).steps;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const auto& [op, inputs, outputs, attributes] = **step;
+  for (const auto& step : std::views::reverse(contentsOf(model).steps)) {
+    const auto& [op, inputs, outputs, attributes] = *step;
     if (std::ranges::count(outputs, tensor) == 0 || inputs.empty()) continue;
     if (op == "Gemm" || op == "MatMul") return inputs[0];
     if (!kAfter.contains(op)) break;

@@ -1,9 +1,10 @@
 """Identities, counting and redaction from Python, against the command line."""
 
 import cv2
-import fragsight
 import numpy as np
 import pytest
+
+import fragsight
 
 
 def test_any_boxes_get_ids_and_are_counted():

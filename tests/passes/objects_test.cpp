@@ -57,9 +57,11 @@ TEST_CASE("each decoder finds what the reference found, alone and at any place i
       // The first runs alone, and the other three together.
       for (int i = 0; i < 4; ++i) detector.submit(i == 1 ? cv::Mat(image.size(), CV_8UC1, 255) : image);
       for (int i = 0; i < 4; ++i) {
-        const std::vector<DetectedObject> found = detector.collect();
-        if (i == 1) CHECK(found.empty());
-        if (i != 1) checkClose(rowsOf(found), expectedOf(name), 2e-3);
+        if (i == 1) {
+          CHECK(detector.collect().empty());
+        } else {
+          checkClose(rowsOf(detector.collect()), expectedOf(name), 2e-3);
+        }
       }
     }
   }

@@ -22,6 +22,20 @@ cv::Mat redacted(const cv::Mat& image, const std::vector<cv::Rect2f>& boxes, con
   return copy;
 }
 
+const cv::Rect kStriped(20, 10, 48, 96);
+
+/// The first picture has coloured cells under stripes, and the second has their means.
+std::pair<cv::Mat, cv::Mat> stripedCells(int cells) {
+  cv::Mat blocks;
+  cv::resize(speckles({cells, cells}, CV_8UC3) / 2, blocks, kStriped.size(), 0, 0, cv::INTER_NEAREST);
+  const cv::Mat image = speckles({90, 120}, CV_8UC3);
+  const cv::Mat means = image.clone();
+  blocks.copyTo(image(kStriped));
+  for (int x = 0; x < kStriped.width; x += 2) image(kStriped).col(x) += cv::Scalar::all(100);
+  cv::add(blocks, cv::Scalar::all(50), means(kStriped));
+  return {image, means};
+}
+
 bool hides(const std::vector<cv::Rect2f>& regions, const cv::Rect2f& box) {
   return std::ranges::any_of(regions,
                              [&](const cv::Rect2f& region) { return (region & box).area() >= 0.99 * box.area(); });
@@ -47,28 +61,23 @@ TEST_CASE("a solid fill covers each box and its margin, and nothing else") {
   }
 }
 
-TEST_CASE("blocks are the means of a region's ninths, and a blur runs smoothly between them") {
-  const cv::Mat colours = speckles({3, 3}, CV_8UC3);
-  const cv::Rect box(20, 10, 48, 96);
-  cv::Mat blocks;
-  cv::resize(colours / 2, blocks, box.size(), 0, 0, cv::INTER_NEAREST);
-  const cv::Mat image = speckles({90, 120}, CV_8UC3);
-  blocks.copyTo(image(box));
-  // Stripes are the detail that must go, and they raise every mean by 50.
-  for (int x = box.x; x < box.br().x; x += 2) image(box).col(x - box.x) += cv::Scalar::all(100);
-  const cv::Mat expected = image.clone();
-  cv::add(blocks, cv::Scalar::all(50), expected(box));
+TEST_CASE("blocks are the means of a region's ninths") {
+  const auto [image, means] = stripedCells(3);
+  for (const Executor executor : kExecutors)
+    CHECK(cv::norm(redacted(image, {kStriped}, {RedactionStyle::Pixelate, 0, executor}), means, cv::NORM_INF) == 0);
+}
+
+TEST_CASE("a blur runs smoothly between the means of a region's quarters") {
+  const auto [image, means] = stripedCells(2);
   for (const Executor executor : kExecutors) {
-    CAPTURE(executor);
-    CHECK(cv::norm(redacted(image, {box}, {RedactionStyle::Pixelate, 0, executor}), expected, cv::NORM_INF) == 0);
-    const cv::Mat blurred = redacted(image, {box}, {RedactionStyle::Blur, 0, executor})(box);
-    for (int i = 0; i < 9; ++i) {
-      const cv::Rect centre(8 + (i % 3 * 16), 16 + (i / 3 * 32), 1, 1);
-      CHECK(cv::norm(blurred(centre), expected(box)(centre), cv::NORM_INF) <= 1);
+    const cv::Mat blurred = redacted(image, {kStriped}, {RedactionStyle::Blur, 0, executor})(kStriped);
+    for (int i = 0; i < 4; ++i) {
+      const cv::Rect centre(12 + (i % 2 * 24), 24 + (i / 2 * 48), 1, 1);
+      CHECK(cv::norm(blurred(centre), means(kStriped)(centre), cv::NORM_INF) <= 1);
     }
-    // The steepest slope is one and a half times the range of 128 over a cell's width.
-    CHECK(cv::norm(blurred.colRange(1, 48), blurred.colRange(0, 47), cv::NORM_INF) <= 13);
-    CHECK(cv::norm(blurred.rowRange(1, 96), blurred.rowRange(0, 95), cv::NORM_INF) <= 7);
+    // The steepest slope is one and a half times the range of 128 over a cell's side, and rounding adds one.
+    CHECK(cv::norm(blurred.colRange(1, 48), blurred.colRange(0, 47), cv::NORM_INF) <= 9);
+    CHECK(cv::norm(blurred.rowRange(1, 96), blurred.rowRange(0, 95), cv::NORM_INF) <= 5);
   }
 }
 

@@ -73,6 +73,11 @@ def test_a_folder_of_frames_is_a_video(fragsight, tmp_path):
     )
 
 
+def test_a_shape_outside_the_frame_is_named(fragsight):
+    said = fragsight(*DETECT, "walk.mp4", "--frames", 2, *SHAPES, "--line", "far=100,0,100,64").messages
+    assert (said.count("outside"), "far lies outside the frame of 64x64" in said) == (1, True)
+
+
 def test_tables_carry_the_ids(fragsight):
     red = (*DETECT, "walk.mp4", "--classes", "red", *SHAPES[:2], "--format")
     assert {row.split(b",")[1] for row in fragsight(*red, "mot").output.splitlines()} == {b"1"}
@@ -138,6 +143,7 @@ def test_mot_rows_are_read_as_people_save_them(fragsight, tmp_path, text):
     [
         (("det.txt",), "--fps"),
         (("det.txt", "--fps", 10, "-o", "det.txt"), "input"),
+        (("other.jsonl",), '"confidence" and no "score"'),
         (("corners.csv", "--fps", 10), "other columns"),
         (("det.txt", "--fps", 10, "--line", "a=1,2,3"), "two points"),
         (("det.txt", "--fps", 10, "--line", "a=1,2,3,4", "--line", "a=5,6,7,8"), "two lines are called a"),
@@ -145,6 +151,7 @@ def test_mot_rows_are_read_as_people_save_them(fragsight, tmp_path, text):
 )
 def test_what_cannot_be_associated_is_refused_by_cause(fragsight, tmp_path, arguments, cause):
     (tmp_path / "det.txt").write_text("\n".join(ROWS))
+    (tmp_path / "other.jsonl").write_text('{"time":0,"detections":[{"box":[1,2,30,40],"confidence":0.1}]}')
     (tmp_path / "corners.csv").write_text("frame,id,x1,y1,x2,y2,score\n" + ROWS[0])
     assert cause in fragsight("associate", *arguments, status=2).messages
     assert (tmp_path / "det.txt").read_text() == "\n".join(ROWS)

@@ -46,6 +46,12 @@ def test_the_default_threshold_is_lower(fragsight, tmp_path):
     assert Image.open(tmp_path / "out.png").getpixel((28, 28)) == (128, 128, 128)
 
 
+def test_copies_with_nothing_hidden_are_named(fragsight, tmp_path, clip):
+    for name in ("a.png", "b.png"):
+        Image.new("RGB", (64, 64)).save(tmp_path / name)
+    assert "to hide in a.png and 1 more" in fragsight(*DETECT, "in.mp4", "a.png", "b.png", "--redact", "out").messages
+
+
 def test_a_pictures_copy_is_upright_and_has_no_metadata(fragsight, tmp_path):
     exif = Image.Exif()
     exif[0x010E], exif[0x0112] = "Secret", 3

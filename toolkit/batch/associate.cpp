@@ -16,6 +16,14 @@
 namespace fragsight::batch {
 namespace {
 
+/// A detection with no score is sure, so a score under another name would turn the threshold off.
+void requireScoreByName(const Json& detection) {
+  for (const char* name : {"confidence", "conf", "probability", "prob"}) {
+    if (detection.contains(name) && !detection.contains("score"))
+      fail(ErrorKind::File, R"(a detection has "{}" and no "score"; rename that field)", name);
+  }
+}
+
 class Association {
  public:
   Association(const Settings& settings, float threshold)
@@ -95,6 +103,7 @@ class Association {
     std::vector<following::Detection> detections;
     for (const Json& one : found) {
       const std::array<float, 4> box = one.at("box");
+      requireScoreByName(one);
       const Json kind =
           one.contains("class") ? one["class"] : one.value("class_id", Json(settings_.className.value_or("object")));
       const std::string className = kind.is_string() ? kind.get<std::string>() : kind.dump();

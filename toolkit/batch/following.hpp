@@ -24,6 +24,7 @@ class Following {
   float threshold_;
   CameraMotion motion_;
   std::map<std::size_t, following::Follower> followers_;
+  bool checkedShapes_ = false;
 };
 
 }  // namespace fragsight::batch

@@ -22,7 +22,7 @@ InFlightQueue::InFlightQueue(const Settings& settings, const Inputs& inputs, con
                              std::optional<Result> first)
     : settings_(settings), inputs_(inputs), task_(task), writer_(writer), first_(std::move(first)) {
   if (settings.following.enabled()) following_.emplace(settings, task, task.strongThreshold);
-  if (settings.redactFolder) redaction_.emplace(settings, task, writer);
+  if (settings.redactFolder) redaction_.emplace(settings, inputs, task, writer);
 }
 
 void InFlightQueue::placeInStream(InputFrame& frame) {

@@ -1,5 +1,7 @@
 #include "toolkit/batch/redaction.hpp"
 
+#include "toolkit/batch/progress.hpp"
+
 namespace fragsight::batch {
 namespace {
 
@@ -16,8 +18,9 @@ std::vector<Observation> observationsIn(const Result& result, const Schema& sche
 
 }  // namespace
 
-Redaction::Redaction(const Settings& settings, const Task& task, Writer& writer)
+Redaction::Redaction(const Settings& settings, const Inputs& inputs, const Task& task, Writer& writer)
     : settings_(settings),
+      inputs_(inputs),
       schema_(task.pipeline.spec().schema),
       writer_(writer),
       redactor_(task.pipeline.context(),
@@ -34,11 +37,18 @@ void Redaction::add(InputFrame frame, std::optional<Result> result) {
   stream.pixels += frame.picture.size().area();
   stream.frames.push_back({std::move(frame), std::move(result), stream.time});
   const auto isDue = [&](const Held& oldest) {
-    return ends || !oldest.result || stream.time - oldest.time >= stream.regions.lookAhead() ||
+    return !oldest.result || stream.time - oldest.time >= stream.regions.lookAhead() ||
            stream.pixels > kMaxWaitingPixels;
   };
   while (!stream.frames.empty() && isDue(stream.frames.front())) releaseOldest(stream);
-  if (ends) streams_.erase(key);
+  if (ends) end(key);
+}
+
+void Redaction::end(std::size_t key) {
+  Stream& stream = streams_.at(key);
+  while (!stream.frames.empty()) releaseOldest(stream);
+  if (stream.copied && !stream.hidden && untouched_++ == 0) firstUntouched_ = key;
+  streams_.erase(key);
 }
 
 void Redaction::releaseOldest(Stream& stream) {
@@ -51,6 +61,8 @@ void Redaction::releaseOldest(Stream& stream) {
     cv::Mat& pixels = copy.planes ? copy.planes->bytes : copy.image;
     if (settings_.drawFolder || settings_.cropsFolder) pixels = pixels.clone();
     const std::vector<cv::Rect2f> regions = stream.regions.at(time);
+    stream.copied = true;
+    stream.hidden = stream.hidden || !regions.empty();
     if (copy.planes) {
       redactPlanes(redactor_, *copy.planes, regions);
     } else {
@@ -62,9 +74,12 @@ void Redaction::releaseOldest(Stream& stream) {
 }
 
 void Redaction::flush() {
-  for (auto& [key, stream] : streams_) {
-    while (!stream.frames.empty()) releaseOldest(stream);
-  }
+  while (!streams_.empty()) end(streams_.begin()->first);
+  if (untouched_ == 0) return;
+  const std::string first =
+      inputs_.foldersAreVideos() ? inputs_.streamOf(firstUntouched_) : inputs_.path(firstUntouched_);
+  say(fmt::format("nothing was found to hide in {}{}", first,
+                  untouched_ > 1 ? fmt::format(" and {} more", untouched_ - 1) : ""));
 }
 
 }  // namespace fragsight::batch

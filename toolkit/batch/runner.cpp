@@ -130,7 +130,7 @@ bool run(const Settings& settings, Pipeline& pipeline) {
   keepFreedMemory();
   Task task(settings, pipeline);
   check(settings, task);
-  for (const std::string& note : pipeline.notes()) say(note);
+  std::ranges::for_each(pipeline.notes(), say);
   const Inputs inputs(settings, task.files);
   if (inputs.foldersAreVideos()) task.sequence = Sequence::AllInputs;
   if (settings.shard.count > 1 && task.sequence == Sequence::AllInputs)

@@ -65,7 +65,7 @@ cv::Mat alignedFace(const cv::Mat& picture, std::span<const cv::Point2d, 5> land
   }
   const auto [turn, shift] = similarityFor(found, wanted);
   const double extent = 1 / std::abs(turn);
-  if (!(extent > 1e-3 && extent < 1e7)) return {};
+  if (std::isnan(extent) || extent <= 1e-3 || extent >= 1e7) return {};
   const Complex centre = (half - shift) / turn;
   const cv::Rect near = pixelsUnder(
       {centre.real() - extent - 2, centre.imag() - extent - 2, (2 * extent) + 4, (2 * extent) + 4}, picture.size());

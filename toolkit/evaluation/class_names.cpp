@@ -25,14 +25,19 @@ std::map<std::string, std::string> unifySpellings(labels::Truth& truth) {
   return spellings;
 }
 
-}  // namespace
-
-void matchClasses(labels::Truth& truth, std::vector<ImageDetections>& results, const Reporter& report) {
-  const std::map<std::string, std::string> spellings = unifySpellings(truth);
+std::set<std::string> classesIn(const std::vector<ImageDetections>& results) {
   std::set<std::string> found;
   for (const ImageDetections& result : results) {
     for (const ScoredBox& detection : result.detections) found.insert(detection.className);
   }
+  return found;
+}
+
+}  // namespace
+
+void matchClasses(labels::Truth& truth, std::vector<ImageDetections>& results, const Reporter& report) {
+  const std::map<std::string, std::string> spellings = unifySpellings(truth);
+  const std::set<std::string> found = classesIn(results);
   const bool alone = found.size() == 1 && spellings.size() <= 1;
   if (alone && !spellings.empty() && !spellings.contains(comparableName(*found.begin())))
     report(fmt::format("the results' {} is taken for the labels' {}", *found.begin(), spellings.begin()->second));

@@ -60,8 +60,9 @@ struct MotRow {
 };
 
 Names cellsOf(const std::string& line) {
-  const std::size_t first = std::min(line.find(';'), line.find('\t'));
-  const char separator = first != std::string::npos ? line[first] : line.find(',') != std::string::npos ? ',' : ' ';
+  std::size_t first = line.find_first_of(";\t");
+  if (first == std::string::npos) first = line.find(',');
+  const char separator = first == std::string::npos ? ' ' : line[first];
   const std::vector<labels::Row> rows = labels::readRows(line, separator);
   Names cells = rows.empty() ? Names() : rows.front().cells;
   if (separator == ' ') std::erase(cells, "");
@@ -80,7 +81,7 @@ class MotRows {
       started_ = false;
       checkHeading(cells);
     }
-    if (!started_) refuse(lines_.name() + " has no detections");
+    if (!started_) refuse(lines_.name() + " has no row that can be read");
     return std::nullopt;
   }
 
@@ -98,7 +99,7 @@ class MotRows {
     };
     if (cells.size() >= 6 && names(0, "frame") && !(names(4, "w") && names(5, "h")))
       refuse(lines_.origin() + " names other columns");
-    if (++headings_ > kMaxHeadings) refuse(lines_.name() + " has no detections at its start");
+    if (++headings_ > kMaxHeadings) refuse(lines_.name() + " has no row that can be read at its start");
   }
 
   [[nodiscard]] MotRow rowOf(const Names& cells) const {

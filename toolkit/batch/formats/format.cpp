@@ -15,11 +15,11 @@ cv::Vec4d fourNumbers(const Value& value) {
 }
 
 std::optional<cv::Rect2d> boxOf(const Record& record, const Schema& schema) {
-  if (const Value value = schema.withRole(record, Field::Role::Box); !isEmpty(value)) {
+  if (const Value& value = schema.withRole(record, Field::Role::Box); !isEmpty(value)) {
     const cv::Vec4d box = fourNumbers(value);
     return cv::Rect2d(box[0], box[1], box[2], box[3]);
   }
-  const Value segment = schema.withRole(record, Field::Role::Segment);
+  const Value& segment = schema.withRole(record, Field::Role::Segment);
   if (isEmpty(segment)) return std::nullopt;
   const cv::Vec4d ends = fourNumbers(segment);
   const double width = numberOf(schema.withRole(record, Field::Role::Width));
@@ -36,10 +36,11 @@ std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema) {
     const std::optional<cv::Rect2d> box = boxOf(record, schema);
     if (!box) continue;
     ScoredBox& found = boxes.emplace_back(ScoredBox{*box, 1});
-    if (const Value score = schema.withRole(record, Field::Role::Score); !isEmpty(score)) found.score = numberOf(score);
-    if (const Value id = schema.withRole(record, Field::Role::Id); !isEmpty(id))
+    if (const Value& score = schema.withRole(record, Field::Role::Score); !isEmpty(score))
+      found.score = numberOf(score);
+    if (const Value& id = schema.withRole(record, Field::Role::Id); !isEmpty(id))
       found.id = static_cast<int>(numberOf(id));
-    if (const Value id = schema.withRole(record, Field::Role::ClassId); !isEmpty(id))
+    if (const Value& id = schema.withRole(record, Field::Role::ClassId); !isEmpty(id))
       found.classId = static_cast<int>(numberOf(id));
     if (Value points = schema.withRole(record, Field::Role::Landmarks); !isEmpty(points))
       found.landmarks = std::get<Numbers>(std::move(points));
