@@ -38,6 +38,8 @@ TEST_CASE_FIXTURE(Scored, "the figures are those worked out by hand") {
   // Precision is 1, 2/3 and 3/5 at the hits. Eight budgets allow no false positive or one, and the last allows two.
   const double missRate = std::pow(std::pow(0.75, 7) * 0.5 * 0.25, 1.0 / 9);
   const json expected{{"ap", 0.5667},
+                      {"map50", 0.571},  // Of the 101 recalls, 26 have the first precision, and 25 each of the others.
+                      {"classes", json::object()},
                       {"log_average_miss_rate", std::round(missRate * 1e4) / 1e4},
                       {"suggested_threshold", 1.9999},
                       {"recall_at_suggested", 0.75},
@@ -51,7 +53,10 @@ TEST_CASE_FIXTURE(Scored, "the figures are those worked out by hand") {
                       {"images_without_result", 0},
                       {"images_without_truth", 0},
                       {"images_failed", 0}};
-  CHECK(outcome.lines() == std::vector{expected});
+  std::vector<json> lines = outcome.lines();
+  // tests/module checks the other overlaps against pycocotools.
+  for (const char* field : {"map", "map75"}) lines.at(0).erase(field);
+  CHECK(lines == std::vector{expected});
   CHECK(scores("--iou 0.6")["recall"] == 0.5);
   CHECK(scores("--aspect 0.41")["recall"] == 0.5);  // The tall object's overlap falls from a half to a quarter.
 }

@@ -146,5 +146,5 @@ TEST_CASE("a scene model is saved whole, and a damaged one is refused with the c
   checkDamage("NaN", [](TensorFile& file) { file.tensors["bias"].values[5] = NAN; });
   checkDamage("2 rows", [](TensorFile& file) { file.metadata["categories"] = R"(["a", "b"])"; });
   checkDamage("metadata", [](TensorFile& file) { file.metadata["features"] = "{}"; });
-  checkDamage("update", [](TensorFile& file) { file.metadata["format_version"] = "2"; });
+  checkDamage("update", [](TensorFile& file) { file.metadata["format_version"] = "3"; });
 }

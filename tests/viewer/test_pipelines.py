@@ -67,7 +67,7 @@ def test_faces_show_their_pose_and_follow_the_threshold(view, fragsight, photogr
     )
     looks = inspect_all(viewer, photograph)
     assert all(varied(looks[name]) for name in ("layer0", "logits"))
-    viewer.click(497, 115)  # The far end of the threshold's slider.
+    viewer.click(497, 143)  # The far end of the threshold's slider.
     viewer.shows(lambda pixels: (pixels == photograph).all())
 
 
@@ -170,7 +170,7 @@ def test_a_shader_reloads_and_outlives_its_mistakes(view, photograph, tmp_path):
     save("gian * read(frame, p)")
     viewer.says("mine.glsl:5")
     shows((255 - photograph) / 2, error=True)
-    viewer.click(497, 115)
+    viewer.click(497, 143)
     shows(255 - photograph, error=True)
     save("colour", '#include "later.glsl"\n')
     viewer.says("later.glsl")
