@@ -40,20 +40,21 @@ cv::Mat rowsOf(std::span<const DetectedObject> objects) {
   return rows;
 }
 
-ObjectOptions exactOn(Executor executor, Names names = {}) {
+ObjectOptions exactOn(Executor executor, std::vector<std::string> names = {}) {
   return {.names = std::move(names), .precision = Precision::Fp32, .batch = 4, .executor = executor};
 }
 
 }  // namespace
 
 TEST_CASE("each decoder finds what the reference found, alone and at any place in a batch") {
+  const std::vector<std::string> colours{"red", "green", "blue"};
+  const std::vector<std::string> none;
   for (const Executor executor : kExecutors) {
     for (const std::string name : {"yolox", "yolov8_pose", "yunet"}) {
       CAPTURE(executor);
       CAPTURE(name);
       const cv::Mat image = name == "yunet" ? mosaic()(cv::Rect(0, 0, 64, 64)) : mosaic();
-      ObjectDetector detector(context(), toyNamed(name),
-                              exactOn(executor, name == "yolox" ? Names{"red", "green", "blue"} : Names()));
+      ObjectDetector detector(context(), toyNamed(name), exactOn(executor, name == "yolox" ? colours : none));
       // The first runs alone, and the other three together.
       for (int i = 0; i < 4; ++i) detector.submit(i == 1 ? cv::Mat(image.size(), CV_8UC1, 255) : image);
       for (int i = 0; i < 4; ++i) {
