@@ -100,15 +100,20 @@ void benchmarkTracker(const BenchSettings& settings, const cv::Mat& picture, con
     settings.report.begin(
         fmt::format("Tracker, {}x{}, objects: {}", cases.sizes[i], cases.sizes[i + 1], cases.objects));
     if (cudaProblem.empty()) {
-      runFrames(settings, "CUDA", {.cuda = Cuda::On}, sway, cases);
+      runFrames(settings, "CUDA", {.cuda = Cuda::On, .method = TrackMethod::Keypoints}, sway, cases);
     } else {
       fmt::print("  CUDA is skipped: {}\n", cudaProblem);
-      runFrames(settings, "auto", {}, sway, cases);
+      runFrames(settings, "auto", {.method = TrackMethod::Keypoints}, sway, cases);
     }
     TrackerCases fallbackCases = cases;
     fallbackCases.endurance = 0;
-    for (const std::string& executor : settings.executors)
-      runFrames(settings, executor, {.executor = executorNamed(executor), .cuda = Cuda::Off}, sway, fallbackCases);
+    for (const std::string& executor : settings.executors) {
+      runFrames(settings, executor,
+                {.executor = executorNamed(executor), .cuda = Cuda::Off, .method = TrackMethod::Keypoints}, sway,
+                fallbackCases);
+    }
+    runFrames(settings, "correlation", {.method = TrackMethod::Correlation}, sway, cases);
+    runFrames(settings, "both methods", {}, sway, fallbackCases);
     if (settings.peers) runTrackerPeers(settings, sway);
   }
   settings.report.begin("Tracker, update of 60 x 20 x 250 on 40 samples");

@@ -194,7 +194,8 @@ class BatchCommand {
     run_.models = flags_.models();
     run_.objects = flags_.outlines();
     if (spec_.history == Spec::History::Objects && run_.objects.empty())
-      fail(ErrorKind::Argument, "say what to track in the first frame: --box x,y,width,height");
+      fail(ErrorKind::Argument,
+           "say what to track: --box x,y,width,height, with @FRAME after it unless it is in the first frame");
     if (run_.saveFolder == "") fail(ErrorKind::Argument, "--save needs a folder's name");
     if (!run_.png.empty() && !run_.saveFolder && !run_.drawFolder)
       fail(ErrorKind::Argument, "--png needs a folder; add --save DIR or --draw DIR");

@@ -1,6 +1,7 @@
 #include "apps/cli/pipeline_flags.hpp"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "engine/fail.hpp"
 #include "passes/common/model_cache.hpp"
@@ -9,16 +10,28 @@
 namespace fragsight::cli {
 namespace {
 
+int parseFrame(const std::string& asTyped, const std::string& text) {
+  int frame = -1;
+  const std::string digits(trimmed(text));
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), frame);
+  if (error != std::errc() || *end != '\0' || frame < 0)
+    fail(ErrorKind::Argument, "{}: after the @ it takes a frame's number, from 0", asTyped);
+  return frame;
+}
+
 batch::Outline parseOutline(const std::string& flag, const std::string& text) {
   const std::string asTyped = flag + " " + text;
-  const std::vector<float> n = numbersTyped(text).value_or(std::vector<float>());
+  const std::size_t at = text.find('@');
+  const std::optional<int> frame =
+      at == std::string::npos ? std::optional<int>() : parseFrame(asTyped, text.substr(at + 1));
+  const std::vector<float> n = numbersTyped(text.substr(0, at)).value_or(std::vector<float>());
   const bool box = flag == "--box";
   if (n.size() != (box ? 4 : 8)) {
     fail(ErrorKind::Argument, "{}: it takes {}", asTyped,
          box ? "four numbers, x,y,width,height" : "eight numbers, x1,y1,x2,y2,x3,y3,x4,y4");
   }
-  if (box) return {asTyped, quadOf(cv::Rect2f(n[0], n[1], n[2], n[3]))};
-  return {asTyped, {{{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}}}};
+  if (box) return {asTyped, quadOf(cv::Rect2f(n[0], n[1], n[2], n[3])), frame};
+  return {asTyped, {{{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}}}, frame};
 }
 
 template <typename Type>
@@ -71,8 +84,12 @@ PipelineFlags::PipelineFlags(CLI::App& command, const Spec& spec, Use use)
         ->required(spec.model->standard.empty());
   }
   if (spec.history == Spec::History::Objects) {
-    command.add_option("--box", "An object in the first frame; may repeat")->type_name("X,Y,W,H")->take_all();
-    command.add_option("--quad", "Or its four corners, in order; may repeat")->type_name("X1,Y1,...,X4,Y4")->take_all();
+    command.add_option("--box", "An object in the first frame, or in that one; may repeat")
+        ->type_name("X,Y,W,H[@FRAME]")
+        ->take_all();
+    command.add_option("--quad", "Or its four corners, in order; may repeat")
+        ->type_name("X1,Y1,...,X4,Y4[@FRAME]")
+        ->take_all();
   }
   const auto add = [&](const Spec& owner, const Option& option) {
     return addFlag(command, option, option.get(owner.defaults),

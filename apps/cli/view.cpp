@@ -62,7 +62,8 @@ class ViewCommand {
     const Option& executor = *selection.spec->find("executor");
     selection.executor = static_cast<Executor>(indexOfChoice(executor.name, executor.choices, executor.get(settings)));
     selection.cuda = flags_.cuda().value_or(selection.cuda);
-    for (const batch::Outline& outline : flags_.outlines()) options_.objects.push_back(outline.quad);
+    for (const batch::Outline& outline : flags_.outlines())
+      options_.objects.push_back({outline.quad, outline.frame.value_or(0)});
     return viewer::run(options_) ? ExitStatus::Success : ExitStatus::InputFailed;
   }
 

@@ -12,12 +12,18 @@ struct Playback {
   cv::Size cameraSize;
 };
 
+/// An object that is yet to be tracked.
+struct PendingTrack {
+  Quad quad;
+  int frame = 0;  ///< It starts once this frame, or a later one, is shown.
+};
+
 /// What the command line asks of the viewer.
 struct ViewerOptions {
   Selection selection;
   std::string input = "camera:0";
   Playback playback;
-  std::vector<Quad> objects;  ///< These are tracked from the first frame.
+  std::vector<PendingTrack> objects;
   following::Options following;
   std::string inspected;  ///< This texture is shown at first.
   cv::Size window{1280, 800};

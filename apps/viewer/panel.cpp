@@ -12,7 +12,7 @@ using Mode = DisplayStyle::Mode;
 
 constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove;
 
-constexpr std::array<std::array<const char*, 2>, 19> kKeys{{
+constexpr std::array<std::array<const char*, 2>, 20> kKeys{{
     {"Space", "Play or pause"},
     {"Left, Right", "Step a frame; with Shift, five seconds"},
     {"Home, End", "The first frame, the last"},
@@ -26,6 +26,7 @@ constexpr std::array<std::array<const char*, 2>, 19> kKeys{{
     {"0, 9", "Fit the window, show at 100%"},
     {"Drag", "Pan; in track, or with Shift, track what is in the box"},
     {"D, L, Z", "Identities; draw a line to count at, or a zone"},
+    {"Right click", "Stop tracking that object"},
     {"Backspace", "Stop tracking the last object, or remove a line or zone"},
     {"O, Tab, F", "Overlays, the panel, full screen"},
     {"S, R", "Save a screenshot, start or stop recording"},

@@ -85,6 +85,7 @@ void Session::reloadSource() {
 
 void Session::accept(CapturedFrame captured) {
   captured_ = std::move(captured);
+  ++framesTaken_;
   frame_.reset();
   stale_ = true;
   if (!captured_.follows) pipeline_->reset();
@@ -137,7 +138,18 @@ void Session::analyse() {
   }
   passTimes_ = times;
   ++runs_;
-  for (const Quad& quad : std::exchange(pendingTracks_, {})) addTrack(quad);
+  addDueTracks();
+}
+
+void Session::addDueTracks() {
+  const int frame = feed_->live() ? framesTaken_ - 1 : feed_->timeline().position;
+  for (const PendingTrack& pending : std::exchange(pendingTracks_, {})) {
+    if (pending.frame <= frame) {
+      addTrack(pending.quad);
+    } else {
+      pendingTracks_.push_back(pending);
+    }
+  }
 }
 
 void Session::setResult(std::optional<Result> result) {
@@ -185,7 +197,7 @@ void Session::rebuild(const Selection& selection) {
   std::unique_ptr<Pipeline> next = selection.make(context_);
   // A new tracker takes the objects up where the old one left them.
   for (const Track& track : tracks()) {
-    if (track.state == TrackState::Tracking) pendingTracks_.push_back(track.quad);
+    if (track.state == TrackState::Tracking) pendingTracks_.push_back({track.quad});
   }
   if (!tracksObjects(next->spec())) pendingTracks_.clear();
   if (selection.spec != selection_.spec) counting_.restart();
@@ -231,6 +243,15 @@ void Session::removeLastTrack() {
   if (!tracks().empty()) setResult(pipeline_->remove(tracks().back().id));
 }
 
+void Session::removeTrackAt(cv::Point2f point) {
+  const Track* chosen = nullptr;
+  for (const Track& track : tracks()) {
+    const bool smaller = chosen == nullptr || track.box.area() < chosen->box.area();
+    if (smaller && cv::pointPolygonTest(track.quad, point, false) >= 0) chosen = &track;
+  }
+  if (chosen != nullptr) setResult(pipeline_->remove(chosen->id));
+}
+
 bool Session::mayCount() {
   if (!following::givesDetections(spec())) notify("Identities and counting are for people, faces, detect and pose");
   return following::givesDetections(spec());
@@ -269,6 +290,7 @@ void Session::open(const std::vector<std::string>& files) {
   playback_.playing.reset();
   if (inputs.empty() || !attempt([&] { feed_ = openFeed(inputs, playback_, wake_); })) return;
   while (!tracks().empty()) removeLastTrack();
+  pendingTracks_.clear();
   if (tracksObjects(spec())) feed_->play(false);
 }
 

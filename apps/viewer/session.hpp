@@ -38,6 +38,8 @@ class Session {
   /// Switches to a pipeline that tracks objects, unless this one does.
   void addTrack(const Quad& quad);
   void removeLastTrack();
+  /// Removes the smallest object that lies at that point of the picture, if any does.
+  void removeTrackAt(cv::Point2f point);
   /// Each says so unless the pipeline gives detections.
   void toggleIds();
   bool mayCount();
@@ -81,6 +83,7 @@ class Session {
   bool attempt(const std::function<void()>& action);
   void accept(CapturedFrame captured);
   void analyse();
+  void addDueTracks();
   void setResult(std::optional<Result> result);
   /// Makes the pipeline anew from the selection. Throws, and changes nothing, if that fails.
   void rebuild(const Selection& selection);
@@ -107,10 +110,11 @@ class Session {
   std::optional<TextureView> frame_;
   std::optional<Result> result_;
   Drawing drawing_;
-  std::vector<Quad> pendingTracks_;  ///< These are added once the pipeline has run.
-  bool stale_ = false;               ///< The pipeline has yet to run as it now is.
-  bool unpresented_ = false;         ///< The frame has yet to be presented.
-  bool dirty_ = false;               ///< The window needs drawing.
+  std::vector<PendingTrack> pendingTracks_;
+  int framesTaken_ = 0;
+  bool stale_ = false;        ///< The pipeline has yet to run as it now is.
+  bool unpresented_ = false;  ///< The frame has yet to be presented.
+  bool dirty_ = false;        ///< The window needs drawing.
 
   std::string runProblem_;
   std::string fileProblem_;

@@ -94,6 +94,7 @@ class Viewer {
     const bool wasClick = std::max(box.width, box.height) * viewport().zoom() < 4 * window_.scale();
     // A track counts from the first pixel's centre.
     if (drag_->selects && !wasClick) session_.addTrack(quadOf(box - cv::Point2f(0.5F, 0.5F)));
+    if (wasClick && event.code == GLFW_MOUSE_BUTTON_RIGHT) session_.removeTrackAt(box.tl());
     drag_.reset();
   }
 

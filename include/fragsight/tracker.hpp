@@ -28,7 +28,7 @@ struct Track {
   Quad quad{};                              ///< The quad has the corners that were given. They may leave the frame.
   cv::Rect2f box{};                         ///< The box is upright, and lies around `quad`.
   cv::Matx33d homography{};                 ///< The homography leads from the image in which it was added to this one.
-  std::vector<cv::Point2f> keypoints{};     ///< These keypoints were recognised as the object's.
+  std::vector<cv::Point2f> keypoints{};     ///< These were recognised as the object's. The filter gives none.
 
   bool operator==(const Track&) const = default;
 };
@@ -39,6 +39,13 @@ using KeypointSource = std::function<std::vector<cv::KeyPoint>(const cv::Mat& gr
 
 /// Runs OpenCV's SIFT detector on the host. It can serve as a `KeypointSource`.
 FRAGSIGHT_EXPORT std::vector<cv::KeyPoint> siftKeypoints(const cv::Mat& grey);
+
+/// Chooses how objects are followed.
+enum class TrackMethod {
+  Auto,         ///< Keypoints are used where they suit the object, and the filter where they do not or have lost it.
+  Keypoints,    ///< This is the paper's tracker. It gives the corners of flat, textured objects as they turn and tilt.
+  Correlation,  ///< A correlation filter gives the box of any object. It uses nothing of SURF.
+};
 
 /// The options of a `Tracker`.
 struct TrackerOptions {
@@ -62,9 +69,12 @@ struct TrackerOptions {
   KeypointSource keypoints{};
   /// If this is true, `passTimes` gives each pass's time.
   bool timePasses = false;
+  /// This chooses how objects are followed. The options from `classifiers` to `keypoints` do not affect the filter.
+  TrackMethod method = TrackMethod::Auto;
 };
 
-/// Follows flat or nearly flat textured objects through a sequence, and finds them again when they come back.
+/// Follows objects through a sequence, and finds them again when they come back. They can be added and removed between
+/// any two frames.
 /// Images are 8-bit grey, BGR or BGRA; textures are grey, RGB or RGBA, with values from 0 to 1. Their size may change.
 /// The same options and frames give the same tracks.
 class FRAGSIGHT_EXPORT Tracker : public PipelineBase {

@@ -115,8 +115,11 @@ void checkFrame(const Frame& frame) {
   if (data.use != FrameData::Use::Prepared) checkImage(data.image);
 }
 
-FrameUploader::FrameUploader(engine::Workspace& workspace, int depth)
-    : workspace_(&workspace), uploader_(workspace.device(), depth), storedValues_(workspace.device()) {
+FrameUploader::FrameUploader(engine::Workspace& workspace, int depth, std::string name)
+    : workspace_(&workspace),
+      name_(std::move(name)),
+      uploader_(workspace.device(), depth),
+      storedValues_(workspace.device()) {
   for (const int channels : {1, 3, 4}) {
     unpackers_.try_emplace(channels, workspace, "upload", "common/unpack_kernel.glsl",
                            engine::Defines().set("CHANNELS", channels).set("GROUP_PIXELS", kUnpackedByGroup));
@@ -138,7 +141,7 @@ FrameTexture FrameUploader::textureOf(const Frame& frame, bool keepColour) {
     const std::scoped_lock lock(data.mutex);
     data.uploads.push_back({workspace_->context(), texture});
   }
-  workspace_->alias("frame", texture);
+  workspace_->alias(name_, texture);
   return {texture->view(), data.size};
 }
 
@@ -163,13 +166,13 @@ FrameTexture FrameUploader::upload(const cv::Mat& image, bool keepColour) {
 TextureView FrameUploader::upload(std::span<const cv::Mat> images, bool keepColour) {
   const bool colour = std::ranges::any_of(images, [](const cv::Mat& image) { return image.channels() > 1; });
   engine::Texture& texture =
-      workspace_->texture("frame", shapeFor(images, keepColour && colour ? Format::RGBA8 : Format::R8));
+      workspace_->texture(name_, shapeFor(images, keepColour && colour ? Format::RGBA8 : Format::R8));
   send(images, texture);
   return texture.view();
 }
 
 TextureView FrameUploader::upload(std::span<const cv::Mat> images, Format format, const Fill& fill) {
-  engine::Texture& texture = workspace_->texture("frame", shapeFor(images, format));
+  engine::Texture& texture = workspace_->texture(name_, shapeFor(images, format));
   send(images, texture, fill);
   return texture.view();
 }

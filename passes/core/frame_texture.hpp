@@ -42,10 +42,10 @@ void checkTexture(const TextureView& texture);
 /// Throws unless a pipeline can take the frame. Requires a scope.
 void checkFrame(const Frame& frame);
 
-/// Sends images to the texture "frame", converting them on their one trip through host memory.
+/// Sends images to a texture of the workspace, converting them on their one trip through host memory.
 class FrameUploader {
  public:
-  FrameUploader(engine::Workspace& workspace, int depth);
+  FrameUploader(engine::Workspace& workspace, int depth, std::string name = "frame");
 
   /// The frame on the GPU. A shared frame is uploaded only if no other pipeline has done so, and keeps its colour.
   FrameTexture textureOf(const Frame& frame, bool keepColour);
@@ -71,6 +71,7 @@ class FrameUploader {
   void unpack(const cv::Mat& image, engine::Texture& texture);
 
   engine::Workspace* workspace_;
+  std::string name_;
   engine::Uploader uploader_;
   std::map<int, engine::Kernel> unpackers_;  ///< By the number of channels.
   /// The textures of shared frames. One is used again once no frame holds it.

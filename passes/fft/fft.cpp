@@ -124,6 +124,7 @@ void Fft::runPasses(const engine::Texture& source, bool backward, engine::Textur
                                                 {"stage", stage},
                                                 {"radix", axis.radices[stage]},
                                                 {"period", axis.length},
+                                                {"stride", axis.length / axis.radices[stage]},
                                                 {"axis", cv::Point(1 - along, along)},
                                                 {"backward", backward}});
       buffers.swap();

@@ -83,7 +83,7 @@ class CameraMotion::Impl {
   Impl(const Context& context, Executor executor)
       : workspace(context, {.executor = executor}),
         uploader_(workspace, 4),
-        shrink_(workspace, "thumbnail", "identities/thumbnail.glsl"),
+        shrink_(workspace, "thumbnail", "common/thumbnail.glsl"),
         compare_(workspace, "differences", "identities/differences.glsl",
                  engine::Defines().set("PATCH", kPatch).set("REACH", kReach)),
         thumbnail_(workspace.device()) {}

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/tracker/outline.hpp"
 #include "passes/tracker/warp_fit.hpp"
 
 namespace fragsight {
@@ -15,48 +16,6 @@ constexpr std::size_t kMinPatches = 4;
 /// Correlations: under the first a patch has no say, and from the second on it counts as seen.
 constexpr float kDoubtful = 0.5F;
 constexpr float kConvincing = 0.7F;
-
-cv::Size2d sidesOf(const Quad& quad) {
-  return {(cv::norm(quad[1] - quad[0]) + cv::norm(quad[2] - quad[3])) / 2,
-          (cv::norm(quad[3] - quad[0]) + cv::norm(quad[2] - quad[1])) / 2};
-}
-
-/// The quad, narrowed along its own sides to what the frame holds.
-Quad visiblePart(const Quad& quad, cv::Size frame) {
-  for (const cv::Point2f corner : quad) {
-    requireRange("a corner's x", corner.x, -1e6, 1e6);
-    requireRange("a corner's y", corner.y, -1e6, 1e6);
-  }
-  if (windingOf(quad) == 0) {
-    if (boundsOf(quad).empty()) fail(ErrorKind::Argument, "the object is empty; give it a width and a height");
-    fail(ErrorKind::Argument, "the object is not convex; give its four corners in order around it");
-  }
-  // Straightening such a quad would give nearly all the view to a sliver of it.
-  std::array<double, 4> turns{};
-  for (int i = 0; i < 4; ++i) turns[i] = std::abs((quad[(i + 1) % 4] - quad[i]).cross(quad[(i + 3) % 4] - quad[i]));
-  if (25 * std::ranges::min(turns) < std::ranges::max(turns))
-    fail(ErrorKind::Argument, "the object is nearly a triangle; give a box around it, or corners further apart");
-  std::vector<cv::Point2f> held;
-  if (cv::intersectConvexConvex(quad, quadOf({cv::Point2f(-0.5F, -0.5F), cv::Size2f(frame)}), held) <= 0) {
-    fail(ErrorKind::Argument, "the object lies outside the frame, which is {}x{}", frame.width, frame.height);
-  }
-  const Pose fromSquare = cv::getPerspectiveTransform(quadOf({0, 0, 1, 1}), quad);
-  cv::Point2f least(1, 1);
-  cv::Point2f most(0, 0);
-  for (const cv::Point2f corner : held) {
-    const cv::Point2f within = carry(fromSquare.inv(), corner);
-    least = {std::min(least.x, within.x), std::min(least.y, within.y)};
-    most = {std::max(most.x, within.x), std::max(most.y, within.y)};
-  }
-  const Quad part = carry(fromSquare, quadOf({least, most}));
-  const auto [width, height] = sidesOf(part);
-  if (!(std::min(width, height) > kMinSide - 0.01)) {
-    fail(ErrorKind::Argument,
-         "the object is too small: the frame holds {:.0f}x{:.0f} pixels of it, and it takes {} a side", width, height,
-         kMinSide);
-  }
-  return part;
-}
 
 /// Large objects are reduced, so that aligning any takes the same time.
 cv::Size straightSizeOf(const Quad& outline) {
@@ -84,7 +43,7 @@ bool isInFrame(const Pose& toFrame, const cv::Rect2f& box, cv::Size frame) {
 }  // namespace
 
 FirstView::FirstView(Rectifier& frame, const Quad& quad)
-    : outline_(visiblePart(quad, frame.frame())),
+    : outline_(visiblePart(quad, frame.frame(), kMinSide)),
       straightSize_(straightSizeOf(outline_)),
       fromStraight_(
           cv::getPerspectiveTransform(quadOf({cv::Point2f(-0.5F, -0.5F), cv::Size2f(straightSize_)}), outline_)),

@@ -12,9 +12,9 @@ GreyFrame::GreyFrame(engine::Workspace& workspace)
       convert_(workspace, "grey", "tracker/grey.glsl", engine::Defines().flag("FOLDED", false)),
       readback_(workspace.device()) {}
 
-void GreyFrame::requireFit(cv::Size size) const {
+void requireTrackable(cv::Size size, const engine::Device& device) {
   // The integral image is one larger, and a peak's place has 15 bits each way.
-  const int longest = std::min(workspace_->device().limits().textureSize - 1, 32766);
+  const int longest = std::min(device.limits().textureSize - 1, 32766);
   if (std::min(size.width, size.height) < 2 || std::max(size.width, size.height) > longest) {
     fail(ErrorKind::Argument, "the image is {}x{}; on this device the tracker takes sides from 2 to {}", size.width,
          size.height, longest);
@@ -22,7 +22,6 @@ void GreyFrame::requireFit(cv::Size size) const {
 }
 
 void GreyFrame::load(const Frame& frame) {
-  requireFit(frame.size());
   const FrameData& data = dataOf(frame);
   if (data.image.channels() > 1) cv::cvtColor(data.image, converted_, cv::COLOR_BGR2GRAY);
   pixels_ = data.image.channels() > 1 ? converted_ : data.image;

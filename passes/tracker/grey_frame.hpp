@@ -5,12 +5,15 @@
 
 namespace fragsight {
 
+/// Throws unless the tracker can take a frame of that size.
+void requireTrackable(cv::Size size, const engine::Device& device);
+
 /// A frame in 8-bit grey: in the texture "frame", and on the host as far as it is asked for.
 class GreyFrame {
  public:
   explicit GreyFrame(engine::Workspace& workspace);
 
-  /// Throws unless the tracker can take its size. A grey image is not copied, and must stay as it is while in use.
+  /// Requires a size that the tracker takes. A grey image is not copied, and must stay as it is while in use.
   void load(const Frame& frame);
   void load(const cv::Mat& image) { load(exclusiveFrame(image)); }
 
@@ -21,8 +24,6 @@ class GreyFrame {
   [[nodiscard]] const TextureView& texture() const { return texture_; }
 
  private:
-  void requireFit(cv::Size size) const;
-
   engine::Workspace* workspace_;
   FrameUploader uploader_;
   engine::Pass convert_;

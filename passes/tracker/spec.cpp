@@ -21,7 +21,11 @@ Option keypointsOption() {
 std::vector<Option> trackerOptions() {
   using Own = TrackerOptions;
   return withEngineOptions<Own>(
-      {bound<Own>(&Own::threshold, {.name = "threshold",
+      {bound<Own>(&Own::method, {.name = "method",
+                                 .flag = "--method",
+                                 .help = "keypoints suits flat objects, and correlation any; auto uses both",
+                                 .choices = {"auto", "keypoints", "correlation"}}),
+       bound<Own>(&Own::threshold, {.name = "threshold",
                                     .flag = "--threshold",
                                     .help = "With less confidence an object is lost; from 0 to 1",
                                     .noun = "the threshold",
@@ -111,8 +115,8 @@ const Spec& trackSpec() {
   static const Spec kSpec{.name = "track",
                           .help = "Follow objects through a video, or images that are one sequence",
                           .details =
-                              "It suits flat, textured objects, and finds them again when they come back. Add each "
-                              "object, and then call it on each frame. Results are in order of id.",
+                              "It says when an object is lost, and finds it again when it comes back. Objects can be "
+                              "added and removed between any two frames. Results are in order of id.",
                           .type = "Tracker",
                           .method = "track",
                           .history = Spec::History::Objects,

@@ -8,7 +8,7 @@
 
 namespace fragsight {
 
-/// One tracked object. In each frame: `follow`, and with the booster open, `vote` and `settle`.
+/// One object that keypoints follow. In each frame: `follow`, and with the booster open, `vote` and `settle`.
 class Target {
  public:
   struct Observation {
@@ -26,6 +26,9 @@ class Target {
   void follow(Rectifier& frame);
   /// Decides where the object is, and if it is found, learns from it.
   void settle(const Observation& observation, float threshold, HostTimer& timer);
+
+  /// Has a lost object sought there in the next frame.
+  void expectAt(const Pose& pose) { lead_ = pose; }
 
   [[nodiscard]] const Track& track() const { return track_; }
 

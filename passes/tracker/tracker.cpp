@@ -4,15 +4,27 @@
 
 #include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
-#include "passes/tracker/grey_frame.hpp"
-#include "passes/tracker/integral.hpp"
-#include "passes/tracker/keypoints.hpp"
+#include "passes/tracker/keypoint_tracker.hpp"
+#include "passes/tracker/outline.hpp"
 #include "passes/tracker/spec.hpp"
-#include "passes/tracker/target.hpp"
+#include "passes/tracker/tracked_object.hpp"
 
 namespace fragsight {
 
 namespace {
+
+constexpr float kMinFilterSide = 6;
+
+/// Runs the step, and holds on to its error if that is a refusal of the object.
+template <typename Step>
+void unlessRefused(std::exception_ptr& refusal, const Step& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Argument) throw;
+    refusal = std::current_exception();
+  }
+}
 
 /// Each frame needs the last one's result, so `start` does all the work.
 class TrackerPipeline : public Pipeline {
@@ -20,121 +32,115 @@ class TrackerPipeline : public Pipeline {
   TrackerPipeline(const Spec& spec, const Context& context, Settings settings)
       : Pipeline(spec, context, std::move(settings)),
         options_(own<TrackerOptions>()),
-        cudaDevice_(engine::resolveCuda(workspace().device(), options_.cuda)),
-        frame_(workspace()),
-        integral_(workspace()),
-        finder_(options_.keypoints ? makeSourceFinder(options_.keypoints) : makeHessianFinder(workspace())),
-        booster_(makeBooster(workspace().device(), {options_.classifiers, options_.selectors, options_.features},
-                             options_.seed, cudaDevice_, options_.timePasses)),
-        timer_(options_.timePasses) {}
+        uploader_(workspace(), 1, "colour_frame") {
+    const bool withKeypoints = options_.method != TrackMethod::Correlation;
+    if (withKeypoints || options_.cuda == Cuda::On)
+      cudaDevice_ = engine::resolveCuda(workspace().device(), options_.cuda);
+    if (withKeypoints) keypoints_.emplace(workspace(), options_, cudaDevice_);
+    if (options_.method != TrackMethod::Keypoints) filters_.emplace(workspace());
+  }
 
-  [[nodiscard]] bool needsColour() const override { return false; }
+  [[nodiscard]] bool needsColour() const override { return filters_.has_value(); }
 
   Result add(const Frame& frame, const Quad& quad) override {
     const engine::Device::Scope scope(workspace().device());
     requireNoneInFlight("add");
     check(frame);
-    load(frame);
-    FirstView view(rectifier_, quad);
-    withKeypoints([] {},
-                  [&](std::span<const Sample> keypoints) {
-                    targets_.emplace_back(nextId_, quad, std::move(view), *booster_, keypoints, options_);
-                  });
-    ++nextId_;
+    workspace().timer().beginFrame();
+    const Quad outline = filters_ ? visiblePart(quad, frame.size(), kMinFilterSide) : quad;
+    std::optional<Target> byKeypoints;
+    std::optional<correlation::Target> byFilter;
+    std::exception_ptr refusal;
+    if (keypoints_) unlessRefused(refusal, [&] { byKeypoints = keypoints_->add(frame, nextId_, quad); });
+    if (filters_) unlessRefused(refusal, [&] { byFilter = filters_->add(colourOf(frame), placementOf(outline)); });
+    if (!byKeypoints && !byFilter) std::rethrow_exception(refusal);
+    objects_.emplace_back(nextId_++, quad, outline, std::move(byKeypoints), byFilter);
+    endFrame();
     return Result(tracks());
   }
 
   Result remove(int id) override {
     const engine::Device::Scope scope(workspace().device());
     requireNoneInFlight("remove");
-    if (std::erase_if(targets_, [id](const Target& target) { return target.track().id == id; }) == 0)
-      fail(ErrorKind::Argument, "no object has the id {}", id);
+    const auto object = std::ranges::find(objects_, id, [](const TrackedObject& one) { return one.track().id; });
+    if (object == objects_.end()) fail(ErrorKind::Argument, "no object has the id {}", id);
+    if (object->filter()) filters_->remove(*object->filter());
+    objects_.erase(object);
     return Result(tracks());
   }
 
   [[nodiscard]] bool usesHistory() const override { return true; }
-  [[nodiscard]] bool usesCuda() const override { return cudaDevice_.has_value(); }
+  [[nodiscard]] bool usesCuda() const override { return keypoints_ && cudaDevice_; }
 
  private:
+  void check(const Frame& frame) const override {
+    Pipeline::check(frame);
+    requireTrackable(frame.size(), deviceOf(context()));
+  }
+
   void start(const Frame& frame) override {
-    load(frame);
-    const auto follow = [&] {
-      for (Target& target : targets_) timer_.time("follow", [&] { target.follow(rectifier_); });
-    };
-    withKeypoints(follow, [&](std::span<const Sample> keypoints) {
-      for (Target& target : targets_) target.vote(keypoints);
-      const std::vector<Track> last = tracks();
-      for (Target& target : targets_) target.settle({&rectifier_, keypoints, last}, options_.threshold, timer_);
-    });
+    workspace().timer().beginFrame();
+    runKeypoints(frame);
+    runFilters(frame);
+    for (TrackedObject& object : objects_) object.report();
+    endFrame();
   }
 
   Result finish() override { return Result(tracks()); }
 
+  void runKeypoints(const Frame& frame) {
+    std::vector<Target*> targets;
+    for (TrackedObject& object : objects_) {
+      if (Target* target = object.keypointWork()) targets.push_back(target);
+    }
+    // Before there are objects, the viewer shows the keypoints among which to choose one.
+    if (keypoints_ && (!targets.empty() || objects_.empty())) keypoints_->track(frame, targets, tracks());
+  }
+
+  void runFilters(const Frame& frame) {
+    std::vector<TrackedObject*> owners;
+    std::vector<TrackedObject::Search> searches;
+    std::vector<correlation::Placement> taken;
+    for (TrackedObject& object : objects_) {
+      if (object.track().state == TrackState::Tracking) taken.push_back(object.placement());
+      const std::optional<TrackedObject::Search> search = object.filterWork();
+      if (!search) continue;
+      owners.push_back(&object);
+      searches.push_back(*search);
+    }
+    if (searches.empty()) return;
+    const TextureView picture = colourOf(frame);
+    filters_->locate(picture, searches, taken, options_.threshold);
+    std::vector<TrackedObject::Update> updates;
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      if (const auto update = owners[i]->decide(searches[i].best, options_.threshold)) updates.push_back(*update);
+    }
+    filters_->update(picture, updates);
+  }
+
+  TextureView colourOf(const Frame& frame) { return uploader_.textureOf(frame, true).texture; }
+
   [[nodiscard]] std::vector<Track> tracks() const {
-    std::vector<Track> tracks(targets_.size());
-    std::ranges::transform(targets_, tracks.begin(), &Target::track);
+    std::vector<Track> tracks(objects_.size());
+    std::ranges::transform(objects_, tracks.begin(), &TrackedObject::track);
     return tracks;
   }
 
-  /// In software, the host sums far faster than the passes do.
-  [[nodiscard]] bool sumsOnHost() const {
-    return options_.executor == Executor::Auto && context().info().software &&
-           static_cast<std::size_t>(size_.area()) <= IntegralImage::kMaxHostPixels;
-  }
-
-  void load(const Frame& frame) {
-    workspace().timer().beginFrame();
-    timer_.collect();
-    frame_.load(frame);
-    if (size_ != frame.size()) booster_->forgetTexture();
-    size_ = frame.size();
-    if (!dataOf(frame).texture || sumsOnHost() || options_.keypoints) return rectifier_.load(frame_.pixels());
-    rectifier_.load(size_, [this](const cv::Rect& region) { return frame_.read(region); });
-  }
-
-  /// All objects share the frame's keypoints, their features, and its one GL-CUDA switch. The host does `meanwhile`
-  /// as the GPU finds the keypoints and switches to CUDA.
-  template <typename Meanwhile, typename Work>
-  void withKeypoints(Meanwhile meanwhile, Work work) {
-    const engine::Texture& integral =
-        sumsOnHost() ? integral_.upload(frame_.pixels()) : integral_.run(frame_.texture());
-    finder_->start(options_.keypoints ? frame_.pixels() : cv::Mat(), integral);
-    try {
-      booster_->mapIntegral(integral);
-      meanwhile();
-      if (finder_->needsIntegralAgain()) booster_->close();
-      const std::vector<cv::KeyPoint> found = finder_->finish();
-      std::vector<Sample> keypoints(found.size());
-      std::ranges::transform(found, keypoints.begin(), sampleOf);
-      booster_->open(integral, keypoints);
-      work(keypoints);
-    } catch (...) {
-      booster_->close();
-      throw;
-    }
-    booster_->close();
-    if (options_.timePasses) collectTimes();
-  }
-
-  void collectTimes() {
+  void endFrame() {
+    if (!options_.timePasses) return;
     workspace().timer().endFrame();
-    std::vector<PassTime> all = workspace().timer().collect();
-    for (const std::vector<PassTime>& times : {booster_->finish(), timer_.collect()})
-      all.insert(all.end(), times.begin(), times.end());
-    setPassTimes(std::move(all));
+    std::vector<PassTime> times = workspace().timer().collect();
+    if (keypoints_) std::ranges::move(keypoints_->collectTimes(), std::back_inserter(times));
+    setPassTimes(std::move(times));
   }
 
   const TrackerOptions& options_;
   std::optional<int> cudaDevice_;
-  GreyFrame frame_;
-  IntegralImage integral_;
-  std::unique_ptr<KeypointFinder> finder_;
-  std::unique_ptr<Booster> booster_;
-  HostTimer timer_;
-  Rectifier rectifier_;
-  std::vector<Target> targets_;
+  FrameUploader uploader_;
+  std::optional<KeypointTracker> keypoints_;
+  std::optional<correlation::FilterTracker> filters_;
+  std::vector<TrackedObject> objects_;
   int nextId_ = 0;
-  cv::Size size_;
 };
 
 }  // namespace

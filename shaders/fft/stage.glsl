@@ -6,16 +6,19 @@ uniform sampler2D source;
 uniform sampler2D steps;  // A row for each stage. For each output: its twiddle factor, and the place of its first input.
 uniform int stage;
 uniform int radix;
+uniform int stride;  // The distance between a butterfly's inputs.
 uniform int period;  // The plane's length along the axis.
 uniform ivec2 axis;
 uniform bool backward;
 
 vec4 butterflyOutput(ivec2 p) {
-  int place = (p.x * axis.x + p.y * axis.y) % period;
+  // A division of integers is done a lane at a time in software.
+  int along = p.x * axis.x + p.y * axis.y;
+  int place = along - period * int((float(along) + 0.5) / float(period));
   vec3 entry = texelFetch(steps, ivec2(place, stage), 0).xyz;
   vec2 twiddle = vec2(entry.x, backward ? -entry.y : entry.y);
   ivec2 first = p + axis * (int(entry.z) - place);
-  ivec2 gap = axis * (period / radix);
+  ivec2 gap = axis * stride;
   vec4 sum = vec4(0);
   for (int i = radix - 1; i >= 0; --i) sum = times(sum, twiddle) + texelFetch(source, first + i * gap, 0);
   return backward ? sum / radix : sum;

@@ -19,8 +19,8 @@ void attempt(InputFrame& frame, Step step) {
 }  // namespace
 
 InFlightQueue::InFlightQueue(const Settings& settings, const Inputs& inputs, const Task& task, Writer& writer,
-                             std::optional<Result> first)
-    : settings_(settings), inputs_(inputs), task_(task), writer_(writer), first_(std::move(first)) {
+                             PendingObjects& objects, std::optional<Result> first)
+    : settings_(settings), inputs_(inputs), task_(task), writer_(writer), objects_(objects), first_(std::move(first)) {
   if (settings.following.enabled()) following_.emplace(settings, task, task.strongThreshold);
   if (settings.redactFolder) redaction_.emplace(settings, inputs, task, writer);
 }
@@ -86,7 +86,7 @@ void InFlightQueue::push(InputFrame frame) {
       submittedTo = &pipeline;
     });
   }
-  frame.prepared.reset();
+  if (!objects_.anyDueIn(frame)) frame.prepared.reset();
   if (first_) return passOn(std::move(frame), std::exchange(first_, {}));
   heldPixels_ += frame.picture.size().area();
   frames_.push_back({std::move(frame), submittedTo});
@@ -99,6 +99,8 @@ void InFlightQueue::pop() {
   heldPixels_ -= entry.frame.picture.size().area();
   std::optional<Result> result;
   if (entry.pipeline != nullptr) attempt(entry.frame, [&] { result = entry.pipeline->collect(); });
+  if (std::optional<Result> withNewObjects = objects_.add(entry.frame)) result = std::move(withNewObjects);
+  entry.frame.prepared.reset();
   if (entry.frame.last) ownPipelines_.erase(entry.frame.source);
   if (following_) following_->follow(entry.frame, result, entry.pipeline != nullptr);
   passOn(std::move(entry.frame), std::move(result));

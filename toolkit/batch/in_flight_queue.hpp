@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "toolkit/batch/following.hpp"
+#include "toolkit/batch/pending_objects.hpp"
 #include "toolkit/batch/redaction.hpp"
 
 namespace fragsight::batch {
@@ -12,7 +13,7 @@ class InFlightQueue {
  public:
   /// `first` is the first frame's result, if adding objects has given it already.
   InFlightQueue(const Settings& settings, const Inputs& inputs, const Task& task, Writer& writer,
-                std::optional<Result> first);
+                PendingObjects& objects, std::optional<Result> first);
 
   [[nodiscard]] bool empty() const { return frames_.empty(); }
   /// Frames that are in CUDA's memory reach GL together.
@@ -38,6 +39,7 @@ class InFlightQueue {
   const Inputs& inputs_;
   const Task& task_;
   Writer& writer_;
+  PendingObjects& objects_;
   std::optional<Result> first_;
   std::optional<Following> following_;
   std::optional<Redaction> redaction_;

@@ -17,6 +17,7 @@ struct InputFrame {
   cv::Size size{};
   std::optional<Frame> prepared{};  ///< This is what the pipeline takes.
   std::string error{};
+  Names problems{};           ///< Each gives an error line, and the frame still has its results.
   std::string fingerprint{};  ///< It is that of the source, from before it was read.
   bool last = false;          ///< Whether nothing more of its source follows.
   bool isMark = false;        ///< Whether it says no more than that.

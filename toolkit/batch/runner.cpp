@@ -41,14 +41,6 @@ void check(const Settings& settings, const Task& task) {
     fail(ErrorKind::Argument, "--yolo-scores needs --format yolo");
 }
 
-Result addObject(Pipeline& pipeline, const Frame& frame, const Outline& outline) {
-  try {
-    return pipeline.add(pipeline.converted(frame), outline.quad);
-  } catch (const Error& error) {
-    fail(error.kind(), "{}: {}", outline.asTyped, error.what());
-  }
-}
-
 bool isOnDevice(const InputFrame& frame) {
   return frame.prepared && dataOf(*frame.prepared).yuv && dataOf(*frame.prepared).yuv->onDevice;
 }
@@ -97,14 +89,15 @@ bool keepsCoresBusy(const Settings& settings, const Task& task, const Inputs& in
 
 /// Gives the first frame's result, if there are objects to follow from it.
 std::optional<Result> addObjects(const Settings& settings, const Task& task, const Inputs& inputs,
-                                 const std::optional<InputFrame>& first) {
+                                 std::optional<InputFrame>& first, PendingObjects& objects) {
   std::optional<Result> added;
   if (first && first->isMark && !settings.objects.empty())
     fail(ErrorKind::Argument, "{} has no frame from --start on", inputs.path(first->source));
   if (task.sequence == Sequence::AllInputs && first && !first->isMark) {
     if (!first->error.empty())
       fail(ErrorKind::File, "the first frame cannot be read from {}: {}", inputs.path(first->source), first->error);
-    for (const Outline& outline : settings.objects) added = addObject(task.pipeline, *first->prepared, outline);
+    added = objects.add(*first);
+    if (!first->problems.empty()) fail(ErrorKind::Argument, "{}", first->problems.front());
   }
   return added;
 }
@@ -160,7 +153,8 @@ bool run(const Settings& settings, Pipeline& pipeline) {
   }
   Reader reader(settings, inputs, task, plan, results.earlier());
   std::optional<InputFrame> first = reader.next();
-  std::optional<Result> added = addObjects(settings, task, inputs, first);
+  PendingObjects objects(settings.objects, pipeline);
+  std::optional<Result> added = addObjects(settings, task, inputs, first, objects);
   catchInterrupts();
   results.open();
   pictures.open(results.earlier().isVersion1());
@@ -169,12 +163,12 @@ bool run(const Settings& settings, Pipeline& pipeline) {
   const char* const advice = results.resumable() ? "; run it again with --resume to go on" : "";
   try {
     Writer writer(settings, inputs, task, results, pictures, labels ? &*labels : nullptr);
-    InFlightQueue queue(settings, inputs, task, writer, std::move(added));
+    InFlightQueue queue(settings, inputs, task, writer, objects, std::move(added));
     const bool complete = runFrames(std::move(first), reader, pipeline, queue);
     writer.finish(complete);
     sumUp(settings.resume && complete && results.wasComplete());
     if (!complete) say(fmt::format("the run was interrupted{}", advice));
-    return complete && !results.failed();
+    return complete && !objects.reportLeft() && !results.failed();
   } catch (const outputs::PipeClosed&) {
     return false;
   } catch (const std::exception& error) {

@@ -28,6 +28,7 @@ struct Shard {
 struct Outline {
   std::string asTyped;
   Quad quad;
+  std::optional<int> frame{};  ///< Without one, it is in the first frame that is read.
 };
 
 /// docs/batches.md and docs/video.md describe these.
@@ -71,7 +72,7 @@ struct Settings {
 
   std::vector<std::string> models{};  ///< They are the models' names or paths, as they were typed.
   bool oneSequence = false;
-  std::vector<Outline> objects{};  ///< A tracker finds these in the first frame.
+  std::vector<Outline> objects{};  ///< A tracker follows these.
 
   bool resume = false;
   /// The command and each option that shapes the results, by name. A run resumes only one that had the same.

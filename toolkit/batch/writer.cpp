@@ -162,6 +162,8 @@ void Writer::write(Output output) {
                      .time = output.lines.empty() ? frame.time : output.lines.front().time}};
   if (!trouble.empty() || output.filesFailed) results_.markUnfinished(frame.source);
   if (!frame.isMark) report(frame.source, frame.fingerprint, output.lines);
+  for (const std::string& problem : frame.problems)
+    report(frame.source, frame.fingerprint, std::array{Line{asText(inputs_.path(frame.source)), problem}});
   if (frame.last) {
     closeVideo(frame.source, frame.wholeVideo);
     results_.end(frame.source);

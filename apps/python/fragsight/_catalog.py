@@ -216,9 +216,10 @@ class LimbFinder(HasThreshold, Queued[list[Limb]]):
 class Tracker(FollowsObjects[Track], HasThreshold, CatalogPipeline[list[Track]]):
     """Follow objects through a video, or images that are one sequence.
 
-    It suits flat, textured objects, and finds them again when they come back. Add each object, and then call it
-    on each frame. Results are in order of id.
+    It says when an object is lost, and finds it again when it comes back. Objects can be added and removed
+    between any two frames. Results are in order of id.
 
+    method: keypoints suits flat objects, and correlation any; auto uses both.
     threshold: With less confidence an object is lost; from 0 to 1.
     classifiers: The classifiers for each object; each knows one keypoint.
     selectors: The features that each classifier chooses.
@@ -234,6 +235,7 @@ class Tracker(FollowsObjects[Track], HasThreshold, CatalogPipeline[list[Track]])
     """
 
     _: KW_ONLY
+    method: Literal["auto", "keypoints", "correlation"] = "auto"
     threshold: float = 0.25
     classifiers: int = 60
     selectors: int = 20
