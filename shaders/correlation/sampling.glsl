@@ -12,13 +12,14 @@ vec3 meanColour(vec2 centre, mat2 sides) {
   vec2 texel = 1.0 / vec2(textureSize(frame, 0));
   vec2 last = vec2(frameSize - 1);
   vec3 sum = vec3(0);
-  for (float y = 0.5; y < taps.y; ++y) {
-    for (float x = 0.5; x < taps.x; ++x) {
-      vec2 place = clamp(centre + sides * (vec2(x, y) / taps - 0.5), vec2(0), last);
-      if (bottomUp) place.y = last.y - place.y;
-      sum += textureLod(frame, (place + 0.5) * texel, 0.0).rgb;
-    }
-  }
+  vec2 tap = vec2(0.5);
+  // With the test at its top, a loop runs once more in software.
+  do {
+    vec2 place = clamp(centre + sides * (tap / taps - 0.5), vec2(0), last);
+    if (bottomUp) place.y = last.y - place.y;
+    sum += textureLod(frame, (place + 0.5) * texel, 0.0).rgb;
+    tap = tap.x + 1.0 < taps.x ? tap + vec2(1, 0) : vec2(0.5, tap.y + 1.0);
+  } while (tap.y < taps.y);
   return clamp((isColour ? sum : sum.rrr) / (taps.x * taps.y), 0.0, 1.0);
 }
 

@@ -20,7 +20,11 @@ vec4 butterflyOutput(ivec2 p) {
   ivec2 first = p + axis * (int(entry.z) - place);
   ivec2 gap = axis * stride;
   vec4 sum = vec4(0);
-  for (int i = radix - 1; i >= 0; --i) sum = times(sum, twiddle) + texelFetch(source, first + i * gap, 0);
+  int i = radix;
+  // With the test at its top, a loop runs once more in software.
+  do {
+    sum = times(sum, twiddle) + texelFetch(source, first + --i * gap, 0);
+  } while (i > 0);
   return backward ? sum / radix : sum;
 }
 
