@@ -99,7 +99,7 @@ Sighting Target::weigh(const View& view, std::span<const Peak> peaks, float pull
           std::min(likeness * plausibility(best.place), 1.F)};
 }
 
-float Target::learningRate(const Sighting& sighting) { return ramp(sighting.likeness, 0.2F, 0.6F); }
+float Target::learningRate(const Sighting& sighting) { return ramp(sighting.likeness, 0.3F, 0.7F); }
 
 cv::Vec2f Target::believedSteps(const Sighting& sighting, cv::Vec2f steps) const {
   constexpr float kMinSide = 6;
