@@ -105,7 +105,7 @@ cv::Vec2f Target::believedSteps(const Sighting& sighting, cv::Vec2f steps) const
   constexpr float kMinSide = 6;
   constexpr float kMaxSide = 30'000;
   constexpr float kMaxStretch = 3;
-  steps = steps.mul({1, 0.5F}) * ramp(sighting.response / usualResponse_, 0.5F, 1);
+  steps *= ramp(sighting.response / usualResponse_, 0.5F, 1);
   const Placement next = resized(sighting.placement, steps);
   const float stretch = aspectOf(next) / firstAspect_;
   const float shorter = std::min(sidesOf(next)[0], sidesOf(next)[1]);

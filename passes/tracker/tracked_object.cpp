@@ -133,7 +133,10 @@ void TrackedObject::report() {
   track_.keypoints.clear();
   track_.confidence = filterConfidence_;
   track_.state = source_ == Source::Filter ? TrackState::Tracking : TrackState::Lost;
-  if (source_ == Source::Neither) return;
+  if (source_ == Source::Neither) {
+    if (usedKeypoints_ && credit_ > 0) track_.confidence = keypoints_->track().confidence;
+    return;
+  }
   track_.homography = poseOf(filter_->placement()) * toUnitSquare_;
   track_.quad = carry(track_.homography, quad_);
   track_.box = boundsOf(track_.quad);

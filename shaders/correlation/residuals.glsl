@@ -20,6 +20,7 @@ vec4 pass(ivec2 p) {
   // The spectrum of the real part is the mean of this and its mirror image's conjugate.
   vec3 here = correlationAt(view, frequency), mirrored = correlationAt(view, (GRID - frequency) % GRID);
   vec3 real = 0.5 * (here + mirrored * vec3(1, -1, 1));
-  float label = labelAt(frequency, max(float(objectCellsOf(view)) / 16.0, 0.6));
+  // A wide view's object has few cells, and gives about a third of what is asked of it.
+  float label = (levelOf(view) == 0 ? 1.0 : 3.0) * labelAt(frequency, max(float(objectCellsOf(view)) / 16.0, 0.6));
   return vec4(vec2(label - real.x, real.y) / (real.z + kTemporalWeight), 0, 0);
 }

@@ -7,8 +7,10 @@ uniform sampler2D pixels;
 void vote(vec3 dx, vec3 dy, inout vec4 value[LAYERS]) {
   vec3 squares = dx * dx + dy * dy;
   vec3 steepest = vec3(dx.r, dy.r, squares.r);
-  if (squares.g > steepest.z) steepest = vec3(dx.g, dy.g, squares.g);
-  if (squares.b > steepest.z) steepest = vec3(dx.b, dy.b, squares.b);
+  // With this margin a tie goes to the first channel on every device.
+  const float kTie = 0.5 / (255.0 * 255.0);
+  if (squares.g > steepest.z + kTie) steepest = vec3(dx.g, dy.g, squares.g);
+  if (squares.b > steepest.z + kTie) steepest = vec3(dx.b, dy.b, squares.b);
   float direction = atan(steepest.y, steepest.x + 1e-9) * (6.0 / 3.14159265);
   float weight = 0.25 * 255.0 * sqrt(steepest.z);
   // Directions 6 to 11 are -6 to -1 here, and 6 lies at both ends.

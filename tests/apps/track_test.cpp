@@ -53,6 +53,36 @@ TEST_CASE_FIXTURE(Sequence, "a box may be typed in several ways, and files in a 
   checkNear(run("track s --frames 2 --box 120,70,80,100 --keypoints SIFT").lines().at(1).at("box"), {130, 70, 80, 100});
 }
 
+TEST_CASE_FIXTURE(Sequence, "an object starts in its own frame, by either method") {
+  for (const char* method : {"keypoints", "Correlation"}) {
+    const Outcome outcome =
+        run(fmt::format("track s/f8.png s/f9.png s/f12.png --method {} --box '130,70,80,100 @ 1' --draw out", method));
+    CHECK(outcome.status == 0);
+    const std::vector<json> lines = outcome.lines();
+    REQUIRE(lines.size() == 2);
+    CHECK(lines[0].at("frame") == 1);
+    CHECK(lines[0].at("box") == json{130, 70, 80, 100});
+    CHECK(std::abs(lines[1].at("box").at(0).get<double>() - 160) < 2);
+  }
+}
+
+TEST_CASE_FIXTURE(Sequence, "a later object that is refused, skipped or never reached is named, and the others go on") {
+  const Outcome outcome = run("track s --box 5,5,90,90@2 --box 160,70,80,100@3 --box 1,2,30,40@9 --box 120,70,80,100");
+  CHECK(outcome.status == 1);
+  for (const char* message :
+       {"5,5,90,90@2: the object is too plain", "@3: that frame is not read, so the object starts in frame 4",
+        "@9: the run ended before that frame"})
+    CHECK(outcome.err.find(message) != std::string::npos);
+  const std::vector<json> lines = outcome.lines();
+  REQUIRE(lines.size() == 7);
+  CHECK(lines[3].at("error").get<std::string>().starts_with("--box 5,5,90,90@2"));
+  for (const int id : {0, 1}) {
+    CHECK(lines[5 + id].at("id") == id);
+    checkNear(lines[5 + id].at("box"), {160, 70, 80, 100});
+  }
+  CHECK(run("track s --frames 2 --box 120,70,80,100@2").status == 1);
+}
+
 TEST_CASE_FIXTURE(Sequence, "a run that cannot start says why, and leaves earlier results alone") {
   writeText(folder / "old.jsonl", "kept");
   for (const auto& [arguments, reason] :
@@ -62,6 +92,10 @@ TEST_CASE_FIXTURE(Sequence, "a run that cannot start says why, and leaves earlie
         {"s --quad 1,2,30,40", "eight numbers"},
         {"s --box 120,70,80,100 --box 400,0,50,50", "400,0,50,50: the object lies outside"},
         {"s --box 5,5,0,0", "empty"},
+        {"s --box 5,5,90,90@", "frame's number"},
+        {"s --box 5,5,90,90@-1", "frame's number"},
+        {"s --box 5,5,90,90@1.5s", "frame's number"},
+        {"s --box 5,5,90,90 --method csrt", "correlation"},
         {"s/f10.png --box 5,5,90,90", "too plain"},
         {"s/f11.png s/f12.png --box 5,5,90,90", "first frame"},
         {"s --box 5,5,90,90 --threshold 2", "threshold"}})

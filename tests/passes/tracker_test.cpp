@@ -203,7 +203,7 @@ TEST_CASE("colour images and textures give what their grey does, and no memory i
 }
 
 TEST_CASE("a box that cannot be tracked is refused with the reason, and harms no other") {
-  Shown shown;
+  Shown shown({.method = TrackMethod::Keypoints});
   cv::Mat frame = shot({shown.card});
   cv::RNG(1).fill(frame(cv::Rect(0, 0, 90, 90)), cv::RNG::NORMAL, 120, 3);
   frame(cv::Rect(0, 120, 100, 60)) = 30;

@@ -149,6 +149,20 @@ def test_a_box_dragged_in_any_direction_is_tracked(view, photograph, tmp_path, d
     viewer.shows(lambda pixels: count(pixels, GREEN) == 0)
 
 
+def test_an_object_starts_in_its_frame_and_a_right_click_removes_it(view, photograph, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for frame in range(3):
+        Image.fromarray(np.roll(photograph, 6 * frame, axis=1).astype(np.uint8)).save(tmp_path / f"frames/{frame}.png")
+    viewer = view("track", "frames", "--method", "correlation", "--box", "96,70,110,100@1")
+    viewer.is_titled("paused at image 1")
+    viewer.shows(lambda pixels: count(pixels, GREEN) == 0)
+    viewer.press("space")
+    viewer.is_titled("paused at image 3")
+    viewer.shows(lambda pixels: outlined(pixels, (102, 70, 110, 100)))
+    viewer.drag((150, 120), (150, 120), button=3)
+    viewer.shows(lambda pixels: count(pixels, GREEN) == 0)
+
+
 def test_a_shader_reloads_and_outlives_its_mistakes(view, photograph, tmp_path):
     def save(body, head=""):
         (tmp_path / "new").write_text(
