@@ -11,7 +11,7 @@ namespace {
 constexpr float kSizeLearningRate = 0.025F;
 constexpr float kSizeRegularisation = 0.01F;
 
-constexpr float kSizeStep = 1.03F;
+constexpr float kSizeStep = 1.04F;
 constexpr int kSizeCells = 8;
 
 using SizeSpectrum = std::array<std::complex<float>, kSizes>;
@@ -48,7 +48,7 @@ float peakOf(const SizeSpectrum& spectrum) {
 }  // namespace
 
 Placement resized(const Placement& placement, cv::Vec2f steps) {
-  const cv::Vec2f zoom(std::pow(kSizeStep, steps[0] + steps[1]), std::pow(kSizeStep, steps[0] - steps[1]));
+  const cv::Vec2f zoom(std::pow(kSizeStep, steps[0]), std::pow(kSizeStep, steps[1]));
   return {placement.centre, placement.axes * cv::Matx22f::diag(zoom)};
 }
 

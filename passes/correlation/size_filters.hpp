@@ -6,13 +6,14 @@
 
 namespace fragsight::correlation {
 
-/// An object is sampled at this many scales, and at as many aspects.
+/// An object is sampled at this many widths, and at as many heights.
 constexpr int kSizes = 16;
 
-/// The placement, so many steps larger, and so many steps wider and lower.
+/// The placement, so many steps wider, and so many higher.
 Placement resized(const Placement& placement, cv::Vec2f steps);
 
-/// Finds how large objects are. Each has two of DSST's one-dimensional filters: one over scale, and one over aspect.
+/// Finds how large objects are. Each has two of DSST's one-dimensional filters: one over its width and one over
+/// its height. Filters over scale and aspect would both answer to a change of one side, and so overshoot.
 class SizeFilters {
  public:
   explicit SizeFilters(engine::Workspace& workspace);
@@ -25,7 +26,7 @@ class SizeFilters {
   void learn(std::span<const View> views);
 
  private:
-  /// A row for scale and one for aspect, with a column for each frequency.
+  /// A row for the width and one for the height, with a column for each frequency.
   using Energies = cv::Matx<float, 2, kSizes>;
 
   void learnAt(std::span<const View> views, float learningRate);

@@ -107,11 +107,14 @@ cv::Vec2f Target::believedSteps(const Sighting& sighting, cv::Vec2f steps) const
   constexpr float kMaxStretch = 3;
   steps *= ramp(sighting.response / usualResponse_, 0.5F, 1);
   const Placement next = resized(sighting.placement, steps);
+  float scale = (steps[0] + steps[1]) / 2;
+  // Swinging limbs change the aspect back and forth, so it is followed more slowly.
+  float aspect = 0.5F * (steps[0] - steps[1]) / 2;
   const float stretch = aspectOf(next) / firstAspect_;
   const float shorter = std::min(sidesOf(next)[0], sidesOf(next)[1]);
-  if (steps[0] < 0 ? shorter < kMinSide : shorter > kMaxSide) steps[0] = 0;
-  if (steps[1] < 0 ? stretch < 1 / kMaxStretch : stretch > kMaxStretch) steps[1] = 0;
-  return steps;
+  if (scale < 0 ? shorter < kMinSide : shorter > kMaxSide) scale = 0;
+  if (aspect < 0 ? stretch < 1 / kMaxStretch : stretch > kMaxStretch) aspect = 0;
+  return {scale + aspect, scale - aspect};
 }
 
 bool Target::learnFrom(const Sighting& sighting, float rate) {

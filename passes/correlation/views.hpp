@@ -33,7 +33,7 @@ struct View {
   int slot = 0;  ///< This is the object's place among the models.
   bool wide = false;
   float rate = 1;         ///< This says how much is learnt from it, from 0 to 1.
-  cv::Vec2f sizeSteps{};  ///< The object is so many steps of scale and of aspect from `placement`.
+  cv::Vec2f sizeSteps{};  ///< The object is so many steps wider and higher than `placement`.
 };
 
 /// Some views, as shaders/correlation/views.glsl reads them.

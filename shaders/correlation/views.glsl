@@ -11,7 +11,7 @@ int slotOf(int view) { return int(views[3 * view + 1].z); }
 // It is 0 for a near view, and 1 for a wide one, which is reduced to half.
 int levelOf(int view) { return int(views[3 * view + 1].w); }
 float rateOf(int view) { return views[3 * view + 2].x; }
-// How many steps of scale and of aspect the object is from the view's own.
+// How many steps wider and higher the object is than the view has it.
 vec2 sizeStepsOf(int view) { return views[3 * view + 2].yz; }
 
 int objectCellsOf(int view) { return OBJECT_CELLS >> levelOf(view); }

@@ -138,7 +138,7 @@ TEST_CASE("the best peak is at the object, to a quarter of a cell, as far as a v
   }
 }
 
-TEST_CASE("the size filters are the reference's, and measure a change of scale and of aspect") {
+TEST_CASE("the size filters are the reference's, and measure a change of width and of height") {
   for (const Executor executor : kExecutors) {
     CAPTURE(executor);
     FilterRig rig(executor);
@@ -154,15 +154,15 @@ TEST_CASE("the size filters are the reference's, and measure a change of scale a
         CHECK(std::abs(steps[axis] - reference[axis].find(rig.band("size_pixels", 32, axis))) < 0.05);
       return steps;
     };
-    const double step = std::log(1.03);
-    CHECK(std::abs(measure(1.08, 1.08)[0] - (std::log(1.08) / step)) < 0.4);
-    CHECK(std::abs(measure(0.94, 1 / 0.94)[1] - (std::log(0.94) / step)) < 0.4);
+    const double step = std::log(1.04);
+    CHECK(std::abs(measure(1.1, 1)[0] - (std::log(1.1) / step)) < 0.4);
+    CHECK(std::abs(measure(1, 0.94)[1] - (std::log(0.94) / step)) < 0.4);
     // A wrong label, taught firmly, moves the answer.
     views[0].sizeSteps = {-1.5F, 1};
     views[0].rate = 30;
     filters.learn(views);
     for (int axis = 0; axis < 2; ++axis)
       reference[axis].learn(rig.band("size_pixels", 32, axis), views[0].sizeSteps[axis], 0.75);
-    CHECK(measure(0.94, 1 / 0.94)[1] > 0.5);
+    CHECK(measure(1, 0.94)[1] > 0.5);
   }
 }
