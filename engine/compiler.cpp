@@ -61,7 +61,7 @@ Handle compileShader(Device& device, const std::string& name, const ShaderSource
 Handle compileProgram(Device& device, const std::string& name, const ShaderSource& source, const ShaderSource* vertex) {
   std::vector<Handle> shaders;
   if (vertex != nullptr) {
-    shaders.push_back(compileShader(device, "triangle", *vertex, {GL_VERTEX_SHADER, "vert"}));
+    shaders.push_back(compileShader(device, name, *vertex, {GL_VERTEX_SHADER, "vert"}));
     shaders.push_back(compileShader(device, name, source, {GL_FRAGMENT_SHADER, "frag"}));
   } else {
     shaders.push_back(compileShader(device, name, source, {GL_COMPUTE_SHADER, "comp"}));

@@ -6,6 +6,7 @@
 //   source_lines, shader_source         GLSL text: includes, macros, and the origin of each line
 //   compiler, program, uniform_types    compiling, and checking and setting a shader's inputs
 //   pass, workspace, pass_timer         passes and kernels, and what those of one pipeline share
+//   quad_shader                         whole vertex and fragment shaders, and samplers for them
 //   cuda/                               CUDA's resources, and their interoperation with GL
 //   public/                             the classes of include/fragsight/, as thin shells over these
 #pragma once

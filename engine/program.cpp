@@ -188,7 +188,8 @@ void Program::setTexture(const Input& input, int element, const SampledTexture& 
                               GL_READ_ONLY, traitsOf(texture.view.format).internalFormat);
   }
   glBindTextureUnit(input.place + element, texture.view.id);
-  glBindSampler(input.place + element, texture.linear ? device_->linearSampler() : device_->nearestSampler());
+  const unsigned standard = texture.linear ? device_->linearSampler() : device_->nearestSampler();
+  glBindSampler(input.place + element, texture.sampler != 0 ? texture.sampler : standard);
 }
 
 void Program::set(const Input& input, const Argument::Value& value, const TextureView& target) const {

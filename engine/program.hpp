@@ -19,6 +19,7 @@ namespace fragsight::engine {
 struct SampledTexture {
   TextureView view;
   bool linear = false;
+  unsigned sampler = 0;  ///< If it is not 0, this sampler object takes the place of the device's.
 };
 
 /// A value for a shader's uniform, sampler or block of that name. `cv::Point` is an `ivec2`.

@@ -1,6 +1,7 @@
 #include "engine/texture.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "engine/device.hpp"
@@ -97,7 +98,8 @@ Texture& Texture::reshape(const TextureShape& shape) {
   }
   requireRange("a texture's number of layers", shape.layers, 0, limits.textureLayers);
 
-  const bool sameKind = handle_ && shape.format == view_.format && shape.layers == view_.layers;
+  const bool sameKind = handle_ && shape.format == view_.format && shape.layers == view_.layers && shape.fit == fit_ &&
+                        (fit_ == Fit::Roomy || shape.size == capacity_);
   if (!sameKind || width > capacity_.width || height > capacity_.height) {
     TextureShape storage = shape;
     const cv::Size grown(std::max(width, capacity_.width), std::max(height, capacity_.height));
@@ -113,7 +115,8 @@ Texture& Texture::reshape(const TextureShape& shape) {
     Handle handle(*device_, id, deleteTexture, byteSize(storage));
     const GLenum format = traitsOf(shape.format).internalFormat;
     if (shape.layers == 0) {
-      glTextureStorage2D(id, 1, format, storage.size.width, storage.size.height);
+      const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(width, height))));
+      glTextureStorage2D(id, shape.fit == Fit::Mipmapped ? levels : 1, format, storage.size.width, storage.size.height);
     } else {
       glTextureStorage3D(id, 1, format, storage.size.width, storage.size.height, shape.layers);
     }
@@ -124,6 +127,7 @@ Texture& Texture::reshape(const TextureShape& shape) {
     if (shape.format == Format::SRGBA8) unormView_ = makeUnormView(*device_, id, shape.layers);
     handle_ = std::move(handle);
     capacity_ = storage.size;
+    fit_ = shape.fit;
   }
   view_ = {.id = handle_.id(), .size = shape.size, .format = shape.format, .layers = shape.layers};
   return *this;
@@ -137,6 +141,12 @@ void Texture::assign(Format format, const cv::Mat& texels) {
   reshape({format, texels.size()});
   device_->beforeTransfer();
   glTextureSubImage2D(view_.id, 0, 0, 0, texels.cols, texels.rows, traits.pixelFormat, traits.pixelType, texels.data);
+}
+
+void Texture::makeMipmaps() {
+  if (fit_ != Fit::Mipmapped) return;
+  device_->beforeTransfer();
+  glGenerateTextureMipmap(view_.id);
 }
 
 const Framebuffer& Texture::framebuffer() {

@@ -8,10 +8,14 @@
 
 namespace fragsight::engine {
 
+/// A shader that samples by normalised coordinates needs storage of just the texture's size.
+enum class Fit { Roomy, Exact, Mipmapped };
+
 struct TextureShape {
   Format format;
   cv::Size size;
   int layers = 0;  ///< 0 for a plain 2D texture.
+  Fit fit = Fit::Roomy;
 };
 
 /// Draws into a texture's first layers, as many as the device has draw buffers.
@@ -31,12 +35,15 @@ class Texture {
   explicit Texture(Device& device) : device_(&device) {}
   Texture(Device& device, const TextureShape& shape) : device_(&device) { reshape(shape); }
 
-  /// Keeps the storage while the new shape fits in it, so that mixed image sizes cost no allocations.
+  /// Keeps roomy storage while the new shape fits in it, so that mixed image sizes cost no allocations.
   /// The contents are undefined afterwards.
   Texture& reshape(const TextureShape& shape);
 
   /// Reshapes to the matrix, and copies it before returning. For tables; frames go through `Uploader`.
   void assign(Format format, const cv::Mat& texels);
+
+  /// Fills the smaller levels, if there are any, from the first.
+  void makeMipmaps();
 
   /// Marks row 0 as the bottom of the picture, until the next `reshape`.
   void setBottomUp(bool bottomUp) { view_.bottomUp = bottomUp; }
@@ -55,6 +62,7 @@ class Texture {
   Handle unormView_;
   Framebuffer framebuffer_;
   cv::Size capacity_;
+  Fit fit_ = Fit::Roomy;
   TextureView view_;
 };
 

@@ -8,7 +8,7 @@ endif()
 list(FILTER test_sources EXCLUDE REGEX "/tests/release/[0-9.]+/cpp/[^/]*$")
 add_executable(fragsight-tests ${test_sources} ../examples/pipeline/glare.cpp)
 compile_by_folder(fragsight-tests)
-target_link_libraries(fragsight-tests PRIVATE fragsight_program_codecs fragsight_batch doctest::doctest cv::objdetect
+target_link_libraries(fragsight-tests PRIVATE fragsight_program_codecs fragsight_batch doctest::doctest cv::calib3d cv::objdetect
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 set_source_files_properties(support/support.cpp apps/video_test.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)

@@ -86,7 +86,7 @@ void addVideoFlags(CLI::App& command, batch::Settings& settings) {
           CLI::ignore_case));
 }
 
-void addOutputFlags(CLI::App& command, batch::Settings& settings) {
+void addOutputFlags(CLI::App& command, batch::Settings& settings, bool hasBoxes) {
   static const std::map<std::string, ResultFormat> kFormats{{"jsonl", ResultFormat::JsonLines},
                                                             {"csv", ResultFormat::Csv},
                                                             {"coco", ResultFormat::Coco},
@@ -94,14 +94,17 @@ void addOutputFlags(CLI::App& command, batch::Settings& settings) {
                                                             {"yolo", ResultFormat::Yolo}};
   const auto inGroup = [](CLI::Option* option) { return option->group("Outputs"); };
   inGroup(command.add_option("-o,--output", settings.output, "The file for the results, or for yolo the folder"));
-  inGroup(command.add_option_function<std::string>(
-              "--format", [&settings](const std::string& name) { settings.format = kFormats.at(name); },
-              "By default jsonl, or csv if the output is named so"))
-      ->transform(CLI::IsMember(kFormats, CLI::ignore_case));
-  inGroup(command.add_option("--class", settings.className, "What coco and yolo call the objects"));
+  CLI::Option* format = inGroup(command.add_option_function<std::string>(
+      "--format", [&settings](const std::string& name) { settings.format = kFormats.at(name); },
+      "By default jsonl, or csv if the output is named so"));
+  // The other formats are still parsed, so that the run can say why it lacks them.
+  format->transform(
+      CLI::IsMember(kFormats, CLI::ignore_case).description(hasBoxes ? "{jsonl,csv,coco,mot,yolo}" : "{jsonl,csv}"));
+  const auto forBoxes = [hasBoxes](const char* help) { return hasBoxes ? help : "Only for commands that give boxes"; };
+  inGroup(command.add_option("--class", settings.className, forBoxes("What coco and yolo call the objects")));
   inGroup(command.add_option("--coco-ids", settings.cocoIds,
-                             "Write COCO's list of results, with this annotation file's ids"));
-  inGroup(command.add_flag("--yolo-scores", settings.yoloScores, "Add the score as a sixth column"));
+                             forBoxes("Write COCO's list of results, with this annotation file's ids")));
+  inGroup(command.add_flag("--yolo-scores", settings.yoloScores, forBoxes("Add the score as a sixth column")));
   inGroup(command.add_option("--draw", settings.drawFolder,
                              "Write annotated copies into this folder; for one input, to this file or to -"));
   inGroup(
@@ -151,6 +154,28 @@ void addTextureFlags(CLI::App& command, batch::Settings& settings) {
   addNames("--npy", settings.npy, "Save this texture's exact values; may repeat")->needs(save);
 }
 
+cv::Size parseBlankSize(const std::string& text) {
+  std::istringstream words(text);
+  cv::Size size;
+  char between = 0;
+  std::string rest;
+  if (!(words >> size.width >> between >> size.height) || (std::tolower(between) != 'x' && between != ',') ||
+      words >> rest || size.empty())
+    fail(ErrorKind::Argument, "--size {} is not WIDTHxHEIGHT; write it as 640x360", text);
+  return size;
+}
+
+void addShaderFlags(CLI::App& command, batch::Settings& settings) {
+  addBindingFlag(command, settings.boundInputs);
+  command
+      .add_option_function<std::string>(
+          "--size", [&settings](const std::string& text) { settings.blankSize = parseBlankSize(text); },
+          "Run without an input, at this size: one frame, or a video with --frames or --end")
+      ->type_name("WxH");
+  command.add_option("--fps", settings.shaderRate, "The frames a second of that video, or of a sequence of pictures")
+      ->capture_default_str();
+}
+
 /// The command that runs one pipeline of the catalogue over images and video.
 class BatchCommand {
  public:
@@ -159,10 +184,11 @@ class BatchCommand {
     if (std::ranges::count(spec.schema.fields, Field::Type::Textures, &Field::type) > 0) addTextureFlags(command, run_);
     if (spec.history == Spec::History::Possible)
       command.add_flag("--sequence", run_.oneSequence, "Take all inputs as the frames of one video");
+    if (spec.source) addShaderFlags(command, run_);
     addDeviceFlag(command, device_);
     addInputFlags(command, run_);
     addVideoFlags(command, run_);
-    addOutputFlags(command, run_);
+    addOutputFlags(command, run_, !spec.schema.objects.empty());
     if (spec.schema.objects.empty()) return;
     addCropFlags(command, run_);
     addRedactionFlags(command, run_);
@@ -179,6 +205,7 @@ class BatchCommand {
   ExitStatus run() {
     completeRun();
     Settings settings = flags_.settings();
+    if (spec_.source) completeShaderRun(std::get<std::string>(spec_.find("file")->get(settings)));
     Names textures = run_.png;
     textures.insert(textures.end(), run_.npy.begin(), run_.npy.end());
     if (!textures.empty()) spec_.find("outputs")->set(settings, textures);
@@ -190,6 +217,17 @@ class BatchCommand {
   }
 
  private:
+  void completeShaderRun(const std::filesystem::path& file) {
+    requireRange("--fps", run_.shaderRate, 1e-4, 1e5);
+    const bool hasInput = !run_.inputs.empty() || run_.list;
+    if (!hasInput && !run_.blankSize)
+      fail(ErrorKind::Argument, "name an input, or for a shader that needs no picture give --size, such as 640x360");
+    if (!run_.blankSize) return;
+    if (hasInput) fail(ErrorKind::Argument, "--size takes the place of an input, whose own size counts; give only one");
+    media::requireMegapixels(*run_.blankSize, run_.maxMegapixels);
+    run_.inputs = {file.stem()};
+  }
+
   void completeRun() {
     run_.models = flags_.models();
     run_.objects = flags_.outlines();

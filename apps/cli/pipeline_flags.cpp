@@ -62,6 +62,20 @@ CLI::Option* addFlag(CLI::App& command, const Option& option, const Value& stand
   return isEmpty(standard) ? flag : flag->default_str(fmt::format("{:g}", numberOf(standard)));
 }
 
+void addBindingFlag(CLI::App& command, std::map<std::string, std::string>& paths) {
+  const auto take = [&paths](const Names& typed) {
+    for (const std::string& binding : typed) {
+      const std::size_t equals = binding.find('=');
+      if (equals == std::string::npos)
+        fail(ErrorKind::Argument, "--input {} is not NAME=PATH; write it as --input right=right.png", binding);
+      paths[binding.substr(0, equals)] = binding.substr(equals + 1);
+    }
+  };
+  command.add_option_function<Names>("--input", take, "A picture, folder or video for a further input; may repeat")
+      ->type_name("NAME=PATH")
+      ->allow_extra_args(false);
+}
+
 PipelineFlags::PipelineFlags(CLI::App& command, const Spec& spec, Use use)
     : command_(&command), spec_(&spec), variant_(variantOf(spec)) {
   if (spec.model) {

@@ -12,6 +12,9 @@ namespace fragsight::cli {
 CLI::Option* addFlag(CLI::App& command, const Option& option, const Value& standard,
                      const std::function<void(const Value&)>& take);
 
+/// Adds `--input NAME=PATH`, for a shader's further inputs.
+void addBindingFlag(CLI::App& command, std::map<std::string, std::string>& paths);
+
 /// What the user has chosen for one command. It must stay where it is until the command line has been parsed.
 class PipelineFlags {
  public:

@@ -22,8 +22,9 @@ int depthFor(const py::dtype& type, Content content, const char* name) {
   if (content == Content::Bytes || content == Content::BytesOrFloats) {
     if (letter == 'B') return CV_8U;
     if (letter == 'f' && content == Content::BytesOrFloats) return CV_32F;
+    if (letter == 'H' && content == Content::BytesOrFloats) return CV_16U;
     fail(ErrorKind::Argument, "{} has dtype {}; convert it to uint8 from 0 to 255{}", name, std::string(py::str(type)),
-         content == Content::Bytes ? "" : ", or to float32");
+         content == Content::Bytes ? "" : ", or to uint16 or float32");
   }
   if (std::string_view("biuf").find(type.kind()) == std::string_view::npos)
     fail(ErrorKind::Argument, "{} has dtype {}; it must hold real numbers", name, std::string(py::str(type)));

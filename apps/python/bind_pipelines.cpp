@@ -82,6 +82,15 @@ class CatalogPipeline : public Lazy<Pipeline> {
     });
   }
 
+  void bind(const std::string& name, py::handle image) {
+    const Input input = inputOf(image);
+    use([&](Pipeline& pipeline) {
+      cv::Mat bgr;
+      pipeline.bind(name, exclusiveFrame(dataOf(exclusiveFrameOf(input, bgr)).image.clone()));
+      return true;
+    });
+  }
+
   void reset() {
     useIfOpen([](Pipeline* pipeline) {
       if (pipeline != nullptr) pipeline->reset();
@@ -163,6 +172,7 @@ void bindPipelines(py::module_& module) {
       .def("in_flight", &CatalogPipeline::inFlight)
       .def("ready", &CatalogPipeline::ready)
       .def("set", &CatalogPipeline::set)
+      .def("bind", &CatalogPipeline::bind)
       .def("reset", &CatalogPipeline::reset)
       .def("add", &CatalogPipeline::add)
       .def("remove", &CatalogPipeline::remove)

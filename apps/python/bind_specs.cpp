@@ -20,8 +20,8 @@ py::dict describe(const Option& option, const Settings& defaults) {
 }
 
 py::dict describe(const Field& field) {
-  constexpr std::array kTypes{"Bool",   "Integer", "Number", "Text",         "Box",     "Tuple",
-                              "Points", "Rows",    "Matrix", "NamedNumbers", "Textures"};
+  constexpr std::array kTypes{"Bool",   "Integer", "Number", "Text",         "Box",      "Tuple",
+                              "Points", "Rows",    "Matrix", "NamedNumbers", "Textures", "Stages"};
   return py::dict("name"_a = field.name, "type"_a = kTypes.at(static_cast<int>(field.type)), "parts"_a = field.parts,
                   "choices"_a = field.choices, "optional"_a = field.optional);
 }

@@ -41,7 +41,7 @@ ANNOTATIONS = {
     "Size": "tuple[int, int]",
     "Pairs": "Sequence[tuple[float, float]]",
     "Names": "Sequence[str]",
-    "NamedNumbers": "Mapping[str, float]",
+    "NamedNumbers": "Mapping[str, float | Sequence[float]]",
     "NamedBytes": "Mapping[bytes, bytes]",
     "Model": "HogModel | NetworkModel",
     "Box": "Box",
@@ -131,6 +131,8 @@ def methods(spec: Described, result: str) -> list[str]:
 def pipeline_class(spec: Described) -> str:
     schema, model = spec["schema"], spec["model"]
     item = schema["type"] or annotation(schema["fields"][0], FIELD_ANNOTATIONS)
+    if any(field["type"] == "Stages" for field in schema["fields"]):
+        item = "dict[str, Any]"
     result = item if schema["single"] else f"list[{item}]"
     options = [option for option in spec["options"] if not option["name"].startswith("_")]
 

@@ -72,6 +72,13 @@ struct ValueToPython {
     for (const TextureValue& texture : textures) dict[toPython(texture.name)] = arrayOf(texture.texels);
     return dict;
   }
+  py::object operator()(const StageValues& stages) const {
+    py::dict dict;
+    for (const StageValue& stage : stages)
+      dict[toPython(stage.name)] =
+          ItemMaker(*stage.schema).all(stage.schema->records(*stage.result, Schema::Purpose::Program));
+    return dict;
+  }
 };
 
 }  // namespace
@@ -115,7 +122,11 @@ ItemMaker::ItemMaker(const Schema& schema) : schema_(&schema) {
 
 py::object ItemMaker::one(const Record& record) const {
   const auto fieldAt = [&](std::size_t index) { return fieldOf(schema_->fields[index], record[index]); };
-  return type_ ? filled(type_, record.size(), fieldAt) : fieldAt(0);
+  if (type_) return filled(type_, record.size(), fieldAt);
+  const py::object first = fieldAt(0);
+  // What a shader's stages find goes beside its textures.
+  if (std::holds_alternative<StageValues>(record.back())) first.attr("update")(fieldAt(record.size() - 1));
+  return first;
 }
 
 py::object ItemMaker::all(const Records& records) const {

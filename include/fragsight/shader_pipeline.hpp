@@ -13,7 +13,8 @@
 
 namespace fragsight {
 
-/// What a `//!param` line declares. A bool is 0 or 1.
+/// What a `//!param` line or a uniform declares. A bool is 0 or 1. A vector, a matrix or an array is a parameter for
+/// each of its numbers, named `tint[0]`, `tint[1]` and so on.
 struct ShaderParameter {
   enum class Type { Float, Int, Bool };
 
@@ -40,8 +41,23 @@ struct ShaderOptions {
   bool timePasses = false;
 };
 
-/// Runs a GLSL file of several passes, as docs/shaders.md describes it. A mistake in the file is an `Error` whose
-/// message starts with the file and line. Frames may differ in size, up to the device's largest texture.
+/// How a plain, Shadertoy or ISF shader reads between a picture's pixels. `Auto` is as its dialect has it.
+enum class ShaderFilter { Auto, Nearest, Linear, Mipmap };
+
+/// How such a shader reads beyond a picture's edge.
+enum class ShaderWrap { Auto, Clamp, Repeat, Mirror };
+
+/// One thing that a list or a stage of a pipeline has found, in the pixels of its input.
+struct ShaderItem {
+  cv::Rect2f box;  ///< A point's box has no size, and a scene has no box.
+  float score = 0;
+  int classId = 0;      ///< This is the number of a network's class, or a tracked object's id.
+  std::string label{};  ///< This is the name of a network's class, or a scene's category.
+};
+
+/// Runs a GLSL file of several passes, as docs/shaders.md describes it, or a plain, Shadertoy or ISF shader. A mistake
+/// in the file is an `Error` whose message starts with the file and line. Frames may differ in size, up to the device's
+/// largest texture.
 class FRAGSIGHT_EXPORT ShaderPipeline : public PipelineBase {
  public:
   /// A frame's outputs, by name. Each is as `Context::read` gives it, so its channels are in the shader's order: red
@@ -51,8 +67,8 @@ class FRAGSIGHT_EXPORT ShaderPipeline : public PipelineBase {
   /// Reads and compiles the file, and throws for every mistake that shows without a frame.
   ShaderPipeline(const Context& context, const std::filesystem::path& file, const ShaderOptions& options = {});
 
-  /// Runs the passes on a grey, BGR or BGRA image of 8 bits or floats, and returns the outputs. The shaders see RGBA.
-  /// Requires that no frame is in flight.
+  /// Runs the passes on a grey, BGR or BGRA image of 8 or 16 bits or floats, and returns the outputs. The shaders see
+  /// RGBA. Requires that no frame is in flight.
   Textures run(const cv::Mat& image);
   /// Runs the passes on a grey, RGB or RGBA texture that is not one of this pipeline's own.
   Textures run(const TextureView& texture);
@@ -65,6 +81,20 @@ class FRAGSIGHT_EXPORT ShaderPipeline : public PipelineBase {
   [[nodiscard]] const std::vector<ShaderParameter>& parameters() const;
   /// Sets a parameter for frames submitted from now on. Throws unless the value suits its type and range.
   void set(std::string_view parameter, double value);
+  /// Sets all the numbers of a vector, a matrix or an array, or throws and sets none. A matrix goes column by column.
+  void setValues(std::string_view parameter, const std::vector<double>& values);
+
+  /// Gives a further input a copy of an image, of any kind that `run` takes, for frames submitted from now on.
+  void bind(std::string_view input, const cv::Mat& image);
+  /// Gives a further input a texture, which is read with each frame and must live as long as it is bound.
+  void bind(std::string_view input, const TextureView& texture);
+  /// Puts the mouse at a place, in pixels from the picture's top-left corner, with its button down or up.
+  void setMouse(cv::Point2f position, bool down = true);
+  /// Chooses how a plain, Shadertoy or ISF shader samples its pictures.
+  void setSampling(ShaderFilter filter, ShaderWrap wrap);
+
+  /// Returns what a list or a stage found in the frame that was collected last. Throws if none has that name.
+  [[nodiscard]] std::vector<ShaderItem> items(std::string_view stage) const;
 
   /// Returns the names of the textures that `collect` gives.
   [[nodiscard]] const std::vector<std::string>& outputs() const;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <fragsight/context.hpp>
@@ -33,6 +34,8 @@ struct FrameData {
   std::optional<YuvImage>
       yuv{};  ///< `Pipeline::submit` turns it into a texture, unless the pipeline takes it as it is.
   Use use = Use::Shared;
+  /// `Pipeline::submit` binds these to the further inputs of their names.
+  std::vector<std::pair<std::string, Frame>> companions{};
 
   std::mutex mutex{};  ///< Contexts on different threads may share a frame.
   std::vector<Upload> uploads{};

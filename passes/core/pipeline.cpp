@@ -76,6 +76,7 @@ void Pipeline::submit(const Frame& frame) {
   if (!dataOf(taken).yuv) check(taken);
   if (inFlight_ == depth_)
     fail(ErrorKind::Argument, "the most frames allowed, {}, are in flight already; collect one, or allow more", depth_);
+  for (const auto& [name, companion] : dataOf(frame).companions) bind(name, companion);
   start(taken);
   ++inFlight_;
 }
@@ -117,6 +118,10 @@ std::vector<Result> Pipeline::runTogether(std::span<const Frame> frames) {
 
 void Pipeline::requireNoneInFlight(std::string_view call) const {
   if (inFlight_ > 0) fail(ErrorKind::Argument, "frames are in flight; collect them before calling {}", call);
+}
+
+void Pipeline::bind(std::string_view name, const Frame& /*frame*/) {
+  fail(ErrorKind::Argument, "{} has no input '{}'", spec_->name, name);
 }
 
 Result Pipeline::runInBoxes(const Frame& /*frame*/, std::span<const cv::Rect2f> /*boxes*/) {

@@ -21,6 +21,19 @@ struct SearchFloor {
   cv::Size picture{};     ///< Nothing can be found in a picture that is narrower or lower than this.
 };
 
+/// The mouse, in pixels from the picture's top-left corner.
+struct Mouse {
+  cv::Point2f position;
+  cv::Point2f pressedAt;  ///< The button last went down here.
+  bool down = true;
+};
+
+/// A picture that a pipeline reads beside the frame.
+struct FurtherInput {
+  std::string name;
+  bool required = true;  ///< Otherwise the frame stands in for it until it is bound.
+};
+
 /// Takes frames, and gives their results in the same order. It serves one thread at a time, and opens its own scopes.
 class Pipeline {
  public:
@@ -34,6 +47,8 @@ class Pipeline {
   [[nodiscard]] Frame preparePlanes(const YuvImage& image, const FrameInfo& info) const;
   /// If it does not, a video's luma is all that it needs.
   [[nodiscard]] virtual bool needsColour() const { return true; }
+  /// Whether it takes pictures of 16 bits or floats, and their alpha.
+  [[nodiscard]] virtual bool takesFullDepth() const { return false; }
   /// Whether it takes planes that are in CUDA's memory as they are.
   [[nodiscard]] virtual bool takesPlanesOnDevice() const { return false; }
   /// Brings those of the frames that are in CUDA's memory to GL, with one switch. `submit` would make one for each.
@@ -60,7 +75,17 @@ class Pipeline {
   /// Changes a live option or a parameter, for frames submitted from now on.
   virtual void set(std::string_view name, double value) { spec_->set(settings_, name, value); }
 
+  [[nodiscard]] virtual std::vector<FurtherInput> furtherInputs() const { return {}; }
+  /// Gives one of those a picture, for frames submitted from now on. The pipeline keeps the frame.
+  virtual void bind(std::string_view name, const Frame& frame);
+  /// Whether the same picture gives another result at another `FrameInfo::time`.
+  [[nodiscard]] virtual bool usesTime() const { return false; }
+  [[nodiscard]] virtual bool usesMouse() const { return false; }
+  virtual void setMouse(const Mouse& /*mouse*/) {}
+
   [[nodiscard]] virtual bool usesHistory() const { return false; }
+  /// Says that the next frame takes the place of the last, and so has the same history.
+  virtual void rewind() {}
   /// Says that the next frame does not follow the last.
   virtual void reset() {}
   /// These are for `Spec::History::Objects`. Each gives all the objects, of which a new one is the last.

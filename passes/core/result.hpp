@@ -52,6 +52,7 @@ struct Field {
     Matrix,        ///< It holds the nine `Numbers` of a 3x3 matrix, by rows.
     NamedNumbers,  ///< It holds `NamedNumbers`.
     Textures,      ///< It holds `TextureValues`.
+    Stages,        ///< It holds `StageValues`.
   };
   /// The formats that hold only boxes find their values by these.
   enum class Role { None, Box, Segment, Width, Score, Id, ClassId, Landmarks, Keypoints };
@@ -79,7 +80,7 @@ using Record = std::vector<Value>;
 struct Column {
   std::string header;
   std::string field;
-  std::string key{};     ///< It chooses among named numbers or textures.
+  std::string key{};     ///< It chooses among named numbers, textures or stages.
   std::size_t part = 0;  ///< It chooses among `Numbers`, or the channels of a texture's mean.
   bool last = false;     ///< It follows the columns that every file has, since programs know those by their places.
 };

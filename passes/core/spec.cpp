@@ -37,7 +37,8 @@ std::vector<Column> Schema::columns() const {
   for (std::size_t i = 0; i < (columnOrder.empty() ? fields.size() : columnOrder.size()); ++i) {
     const Field& field = fields.at(columnOrder.empty() ? i : indexOf(columnOrder[i]));
     using enum Field::Type;
-    if (!field.written || field.type == NamedNumbers || field.type == Textures || field.type == Rows) continue;
+    const bool named = field.type == NamedNumbers || field.type == Textures || field.type == Stages;
+    if (!field.written || named || field.type == Rows) continue;
     if (field.parts.empty()) columns.push_back({field.name, field.name});
     for (std::size_t part = 0; part < field.parts.size(); ++part)
       columns.push_back({field.parts[part], field.name, {}, part});

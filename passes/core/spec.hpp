@@ -52,6 +52,7 @@ struct SourceSpec {
   std::function<void(Settings&, std::string_view name, double value)> setParameter;
   /// Gives the textures that a result has, as the option "outputs" chooses them. Requires `read`.
   std::function<Names(const Settings&)> outputs;
+  Names otherExtensions{};
 };
 
 /// Describes a pipeline once, for every front end.

@@ -22,16 +22,19 @@ inline void addTimeFlag(std::vector<Option>& options) {
   timePasses.batchOnly = true;
 }
 
-inline Schema texturesSchema() {
-  const auto milliseconds = [](const TexturesItem& item) {
+/// `Item` is a `TexturesItem`, and `further` describes what it has besides.
+template <typename Item = TexturesItem>
+Schema texturesSchema(const std::vector<Member<Item>>& further = {}) {
+  const auto milliseconds = [](const Item& item) {
     NamedNumbers times;
     for (const PassTime& time : item.times) times.emplace_back(time.name, time.milliseconds);
     return times.empty() ? std::nullopt : std::optional(times);
   };
-  return described<TexturesItem>(
-      {.layout = Schema::Layout::Single},
-      {{{"textures", Field::Type::Textures}, &TexturesItem::textures},
-       {{.name = "milliseconds", .type = Field::Type::NamedNumbers, .decimals = 4, .optional = true}, milliseconds}});
+  std::vector<Member<Item>> members{
+      {{"textures", Field::Type::Textures}, &Item::textures},
+      {{.name = "milliseconds", .type = Field::Type::NamedNumbers, .decimals = 4, .optional = true}, milliseconds}};
+  members.insert(members.end(), further.begin(), further.end());
+  return described<Item>({.layout = Schema::Layout::Single}, members);
 }
 
 }  // namespace fragsight

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string>
@@ -28,15 +29,30 @@ struct TextureValue {
   bool operator==(const TextureValue& other) const { return name == other.name && texels.data == other.texels.data; }
 };
 
+class Result;
+struct Schema;
+
+/// What one stage of a user's pipeline found.
+struct StageValue {
+  std::string name;
+  const Schema* schema = nullptr;
+  std::shared_ptr<const Result> result{};
+  std::size_t count = 0;  ///< It has so many items.
+  std::string json{};     ///< A line that was read back has this in the place of the result.
+
+  bool operator==(const StageValue& other) const = default;
+};
+
 using Numbers = std::vector<double>;
 using Names = std::vector<std::string>;
 using NamedNumbers = std::vector<std::pair<std::string, double>>;
 using NamedBytes = std::map<std::string, std::string>;
 using TextureValues = std::vector<TextureValue>;
+using StageValues = std::vector<StageValue>;
 
 /// `std::monostate` stands for an empty optional.
 using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, Numbers, Names, NamedNumbers,
-                           NamedBytes, TextureValues>;
+                           NamedBytes, TextureValues, StageValues>;
 
 inline bool isEmpty(const Value& value) { return std::holds_alternative<std::monostate>(value); }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <sstream>
 
 #include "engine/format.hpp"
+#include "passes/user/tokens.hpp"
 
 namespace fragsight::user {
 namespace {
@@ -36,10 +38,6 @@ constexpr std::array<Refusal, 7> kRefusals{{
     {" shared groupMemoryBarrier memoryBarrierShared ", "texels share nothing, so put the result in an earlier pass"},
 }};
 
-bool lists(std::string_view words, std::string_view word) {
-  return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
-}
-
 /// Null for a word that a pass may use.
 const char* cureFor(std::string_view word) {
   if (word.starts_with("gl_")) return "a pass knows its place from the argument of pass(ivec2 p)";
@@ -48,46 +46,9 @@ const char* cureFor(std::string_view word) {
   return refusal == kRefusals.end() ? nullptr : refusal->cure;
 }
 
-struct Token {
-  std::string_view text;
-  const SourceLine* line;
-};
-
-/// Words, and every other character that is not blank.
-std::vector<Token> tokensOf(const SourceLines& lines) {
-  std::vector<Token> tokens;
-  for (const SourceLine& line : lines) {
-    // An include's guard ends with its file's name.
-    std::string_view rest = std::string_view(line.code).substr(0, line.code.find("//"));
-    while (!rest.empty()) {
-      const std::string_view text = engine::firstToken(rest);
-      if (text != " " && text != "\t") tokens.push_back({text, &line});
-      rest.remove_prefix(text.size());
-    }
-  }
-  return tokens;
-}
-
-Place placeOf(const SourceLine& line) { return {line.file, line.number}; }
-
 bool isForEditors(const SourceLine& line) {
   const std::string_view word = engine::preprocessorWord(line.code);
   return word == "version" || word == "line" || (word == "extension" && line.code.find("include") != std::string::npos);
-}
-
-void requireClosedConditions(const SourceLines& lines) {
-  std::vector<const SourceLine*> open;
-  for (const SourceLine& line : lines) {
-    const std::string_view word = engine::preprocessorWord(line.code);
-    if (word.starts_with("if")) open.push_back(&line);
-    if (word != "endif") continue;
-    const bool endsFile = line.code.find("//") != std::string::npos;
-    const bool opensFile = !open.empty() && open.back()->code.starts_with("#ifndef FRAGSIGHT_FILE_");
-    if (open.empty() || (opensFile && !endsFile)) placeOf(line).fail("this #endif has no #if in its pass or file");
-    if (endsFile && !opensFile) break;
-    open.pop_back();
-  }
-  if (!open.empty()) placeOf(*open.back()).fail("this #if is still open where its pass or file ends; add #endif");
 }
 
 struct Signature {
@@ -164,8 +125,7 @@ std::string otherPassesFunctionHint(const Recipe& recipe, const StepRecipe& step
 /// For a parameter or an input that is used as a function, or as a size is in a directive.
 std::string misusedNameHint(const Recipe& recipe, const StepRecipe& step) {
   std::map<std::string_view, const Place*> declared;
-  for (auto place = recipe.parameterPlaces.begin(); const ShaderParameter& parameter : recipe.parameters)
-    declared[parameter.name] = &*place++;
+  for (const UniformRecipe& uniform : recipe.uniforms) declared[uniform.name] = &uniform.place;
   for (const Input& input : step.inputs) declared[input.name] = &recipe.textures[input.texture].place;
   for (const SourceLines* lines : {&recipe.sharedCode, &step.code}) {
     const std::vector<Token> tokens = tokensOf(*lines);
@@ -196,17 +156,50 @@ void requireGlslName(const Place& place, const std::string& name) {
   }
 }
 
-SourceLines checkedCode(SourceLines lines) {
+void requireClosedConditions(const SourceLines& lines) {
+  std::vector<const SourceLine*> open;
+  for (const SourceLine& line : lines) {
+    const std::string_view word = engine::preprocessorWord(line.code);
+    if (word.starts_with("if")) open.push_back(&line);
+    if (word != "endif") continue;
+    const bool endsFile = line.code.find("//") != std::string::npos;
+    const bool opensFile = !open.empty() && open.back()->code.starts_with("#ifndef FRAGSIGHT_FILE_");
+    if (open.empty() || (opensFile && !endsFile)) placeOf(line).fail("this #endif has no #if in its pass or file");
+    if (endsFile && !opensFile) break;
+    open.pop_back();
+  }
+  if (!open.empty()) placeOf(*open.back()).fail("this #if is still open where its pass or file ends; add #endif");
+}
+
+void requireAscii(const SourceLines& lines) {
+  for (const SourceLine& line : lines) {
+    if (std::ranges::any_of(line.code.substr(0, line.code.find("//")), [](unsigned char byte) { return byte > '~'; }))
+      placeOf(line).fail("the code has a character that is not ASCII, such as a pasted space or dash; type it again");
+  }
+}
+
+SourceLines checkedCode(SourceLines lines, Preprocessor& macros) {
   std::erase_if(lines, isForEditors);
   for (const SourceLine& line : lines) {
     // With a space, it is a library's Doxygen comment.
     if (isDirective(line) && line.comment.size() > 1 && engine::isWordCharacter(line.comment[1]))
       placeOf(line).fail("an included file holds only GLSL; move this directive to the pipeline");
-    if (std::ranges::any_of(line.code.substr(0, line.code.find("//")), [](unsigned char byte) { return byte > '~'; }))
-      placeOf(line).fail("the code has a character that is not ASCII, such as a pasted space or dash; type it again");
   }
-  for (const auto& [text, line] : tokensOf(lines)) {
+  const SourceLines live = macros.live(lines);
+  requireAscii(live);
+  std::map<std::string_view, int> uses;
+  for (const auto& [text, line] : tokensOf(live)) {
     if (const char* cure = cureFor(text)) placeOf(*line).fail("a pipeline cannot use '{}'; {}", text, cure);
+    ++uses[text];
+  }
+  // A compute shader has no such variables, so they become plain ones under both executors.
+  for (const GlobalVariable& variable : globalVariables(live)) {
+    if (variable.storage != "out" && uses[variable.name.text] > 1) {
+      placeOf(*variable.name.line)
+          .fail("nothing gives '{}' a value; a pass knows its place from the argument of pass(ivec2 p)",
+                variable.name.text);
+    }
+    dropQualifiers(variable, live, lines);
   }
   requireClosedConditions(lines);
   return lines;
@@ -229,8 +222,15 @@ void requirePassFunctions(const Recipe& recipe) {
   }
 }
 
-bool mentions(const SourceLines& lines, std::string_view word) {
-  return std::ranges::any_of(tokensOf(lines), [word](const Token& token) { return token.text == word; });
+std::string withoutCandidates(const std::string& message) {
+  std::string shorter;
+  std::istringstream lines(message);
+  for (std::string line; std::getline(lines, line);) {
+    // Mesa follows a wrong call with every overload of the function, each indented on a line of its own.
+    if (line.find(": error:    ") != std::string::npos) continue;
+    shorter += (shorter.empty() ? "" : "\n") + line.substr(0, line.find("; candidates are:"));
+  }
+  return shorter;
 }
 
 std::string compileHints(const Recipe& recipe, const StepRecipe& step, std::string_view message) {

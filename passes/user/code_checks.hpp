@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/host_state.hpp"
+#include "passes/user/preprocessor.hpp"
 #include "passes/user/recipe.hpp"
 
 // The mistakes in a pipeline's GLSL that a driver would report badly, in the engine's files, or under one executor
@@ -15,12 +16,16 @@ bool isDirective(const engine::SourceLine& line);
 void requireGlslName(const Place& place, const std::string& name);
 
 /// Takes one pass's lines, or the shared ones, and drops those that are there for an editor's sake.
-engine::SourceLines checkedCode(engine::SourceLines lines);
+engine::SourceLines checkedCode(engine::SourceLines lines, Preprocessor& macros);
+
+void requireAscii(const engine::SourceLines& lines);
+void requireClosedConditions(const engine::SourceLines& lines);
 
 /// Throws unless each pass has a function `pass` that suits its format.
 void requirePassFunctions(const Recipe& recipe);
 
-bool mentions(const engine::SourceLines& lines, std::string_view word);
+/// A driver's message, without its lists of the functions that a wrong call may have meant.
+std::string withoutCandidates(const std::string& message);
 
 /// Lines to add to the driver's `message` about a pass that does not compile, where its cause can be told.
 std::string compileHints(const Recipe& recipe, const StepRecipe& step, std::string_view message);

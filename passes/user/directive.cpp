@@ -9,6 +9,7 @@
 
 #include "engine/source_lines.hpp"
 #include "passes/common/whole_file.hpp"
+#include "passes/user/glsl_type.hpp"
 
 namespace fragsight::user {
 namespace {
@@ -46,6 +47,18 @@ std::size_t readNumber(std::string_view text, double& value) {
   return length + (sameWord(text.substr(length, 1), "f") ? 1 : 0);
 }
 
+/// Without the `vec2[](vec2(` that may stand before a number, or the brackets after it.
+std::string_view withoutConstructors(std::string_view text) {
+  const std::size_t start = text.find_last_of("([") + 1;
+  for (std::string_view before = text.substr(0, start); !before.empty();) {
+    const std::string_view token = engine::firstToken(before);
+    if (!GlslType::named(token) && token.find_first_not_of("0123456789([] \t") != std::string_view::npos) return text;
+    before.remove_prefix(token.size());
+  }
+  text.remove_prefix(start);
+  return text.substr(0, text.find_last_not_of(")] \t") + 1);
+}
+
 }  // namespace
 
 std::string readTypedFile(const std::filesystem::path& path) {
@@ -77,6 +90,16 @@ double parseValue(std::string_view text) {
   if (text.empty() || readNumber(text, value) != text.size())
     fail(ErrorKind::Argument, "'{}' is not a value; write a number such as 2.5, or true or false", text);
   return value;
+}
+
+std::vector<double> parseValues(std::string_view text) {
+  std::vector<double> values;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    values.push_back(parseValue(withoutConstructors(text.substr(start, end - start))));
+    start = end + 1;
+  }
+  return values;
 }
 
 Directive::Directive(Place place, std::string_view text) : place_(std::move(place)), rest_(trimmed(text)) {}
@@ -146,6 +169,12 @@ double Directive::number() {
   return value;
 }
 
+std::vector<double> Directive::numbers() {
+  if (atEnd()) failExpecting("a number");
+  const std::string_view typed = take(std::min({lowerCased(rest_).find("from"), rest_.find(';'), rest_.size()}));
+  return place_.answerFor([&] { return parseValues(typed); });
+}
+
 int Directive::wholeNumber(int lowest, int highest) {
   const double value = number();
   if (value != std::floor(value) || value < lowest || value > highest)
@@ -160,10 +189,11 @@ std::filesystem::path Directive::path() {
   return std::filesystem::path(place_.file).parent_path() / typed;
 }
 
-void Directive::version(int newest) {
+int Directive::version(int newest) {
   const int found = wholeNumber(1, 1'000'000);
   if (found > newest)
     place_.fail("the file has version {}, and this build reads up to {}; update fragsight", found, newest);
+  return found;
 }
 
 }  // namespace fragsight::user

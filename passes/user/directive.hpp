@@ -47,6 +47,9 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& c
 /// A number as in GLSL, or `true` or `false`. Throws if it is anything else.
 double parseValue(std::string_view text);
 
+/// Such values with commas between them, perhaps in brackets or in GLSL's constructors.
+std::vector<double> parseValues(std::string_view text);
+
 /// Reads one line of a pipeline or of its tests from left to right. Keywords may be in any letter case, names not.
 class Directive {
  public:
@@ -73,12 +76,14 @@ class Directive {
   /// To the end of the line, with commas or without.
   std::vector<std::string> names();
   double number();
+  /// As `parseValues` takes them, up to the word `from` or the end of the line.
+  std::vector<double> numbers();
   int wholeNumber(int lowest, int highest);
   std::string_view rest() { return take(rest_.size()); }
   /// The rest of the line, without its quotation marks, as a path from the folder of the directive's file.
   std::filesystem::path path();
   /// Throws if it is newer than `newest`.
-  void version(int newest);
+  int version(int newest);
 
  private:
   std::string_view take(std::size_t length);

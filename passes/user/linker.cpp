@@ -9,10 +9,12 @@ namespace fragsight::user {
 namespace {
 
 using Kind = StepRecipe::Kind;
+using Role = TextureRecipe::Role;
 using engine::Component;
 using engine::traitsOf;
 
 constexpr std::string_view kPrevious = "previous.";
+constexpr std::string_view kCoarser = "coarser.";
 
 class Linker {
  public:
@@ -41,11 +43,11 @@ class Linker {
     if (std::ranges::find(recipe_.order, index) != recipe_.order.end()) return;
     StepRecipe& step = recipe_.steps[index];
     open_.push_back(index);
-    for (Input& input : step.inputs) resolve(input, step.repeat && input.name == step.name);
+    for (Input& input : step.inputs) resolve(input, step, step.repeat.has_value());
     for (auto* input : {&step.start, &step.kernel}) {
-      if (*input) resolve(**input, false);
+      if (*input) resolve(**input, step, false);
     }
-    if (step.kind == Kind::Pass) {
+    if (step.kind == Kind::Pass || step.kind == Kind::Fragment) {
       finishPass(step);
     } else {
       finishStage(step);
@@ -66,15 +68,32 @@ class Linker {
                cycle, recipe_.steps[maker].name, recipe_.textures[texture].name);
   }
 
-  void resolve(Input& input, bool lastIteration) {
+  /// In a pass over levels, a pyramid's name stands for the level at hand.
+  std::string textureNameFor(Input& input, const StepRecipe& step) const {
+    const bool coarser = input.name.starts_with(kCoarser);
+    const std::string name = input.previous || coarser ? input.name.substr(input.name.find('.') + 1) : input.name;
+    const auto levels = recipe_.levelCounts.find(name);
+    if (!step.level || levels == recipe_.levelCounts.end()) {
+      if (coarser)
+        input.place.fail("only a pass under //!over has a coarser level, and only of a pyramid or such a pass");
+      return name;
+    }
+    input.zeros = coarser && *step.level + 1 == levels->second;
+    return name + std::to_string(*step.level + (coarser && !input.zeros ? 1 : 0));
+  }
+
+  void resolve(Input& input, const StepRecipe& step, bool mayBeOwn) {
     input.previous = input.name.starts_with(kPrevious);
-    const std::string name = input.name.substr(input.previous ? kPrevious.size() : 0);
+    const std::string name = textureNameFor(input, step);
     input.texture = input.place.answerFor([&] { return recipe_.textureIndex(name); });
     TextureRecipe& texture = recipe_.textures[input.texture];
     if (input.previous && !texture.lookup.empty())
       input.place.fail("'{}' is a lookup, which never changes; leave out 'previous.'", name);
+    if (input.previous && texture.role == Role::Bound)
+      input.place.fail("'{}' is a further input, which is not remembered; copy it with a pass", name);
     if (input.previous) texture.remembered = true;
-    if (!input.previous && !lastIteration) need(input.texture, input.place);
+    const bool own = input.texture == step.target && (mayBeOwn || input.zeros);
+    if (!input.previous && !own) need(input.texture, input.place);
   }
 
   void resolve(const std::optional<Expression>& expression, bool mayBeSize) {
@@ -105,19 +124,21 @@ class Linker {
   [[nodiscard]] std::string defaultSize(const StepRecipe& step) const {
     if (step.start && !step.start->previous) return step.start->name;
     for (const Input& input : step.inputs) {
-      if (!input.previous && input.texture != step.target && recipe_.textures[input.texture].lookup.empty())
-        return input.name;
+      const TextureRecipe& texture = recipe_.textures[input.texture];
+      const bool isPicture = texture.lookup.empty() && texture.role != Role::Summary && texture.role != Role::List;
+      if (!input.previous && input.texture != step.target && isPicture) return input.name;
     }
     return "frame";
   }
 
   void finishPass(StepRecipe& step) {
-    for (const Input& input : step.inputs) requireGlslName(input.place, recipe_.textures[input.texture].name);
+    for (const Input& input : step.inputs) requireGlslName(input.place, input.name.substr(input.name.find('.') + 1));
     if (!step.width) step.width.emplace(step.place, defaultSize(step));
     resolve(step.width, !step.height);
     resolve(step.height, false);
     resolve(step.repeat, false);
-    const bool likeStart = step.start && !step.start->previous && step.start->texture != kFrameTexture;
+    const bool likeStart = step.start && !step.start->previous && step.start->texture != kFrameTexture &&
+                           !step.start->name.starts_with(kCoarser);
     recipe_.textures[step.target].format = step.format.value_or(likeStart ? formatOf(*step.start) : Format::RGBA32F);
   }
 
@@ -127,12 +148,30 @@ class Linker {
       if (input.previous) input.place.fail("only a //!pass reads the previous frame; copy {} with one", input.name);
       if (traitsOf(formatOf(input)).component != Component::Float)
         input.place.fail("'{}' holds integers; give it a format such as r32f", input.name);
+      if (recipe_.textures[input.texture].role == Role::List)
+        input.place.fail("'{}' is a list, which only a //!pass reads; name a picture", input.name);
     }
+    if (step.format && traitsOf(*step.format).component != Component::Float)
+      step.place.fail("a pyramid holds no integers; give it a format such as r32f");
+    for (int level = 0; level < step.levels; ++level) {
+      TextureRecipe& texture = recipe_.textures[step.target + level];
+      texture.role = roleOf(step);
+      texture.format = formatOf(step);
+    }
+  }
+
+  static Role roleOf(const StepRecipe& step) {
+    if (step.kind == Kind::Pyramid || step.kind == Kind::Convolution) return Role::Plain;
+    if (step.kind != Kind::List && step.kind != Kind::Stage) return Role::Summary;
+    return step.stage.givesTextures() ? Role::Tensor : Role::List;
+  }
+
+  [[nodiscard]] Format formatOf(const StepRecipe& stage) const {
+    if (stage.kind == Kind::List || stage.kind == Kind::Stage) return Format::RGBA32F;
     constexpr std::array kFloats{Format::R32F, Format::RG32F, Format::RGBA32F, Format::RGBA32F};
-    const int channels = CV_MAT_CN(traitsOf(formatOf(image)).matType);
+    const int channels = CV_MAT_CN(traitsOf(formatOf(stage.inputs.front())).matType);
     const Format bytes = channels == 1 ? Format::R8 : Format::RGBA8;
-    for (int level = 0; level < step.levels; ++level)
-      recipe_.textures[step.target + level].format = step.kind == Kind::Pyramid ? bytes : kFloats[channels - 1];
+    return stage.kind == Kind::Pyramid ? stage.format.value_or(bytes) : kFloats[channels - 1];
   }
 
   void checkStart(const StepRecipe& step) const {

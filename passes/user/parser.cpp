@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <set>
 
 #include "engine/format.hpp"
 #include "passes/user/code_checks.hpp"
+#include "passes/user/dialects/dialects.hpp"
+#include "passes/user/parameters.hpp"
 #include "passes/user/recipe.hpp"
 
 namespace fragsight::user {
@@ -13,13 +14,17 @@ namespace {
 using Kind = StepRecipe::Kind;
 
 constexpr std::size_t kMaxTextures = 256;
-constexpr std::size_t kMaxParameters = 256;
 constexpr int kMaxLevels = 64;
 constexpr int kDefaultLevels = 4;
+constexpr int kDefaultBins = 256;
+constexpr int kMaxBins = 4096;
+constexpr int kDefaultCapacity = 10'000;
 
-constexpr std::array kFormats{Format::R8,    Format::RGBA8, Format::R32F,   Format::RG32F,    Format::RGBA32F,
-                              Format::R16UI, Format::R32UI, Format::RG32UI, Format::RGBA32UI, Format::RGBA32I};
-constexpr std::array kKindNames{"pass", "pyramid", "convolve"};
+constexpr std::array kFormats{Format::R8,       Format::RGBA8,   Format::R32F,   Format::RG32F,
+                              Format::RGBA32F,  Format::R16UI,   Format::R32UI,  Format::RG32UI,
+                              Format::RGBA32UI, Format::RGBA32I, Format::RGBA16F};
+constexpr std::array kKindNames{"pass",    "pyramid",   "convolve", "sum",  "minimum",
+                                "maximum", "histogram", "list",     "stage"};
 
 /// A quoted path may hold two slashes.
 std::size_t remarkStart(std::string_view text) {
@@ -63,7 +68,7 @@ class Parser {
   }
 
  private:
-  static const std::array<DirectiveRule<Parser>, 14> kRules;
+  static const std::array<DirectiveRule<Parser>, 30> kRules;
 
   engine::SourceLines& code() { return recipe_.steps.empty() ? recipe_.sharedCode : recipe_.steps.back().code; }
 
@@ -90,12 +95,20 @@ class Parser {
     claim(directive.place(), name);
     recipe_.steps.push_back({.place = directive.place(), .name = name, .kind = kind});
     if (kind == Kind::Pyramid) recipe_.steps.back().levels = kDefaultLevels;
+    recipe_.steps.back().count = kind == Kind::Histogram ? kDefaultBins : kDefaultCapacity;
     given_.clear();
+    over_.clear();
+  }
+
+  template <Kind Which>
+  void readStep(Directive& directive) {
+    beginStep(directive, Which);
   }
 
   void endStep() {
     StepRecipe& step = recipe_.steps.back();
     const char* kind = kKindNames[static_cast<int>(step.kind)];
+    if (step.kind == Kind::Stage && step.inputs.empty()) step.inputs.push_back({step.place, "frame"});
     if (step.kind != Kind::Pass && step.inputs.size() != 1)
       step.place.fail("//!{} takes one image; put a line such as //!input frame below it", kind);
     if (step.kind != Kind::Pass && !step.code.empty()) {
@@ -104,11 +117,37 @@ class Parser {
     }
     if (step.kind == Kind::Convolution && !step.kernel)
       step.place.fail("the convolution has no kernel; put //!kernel NAME below it, naming a pass or a lookup");
+    if (!over_.empty()) return repeatOverLevels();
+    if (step.kind == Kind::Pyramid) recipe_.levelCounts[step.name] = step.levels;
+    addTextures(step);
+  }
+
+  /// Requires the last step.
+  void addTextures(StepRecipe& step) {
     step.target = static_cast<int>(recipe_.textures.size());
-    for (int level = 0; level < step.levels; ++level) {
-      const std::string name = step.kind == Kind::Pyramid ? step.name + std::to_string(level) : step.name;
-      if (step.kind == Kind::Pyramid) claim(step.place, name);
-      addTexture({.place = step.place, .name = name, .step = static_cast<int>(recipe_.steps.size()) - 1});
+    const auto add = [&](const Place& place, const std::string& name) {
+      if (name != step.name) claim(place, name);
+      addTexture({.place = place, .name = name, .step = static_cast<int>(recipe_.steps.size()) - 1});
+    };
+    for (int level = 0; level < step.levels; ++level)
+      add(step.place, step.kind == Kind::Pyramid ? step.name + std::to_string(level) : step.name);
+    for (const StageRecipe::Line& tensor : step.stage.tensors) add(tensor.place, tensor.name);
+    step.levels += static_cast<int>(step.stage.tensors.size());
+  }
+
+  /// Puts a step for each level in the last one's place, the coarsest first.
+  void repeatOverLevels() {
+    const StepRecipe pass = std::move(recipe_.steps.back());
+    recipe_.steps.pop_back();
+    if (pass.width) pass.width->place().fail("a pass under //!over has each level's size; remove //!size");
+    const int levels = recipe_.levelCounts[pass.name] = recipe_.levelCounts.at(over_);
+    for (int level = levels - 1; level >= 0; --level) {
+      StepRecipe& step = recipe_.steps.emplace_back(pass);
+      step.name += std::to_string(level);
+      step.level = level;
+      step.width.emplace(step.place, over_ + std::to_string(level));
+      claim(step.place, step.name);
+      addTextures(step);
     }
   }
 
@@ -128,36 +167,43 @@ class Parser {
     return lastStep(directive);
   }
 
-  // NOLINTNEXTLINE(readability-make-member-function-const): the rules' functions share one type.
   void readVersion(Directive& directive) {
-    directive.version(kPipelineVersion);
+    recipe_.version = directive.version(kPipelineVersion);
     if (!first_) directive.place().fail("//!version comes before every other directive; move it up");
   }
 
   void readParameter(Directive& directive) {
-    using Type = ShaderParameter::Type;
+    static const Names kTypes{"float", "int",    "bool",   "uint",   "vec2",   "vec3",   "vec4",   "ivec2",  "ivec3",
+                              "ivec4", "uvec2",  "uvec3",  "uvec4",  "bvec2",  "bvec3",  "bvec4",  "mat2",   "mat3",
+                              "mat4",  "mat2x3", "mat2x4", "mat3x2", "mat3x4", "mat4x2", "mat4x3", "colour", "color"};
     const Place& place = directive.place();
-    if (recipe_.parameters.size() == kMaxParameters)
-      place.fail("the limit is {} parameters; put the values in a lookup", kMaxParameters);
-    const auto type = static_cast<Type>(directive.choice("parameter's type", {"float", "int", "bool"}));
-    const std::string name = directive.name();
-    claim(place, name);
-    requireGlslName(place, name);
+    const std::string& typed = kTypes[directive.choice("parameter's type", kTypes)];
+    const bool colour = typed.starts_with("colo");
+    UniformRecipe uniform{place, directive.name(), GlslType::named(colour ? "vec4" : typed).value_or(GlslType())};
+    claim(place, uniform.name);
+    requireGlslName(place, uniform.name);
+    if (directive.accept("[")) {
+      uniform.type.length = directive.wholeNumber(1, 4096);
+      directive.expect("]");
+    }
     directive.expect("=");
-    const double value = directive.number();
-    const double largest = type == Type::Int ? std::numeric_limits<int>::max() : std::numeric_limits<float>::max();
-    double lowest = type == Type::Bool ? 0 : -largest;
-    double highest = type == Type::Bool ? 1 : largest;
-    if (type != Type::Bool && directive.accept("from")) {
-      lowest = std::max(lowest, directive.number());
+    Numbers values = uniform.type.isScalar() ? Numbers{directive.number()} : directive.numbers();
+    if (colour && values.size() == 3) values.push_back(1);
+    Range range = colour ? Range{0, 1} : Range();
+    if (typed != "bool" && directive.accept("from")) {
+      range.lowest = directive.number();
       directive.expect("to");
-      highest = std::min(highest, directive.number());
+      range.highest = directive.number();
     }
     directive.expectEnd();
-    if (lowest > highest) place.fail("the range of '{}' is empty; put its lower end first", name);
-    recipe_.parameters.push_back({name, type, value, value, lowest, highest, std::string(remark_)});
-    recipe_.parameterPlaces.push_back(place);
-    place.answerFor([&] { setParameter(recipe_.parameters, name, value); });
+    addParameter(recipe_, std::move(uniform), std::move(values), {range}, std::string(remark_));
+  }
+
+  void readImage(Directive& directive) {
+    for (const std::string& name : directive.names()) {
+      claim(directive.place(), name);
+      addTexture({.place = directive.place(), .name = name, .role = TextureRecipe::Role::Bound});
+    }
   }
 
   void readLookup(Directive& directive) {
@@ -166,10 +212,6 @@ class Parser {
     directive.expect("=");
     addTexture({.place = directive.place(), .name = name, .lookup = directive.path()});
   }
-
-  void readPass(Directive& directive) { beginStep(directive, Kind::Pass); }
-  void readPyramid(Directive& directive) { beginStep(directive, Kind::Pyramid); }
-  void readConvolution(Directive& directive) { beginStep(directive, Kind::Convolution); }
 
   void readInput(Directive& directive) {
     if (recipe_.steps.empty()) directive.place().fail("//!input belongs below a //!pass line");
@@ -186,7 +228,8 @@ class Parser {
     std::vector<std::string> names;
     names.reserve(kFormats.size());
     for (const Format format : kFormats) names.emplace_back(engine::traitsOf(format).name);
-    stepFor(directive, Kind::Pass).format = kFormats[directive.choice("format", names)];
+    const bool ofPyramid = !recipe_.steps.empty() && recipe_.steps.back().kind == Kind::Pyramid;
+    stepFor(directive, ofPyramid ? Kind::Pyramid : Kind::Pass).format = kFormats[directive.choice("format", names)];
   }
 
   void readSize(Directive& directive) {
@@ -221,7 +264,72 @@ class Parser {
         static_cast<Border>(directive.choice("border", {"reflect", "replicate", "zero"}));
   }
 
+  void readOver(Directive& directive) {
+    stepFor(directive, Kind::Pass);
+    over_ = directive.name();
+    if (!recipe_.levelCounts.contains(over_))
+      directive.place().fail("there is no pyramid '{}' above this pass; declare it there with //!pyramid", over_);
+  }
+
+  void readBins(Directive& directive) {
+    stepFor(directive, Kind::Histogram).count = directive.wholeNumber(1, kMaxBins);
+  }
+
+  void readRange(Directive& directive) {
+    StepRecipe& step = stepFor(directive, Kind::Histogram);
+    step.low = directive.number();
+    directive.expect("to");
+    step.high = directive.number();
+    if (step.low < -1e30 || step.high > 1e30 || static_cast<float>(step.low) >= static_cast<float>(step.high))
+      directive.place().fail("the range must go upward, and lie within -1e30 to 1e30");
+  }
+
+  void readCapacity(Directive& directive) {
+    stepFor(directive, Kind::List).count = directive.wholeNumber(1, kMaxListLength);
+  }
+
+  void readStage(Directive& directive) {
+    beginStep(directive, Kind::Stage);
+    directive.expect("=");
+    recipe_.steps.back().stage.command = lowerCased(directive.name());
+    recipe_.steps.back().count = kMaxListLength;
+  }
+
+  void readModel(Directive& directive) {
+    const std::string typed(Directive(directive).rest());
+    stepFor(directive, Kind::Stage).stage.model = {directive.place(), typed, directive.path()};
+  }
+
+  /// The stage to which a directive that may repeat belongs.
+  StageRecipe& stageFor(const Directive& directive) {
+    given_.erase(keyword_);
+    return stepFor(directive, Kind::Stage).stage;
+  }
+
+  static StageRecipe::Line assignment(Directive& directive) {
+    const std::string name = directive.name();
+    directive.expect("=");
+    if (directive.atEnd()) directive.failExpecting("a value");
+    return {directive.place(), name, std::string(directive.rest())};
+  }
+
+  void readOption(Directive& directive) { stageFor(directive).options.push_back(assignment(directive)); }
+
+  void readTensor(Directive& directive) {
+    StageRecipe& stage = stageFor(directive);
+    if (stage.command != "network") directive.place().fail("only a network has tensors; remove this line");
+    stage.tensors.push_back(assignment(directive));
+  }
+
+  void readBox(Directive& directive) {
+    StageRecipe& stage = stageFor(directive);
+    const Numbers box = directive.numbers();
+    if (box.size() != 4) directive.failExpecting("x, y, width and height");
+    stage.boxes.emplace_back(cv::Rect2d(box[0], box[1], box[2], box[3]));
+  }
+
   Recipe recipe_;
+  std::string over_;                  ///< The pyramid over whose levels the last pass runs, if any.
   std::map<std::string, int> lines_;  ///< Where each name is declared.
   std::set<std::string_view> given_;  ///< The keywords of the step so far.
   std::string_view keyword_;          ///< This and the next are of the line being read.
@@ -230,34 +338,56 @@ class Parser {
   bool first_ = true;
 };
 
-const std::array<DirectiveRule<Parser>, 14> Parser::kRules{{
-    {"version", "//!version 1", &Parser::readVersion},
+const std::array<DirectiveRule<Parser>, 30> Parser::kRules{{
+    {"version", "//!version 2", &Parser::readVersion},
     {"param", "//!param float sigma = 1.5 from 0.1 to 10", &Parser::readParameter},
     {"lookup", "//!lookup palette = palette.png", &Parser::readLookup},
-    {"pass", "//!pass blurred", &Parser::readPass},
+    {"pass", "//!pass blurred", &Parser::readStep<Kind::Pass>},
     {"input", "//!input frame, previous.blurred", &Parser::readInput},
     {"format", "//!format r32f", &Parser::readFormat},
     {"size", "//!size frame.width / 2, 256", &Parser::readSize},
     {"repeat", "//!repeat 8 from seeds", &Parser::readRepeat},
-    {"pyramid", "//!pyramid level", &Parser::readPyramid},
+    {"pyramid", "//!pyramid level", &Parser::readStep<Kind::Pyramid>},
     {"levels", "//!levels 4", &Parser::readLevels},
     {"ratio", "//!ratio 1.5", &Parser::readRatio},
-    {"convolve", "//!convolve blurred", &Parser::readConvolution},
+    {"convolve", "//!convolve blurred", &Parser::readStep<Kind::Convolution>},
     {"kernel", "//!kernel disc", &Parser::readKernel},
     {"border", "//!border replicate", &Parser::readBorder},
+    {"image", "//!image right", &Parser::readImage},
+    {"over", "//!over level", &Parser::readOver},
+    {"sum", "//!sum total", &Parser::readStep<Kind::Sum>},
+    {"minimum", "//!minimum darkest", &Parser::readStep<Kind::Minimum>},
+    {"maximum", "//!maximum brightest", &Parser::readStep<Kind::Maximum>},
+    {"histogram", "//!histogram counts", &Parser::readStep<Kind::Histogram>},
+    {"bins", "//!bins 64", &Parser::readBins},
+    {"range", "//!range 0 to 1", &Parser::readRange},
+    {"list", "//!list corners", &Parser::readStep<Kind::List>},
+    {"capacity", "//!capacity 500", &Parser::readCapacity},
+    {"stage", "//!stage walkers = people", &Parser::readStage},
+    {"model", "//!model selfie.onnx", &Parser::readModel},
+    {"file", "//!file gaussian.glsl", &Parser::readModel},
+    {"set", "//!set threshold = 0.5", &Parser::readOption},
+    {"tensor", "//!tensor depth = output_1", &Parser::readTensor},
+    {"box", "//!box 40, 30, 100, 80", &Parser::readBox},
 }};
 
 }  // namespace
 
 Recipe parseRecipe(const std::string& file, std::string_view text, const engine::ShaderFiles& includes) {
+  const engine::SourceLines lines = engine::linesOf(file, text);
+  if (std::optional<Recipe> shader = parseDialect(file, text, lines, includes)) return std::move(*shader);
   Parser parser(file);
-  for (const engine::SourceLine& line : engine::linesOf(file, text)) parser.read(line);
+  for (const engine::SourceLine& line : lines) parser.read(line);
   Recipe recipe = parser.finish();
   linkRecipe(recipe);
 
   engine::Includer includer(includes, std::filesystem::path(file).parent_path());
-  recipe.sharedCode = checkedCode(includer.expand(recipe.sharedCode));
-  for (StepRecipe& step : recipe.steps) step.code = checkedCode(includer.expand(step.code));
+  Preprocessor shared;
+  recipe.sharedCode = checkedCode(includer.expand(recipe.sharedCode), shared);
+  for (StepRecipe& step : recipe.steps) {
+    Preprocessor own = shared;
+    step.code = checkedCode(includer.expand(step.code), own);
+  }
   requirePassFunctions(recipe);
   return recipe;
 }

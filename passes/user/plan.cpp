@@ -8,7 +8,7 @@
 namespace fragsight::user {
 namespace {
 
-using Value = Expression::Value;
+using Sides = Expression::Value;
 
 constexpr int kMaxRuns = 100'000;
 constexpr int kMaxKernelSide = 1025;
@@ -18,31 +18,35 @@ double roundedDown(double value) { return std::floor(value + 1e-9); }
 
 class Planner {
  public:
-  Planner(const Recipe& recipe, std::vector<cv::Size> given, int longestSide)
-      : recipe_(recipe), plan_{std::move(given), std::vector(recipe.steps.size(), 1)}, longestSide_(longestSide) {}
+  Planner(const Recipe& recipe, std::vector<cv::Size> given, int longestSide, double maxBytes)
+      : recipe_(recipe),
+        plan_{std::move(given), std::vector(recipe.steps.size(), 1)},
+        longestSide_(longestSide),
+        maxBytes_(maxBytes) {}
 
   Plan plan() {
     for (const int index : recipe_.order) {
       const StepRecipe& step = recipe_.steps[index];
-      if (step.kind == StepRecipe::Kind::Pass) {
+      if (step.width) {
         plan_.sizes[step.target] = sizeOfPass(step);
         if (step.repeat) plan_.repeats[index] = repeatsOf(step);
       } else {
         planStage(step);
       }
+      addMemory(step);
     }
     return std::move(plan_);
   }
 
  private:
-  [[nodiscard]] std::optional<Value> evaluate(const Expression& expression) const {
-    return expression.evaluate([this](const std::string& name) -> std::optional<Value> {
+  [[nodiscard]] std::optional<Sides> evaluate(const Expression& expression) const {
+    return expression.evaluate([this](const std::string& name) -> std::optional<Sides> {
       const auto [kind, index] = recipe_.operands.at(name);
       if (kind == Operand::Kind::Parameter)
-        return Value{recipe_.parameters[index].value, recipe_.parameters[index].value};
+        return Sides{recipe_.parameters[index].value, recipe_.parameters[index].value};
       const cv::Size2d size = plan_.sizes[index];
       if (size.empty()) return std::nullopt;
-      return Value{kind == Operand::Kind::Height ? size.height : size.width,
+      return Sides{kind == Operand::Kind::Height ? size.height : size.width,
                    kind == Operand::Kind::Width ? size.width : size.height};
     });
   }
@@ -77,7 +81,7 @@ class Planner {
   }
 
   int repeatsOf(const StepRecipe& step) {
-    const double count = roundedDown(evaluate(*step.repeat).value_or(Value{1, 1}).x);
+    const double count = roundedDown(evaluate(*step.repeat).value_or(Sides{1, 1}).x);
     runs_ += count;
     if (count >= 1 && runs_ <= kMaxRuns) return static_cast<int>(count);
     refuse(step.repeat->place(),
@@ -85,7 +89,28 @@ class Planner {
                        step.name, count, kMaxRuns));
   }
 
+  void addMemory(const StepRecipe& step) {
+    for (int index = step.target; index < step.target + step.levels; ++index) {
+      const TextureRecipe& texture = recipe_.textures[index];
+      int copies = step.kind == StepRecipe::Kind::Fragment ? 3 : 1;
+      for (const bool another : {texture.remembered, step.persistent, step.repeat.has_value()})
+        copies += another ? 1 : 0;
+      bytes_ += copies * cv::Size2d(plan_.sizes[index]).area() * engine::traitsOf(texture.format).texelBytes;
+    }
+    if (bytes_ <= maxBytes_) return;
+    refuse(step.place,
+           fmt::format("the textures up to '{}' take {:.1f} GB; on this device the limit is {:g} GB, so use "
+                       "smaller sizes or formats",
+                       step.name, bytes_ / 1e9, maxBytes_ / 1e9));
+  }
+
   void planStage(const StepRecipe& step) {
+    using Role = TextureRecipe::Role;
+    const Role role = recipe_.textures[step.target].role;
+    cv::Size& own = plan_.sizes[step.target];
+    if (role == Role::List) own = {2, std::min(step.count + 1, longestSide_)};
+    if (role == Role::Summary) own = {step.kind == StepRecipe::Kind::Histogram ? step.count : 1, 1};
+    if (role != Role::Plain) return;
     const cv::Size kernel = step.kernel ? plan_.sizes[step.kernel->texture] : cv::Size();
     if (std::max(kernel.width, kernel.height) > kMaxKernelSide) {
       refuse(step.kernel->place, fmt::format("the kernel '{}' is {}x{}; the limit is {} a side, so give it a //!size",
@@ -104,13 +129,15 @@ class Planner {
   const Recipe& recipe_;
   Plan plan_;
   int longestSide_;
+  double maxBytes_;
   double runs_ = 0;
+  double bytes_ = 0;
 };
 
 }  // namespace
 
-Plan planFor(const Recipe& recipe, std::vector<cv::Size> given, int longestSide) {
-  return Planner(recipe, std::move(given), longestSide).plan();
+Plan planFor(const Recipe& recipe, std::vector<cv::Size> given, int longestSide, double maxBytes) {
+  return Planner(recipe, std::move(given), longestSide, maxBytes).plan();
 }
 
 }  // namespace fragsight::user

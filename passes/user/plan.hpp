@@ -10,8 +10,9 @@ struct Plan {
   std::vector<int> repeats;     ///< Of each step.
 };
 
-/// `given` has a size for each texture, of which the frame's and the lookups' count. While the frame's is empty, all
-/// that does not depend on it is still checked. Throws at the line of a size or a count that is out of range.
-Plan planFor(const Recipe& recipe, std::vector<cv::Size> given, int longestSide);
+/// `given` has a size for each texture, of which those of the frame, further inputs, lookups and tensors count. While
+/// one is empty, all that does not depend on it is still checked. Throws at the line of a size or a count that is out
+/// of range.
+Plan planFor(const Recipe& recipe, std::vector<cv::Size> given, int longestSide, double maxBytes);
 
 }  // namespace fragsight::user

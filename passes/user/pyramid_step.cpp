@@ -45,9 +45,30 @@ class PyramidStep : public Step {
   cv::Size planned_;
 };
 
+/// A pyramid that is given a format, whose values are neither clamped nor rounded beyond it.
+class FloatPyramidStep : public Step {
+ public:
+  FloatPyramidStep(const Context& context, Executor executor, const StepRecipe& step)
+      : step_(step), workspace_(context, {.executor = executor}), shrink_(workspace_, "level", "user/shrink.glsl") {}
+
+  void run(FrameState& state, int /*repeats*/) override {
+    TextureView finer = state.view(step_.inputs.front());
+    for (int texture = step_.target; texture < step_.target + step_.levels; ++texture) {
+      shrink_.run(*state.textures[texture], {{"finer", finer}, {"finerSize", finer.size}});
+      finer = state.textures[texture]->view();
+    }
+  }
+
+ private:
+  const StepRecipe& step_;
+  engine::Workspace workspace_;
+  engine::Pass shrink_;
+};
+
 }  // namespace
 
 std::unique_ptr<Step> makePyramidStep(const Context& context, Executor executor, const StepRecipe& step) {
+  if (step.format) return std::make_unique<FloatPyramidStep>(context, executor, step);
   return std::make_unique<PyramidStep>(context, executor, step);
 }
 

@@ -1,41 +1,52 @@
 #include "passes/user/recipe.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "passes/user/code_checks.hpp"
+#include "passes/user/parameters.hpp"
+#include "passes/user/tokens.hpp"
 
 namespace fragsight::user {
-namespace {
-
-template <typename Named>
-int indexOf(const std::vector<Named>& all, std::string_view name, const char* what) {
-  const auto found = std::ranges::find(all, name, &Named::name);
-  if (found != all.end()) return static_cast<int>(found - all.begin());
-  std::vector<std::string> names;
-  names.reserve(all.size());
-  for (const Named& named : all) names.push_back(named.name);
-  fail(ErrorKind::Argument, "there is no {} '{}'; {}", what, name, suggestion(name, names));
-}
-
-}  // namespace
 
 int Recipe::textureIndex(std::string_view name) const {
-  const auto pyramid = std::ranges::find(steps, name, &StepRecipe::name);
-  if (pyramid != steps.end() && pyramid->kind == StepRecipe::Kind::Pyramid) {
+  if (const auto pyramid = levelCounts.find(name); pyramid != levelCounts.end()) {
     fail(ErrorKind::Argument, "'{0}' is a pyramid; name one of its levels, from {0}0 to {0}{1}", name,
-         pyramid->levels - 1);
+         pyramid->second - 1);
   }
-  return indexOf(textures, name, "texture");
+  const auto found = std::ranges::find(textures, name, &TextureRecipe::name);
+  if (found != textures.end()) return static_cast<int>(found - textures.begin());
+  Names names(textures.size());
+  std::ranges::transform(textures, names.begin(), &TextureRecipe::name);
+  fail(ErrorKind::Argument, "there is no texture '{}'; {}", name, suggestion(name, names));
 }
 
 std::vector<std::string> Recipe::outputsFor(const std::optional<std::vector<std::string>>& chosen) const {
-  if (!chosen) return {textures[steps.back().target + steps.back().levels - 1].name};
+  if (!chosen) {
+    const StepRecipe& last = steps.back();
+    const TextureRecipe& made = textures[last.target + last.levels - 1];
+    if (made.role != TextureRecipe::Role::List) return {made.name};
+    // What a stage finds is drawn on the picture that it looked at, and points on the frame.
+    const int seen = last.inputs.front().texture;
+    return last.kind == StepRecipe::Kind::Stage && seen != kFrameTexture ? Names{textures[seen].name} : Names();
+  }
   std::vector<std::string> distinct;
   for (const std::string& name : *chosen) {
     if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(textures[textureIndex(name)].name);
   }
   return distinct;
+}
+
+std::vector<std::string> Recipe::furtherInputNames() const {
+  Names names;
+  for (const TextureRecipe& texture : textures) {
+    if (texture.role == TextureRecipe::Role::Bound) names.push_back(texture.name);
+  }
+  return names;
+}
+
+void Recipe::requireFurtherInput(std::string_view name) const {
+  const Names names = furtherInputNames();
+  if (std::ranges::count(names, name) == 0)
+    fail(ErrorKind::Argument, "there is no input '{}' besides the frame; {}", name, suggestion(name, names));
 }
 
 ShaderOptions Recipe::optionsThatSuit(ShaderOptions options) const {
@@ -57,7 +68,7 @@ ShaderOptions Recipe::optionsThatSuit(ShaderOptions options) const {
 
 bool Recipe::usesHistory() const {
   const auto countsFrames = [](const engine::SourceLines& code) { return mentions(code, "frameIndex"); };
-  return std::ranges::any_of(textures, &TextureRecipe::remembered) || countsFrames(sharedCode) ||
+  return needsHistory || std::ranges::any_of(textures, &TextureRecipe::remembered) || countsFrames(sharedCode) ||
          std::ranges::any_of(steps, countsFrames, &StepRecipe::code);
 }
 
@@ -84,16 +95,6 @@ std::vector<std::string> Recipe::textureNames() const {
   }
   std::ranges::move(resultNames(), std::back_inserter(names));
   return names;
-}
-
-void setParameter(std::vector<ShaderParameter>& parameters, std::string_view name, double value) {
-  ShaderParameter& parameter = parameters[indexOf(parameters, name, "parameter")];
-  requireRange(parameter.name.c_str(), value, parameter.lowest, parameter.highest);
-  if (parameter.type != ShaderParameter::Type::Float && value != std::floor(value)) {
-    fail(ErrorKind::Argument, "{} is {:g}; it must be {}", name, value,
-         parameter.type == ShaderParameter::Type::Int ? "a whole number" : "true or false");
-  }
-  parameter.value = value;
 }
 
 }  // namespace fragsight::user

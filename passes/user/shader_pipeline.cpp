@@ -1,6 +1,9 @@
 #include <fragsight/shader_pipeline.hpp>
 
 #include "passes/core/frame_queue.hpp"
+#include "passes/user/dialects/dialects.hpp"
+#include "passes/user/findings.hpp"
+#include "passes/user/parameters.hpp"
 #include "passes/user/runner.hpp"
 #include "passes/user/spec.hpp"
 
@@ -15,7 +18,33 @@ class UserPipeline : public Pipeline {
         options_(own<ShaderSettings>()),
         runner_(workspace(), *options_.recipe, options_),
         queue_(workspace(), depth(), [] { return Readbacks(); }),
-        outputs_(std::make_shared<const Names>(recipe().outputsFor(options_.outputs))) {}
+        outputs_(std::make_shared<const Names>(recipe().outputsFor(options_.outputs))) {
+    setSampling(options_.filter, options_.wrap);
+    if (!options_.mouse) return;
+    const cv::Point2f centre = cv::Point2f(cv::Size2f(*options_.mouse)) + cv::Point2f(0.5F, 0.5F);
+    live().mouse = live().dragged = Mouse{centre, centre};
+  }
+
+  void setSampling(ShaderFilter filter, ShaderWrap wrap) {
+    live().filter = options_.filter = filter;
+    live().wrap = options_.wrap = wrap;
+  }
+
+  void setMouse(const Mouse& mouse) override {
+    live().mouse = mouse;
+    if (mouse.down) live().dragged = mouse;
+  }
+
+  [[nodiscard]] std::vector<FurtherInput> furtherInputs() const override {
+    std::vector<FurtherInput> inputs;
+    for (const std::string& name : recipe().furtherInputNames()) inputs.push_back({name, !recipe().fragment});
+    return inputs;
+  }
+
+  void bind(std::string_view name, const Frame& frame) override {
+    const engine::Device::Scope scope(workspace().device());
+    runner_.bind(name, frame);
+  }
 
   void set(std::string_view name, double value) override {
     runner_.set(name, value);
@@ -33,7 +62,9 @@ class UserPipeline : public Pipeline {
     Settings next = settings();
     try {
       spec().source->reread(next);
-      return makePipeline(spec(), context(), next);
+      std::unique_ptr<Pipeline> pipeline = makePipeline(spec(), context(), next);
+      static_cast<UserPipeline&>(*pipeline).live() = live();
+      return pipeline;
     } catch (const Error&) {
       options_.sought.merge(std::any_cast<ShaderSettings&>(next).sought);
       throw;
@@ -49,12 +80,29 @@ class UserPipeline : public Pipeline {
     }
     for (const std::string& name : options_.timePasses ? recipe().passNames() : Names())
       columns.push_back({name + "_ms", "milliseconds", name});
+    for (const user::TextureRecipe& texture : recipe().textures) {
+      if (isList(texture)) columns.push_back({texture.name + "_count", "stages", texture.name});
+    }
     return columns;
   }
 
   [[nodiscard]] bool usesHistory() const override { return recipe().usesHistory(); }
+  [[nodiscard]] bool usesTime() const override { return recipe().needsTime; }
+  [[nodiscard]] bool usesMouse() const override { return recipe().needsMouse; }
+  [[nodiscard]] bool takesFullDepth() const override { return true; }
   void reset() override { runner_.reset(); }
-  [[nodiscard]] std::string picture() const override { return recipe().resultNames().back(); }
+  void rewind() override { runner_.rewind(); }
+
+  [[nodiscard]] Names notes() const override {
+    Names notes = runner_.notes();
+    if (recipe().fragment) std::ranges::move(user::unsetUniformsNote(recipe(), options_), std::back_inserter(notes));
+    return notes;
+  }
+
+  [[nodiscard]] std::string picture() const override {
+    const Names last = recipe().outputsFor({});
+    return last.empty() ? "" : last.front();
+  }
   [[nodiscard]] Names textureNames() override { return recipe().textureNames(); }
   [[nodiscard]] TextureView texture(std::string_view name) override {
     return runner_.texture(recipe().textureIndex(name));
@@ -62,6 +110,9 @@ class UserPipeline : public Pipeline {
 
   [[nodiscard]] const user::Recipe& recipe() const { return runner_.recipe(); }
   [[nodiscard]] const Names& outputs() const { return *outputs_; }
+  [[nodiscard]] user::LiveSettings& live() { return runner_.live(); }
+  /// Of the frame that was collected last.
+  [[nodiscard]] const std::vector<user::StageResult>& stageResults() const { return stageResults_; }
   [[nodiscard]] const user::TextureRecipe& declared(std::string_view name) const {
     return recipe().textures[recipe().textureIndex(name)];
   }
@@ -74,14 +125,22 @@ class UserPipeline : public Pipeline {
   struct Readbacks {
     std::vector<engine::Readback> each;
     engine::Fence done;
+    std::vector<user::StageResult> stages;
   };
+
+  static bool isList(const user::TextureRecipe& texture) { return texture.role == user::TextureRecipe::Role::List; }
 
   void start(const Frame& frame) override {
     queue_.push([&](auto& slot) {
-      runner_.run(frame);
-      auto& [each, done] = slot.list;
-      while (each.size() < outputs_->size()) each.emplace_back(workspace().device());
-      for (std::size_t i = 0; i < outputs_->size(); ++i) each[i].start(texture((*outputs_)[i]));
+      runner_.run(frame, options_.at + frame.info().time);
+      auto& [each, done, stages] = slot.list;
+      stages = runner_.results();
+      Names wanted = *outputs_;
+      for (const user::StageResult& stage : stages) {
+        if (stage.spec == nullptr) wanted.push_back(stage.value.name);
+      }
+      while (each.size() < wanted.size()) each.emplace_back(workspace().device());
+      for (std::size_t i = 0; i < wanted.size(); ++i) each[i].start(texture(wanted[i]));
       done = engine::Fence(workspace().device());
       slot.plan = outputs_;
     });
@@ -93,9 +152,19 @@ class UserPipeline : public Pipeline {
     auto& [readbacks, names] = queue_.pop();
     setPassTimes(queue_.passTimes());
     readbacks.done.wait();
-    TexturesItem item{{}, passTimes()};
-    for (std::size_t i = 0; const std::string& name : *names)
-      item.textures.push_back({name, declared(name).format, readbacks.each[i++].finish().clone()});
+    ShaderFrameItem item{{{}, passTimes()}, std::move(readbacks.stages)};
+    auto next = readbacks.each.begin();
+    for (const std::string& name : *names) {
+      const user::TextureRecipe& made = declared(name);
+      const cv::Mat texels = next++->finish();
+      item.textures.push_back({name, made.format, (isList(made) ? user::usedRows(texels) : texels).clone()});
+    }
+    for (user::StageResult& stage : item.stages) {
+      if (stage.spec != nullptr) continue;
+      declared(stage.value.name)
+          .place.answerFor([&] { user::takePoints(next++->finish(), stage.value); }, ErrorKind::Argument);
+    }
+    stageResults_ = item.stages;
     return Result(std::vector{std::move(item)});
   }
 
@@ -103,13 +172,14 @@ class UserPipeline : public Pipeline {
   user::Runner runner_;
   FrameQueue<Names, Readbacks> queue_;
   std::shared_ptr<const Names> outputs_;
+  std::vector<user::StageResult> stageResults_;
 };
 
 UserPipeline& asUser(Pipeline& pipeline) { return static_cast<UserPipeline&>(pipeline); }
 
 ShaderPipeline::Textures texturesOf(const Result& result) {
   ShaderPipeline::Textures textures;
-  for (const TextureValue& texture : result.items<TexturesItem>().front().textures)
+  for (const TextureValue& texture : result.items<ShaderFrameItem>().front().textures)
     textures[texture.name] = texture.texels;
   return textures;
 }
@@ -119,6 +189,8 @@ ShaderPipeline::Textures texturesOf(const Result& result) {
 std::unique_ptr<Pipeline> makeShaderPipeline(const Spec& spec, const Context& context, Settings settings) {
   return std::make_unique<UserPipeline>(spec, context, std::move(settings));
 }
+
+user::LiveSettings& liveSettingsOf(Pipeline& pipeline) { return asUser(pipeline).live(); }
 
 ShaderPipeline::ShaderPipeline(const Context& context, const std::filesystem::path& file, const ShaderOptions& options)
     : PipelineBase(makePipeline(shaderSpec(), context, ShaderSettings{options, file})) {}
@@ -131,6 +203,39 @@ const std::vector<ShaderParameter>& ShaderPipeline::parameters() const {
   return asUser(pipeline()).recipe().parameters;
 }
 void ShaderPipeline::set(std::string_view parameter, double value) { pipeline().set(parameter, value); }
+
+void ShaderPipeline::setValues(std::string_view parameter, const std::vector<double>& values) {
+  const NamedNumbers assignments = user::assignmentsFor(std::string(parameter), values);
+  std::vector<ShaderParameter> trial = parameters();
+  for (const auto& [name, value] : assignments) user::setParameter(trial, name, value);
+  for (const auto& [name, value] : assignments) set(name, value);
+}
+
+void ShaderPipeline::bind(std::string_view input, const cv::Mat& image) {
+  pipeline().bind(input, exclusiveFrame(image.clone()));
+}
+void ShaderPipeline::bind(std::string_view input, const TextureView& texture) {
+  pipeline().bind(input, Frame(texture));
+}
+
+void ShaderPipeline::setMouse(cv::Point2f position, bool down) {
+  const std::optional<Mouse>& before = asUser(pipeline()).live().mouse;
+  const bool pressedNow = !before || (down && !before->down);
+  pipeline().setMouse({position, pressedNow ? position : before->pressedAt, down});
+}
+
+void ShaderPipeline::setSampling(ShaderFilter filter, ShaderWrap wrap) { asUser(pipeline()).setSampling(filter, wrap); }
+
+std::vector<ShaderItem> ShaderPipeline::items(std::string_view stage) const {
+  Names names;
+  for (const user::StageResult& result : asUser(pipeline()).stageResults()) {
+    if (result.value.name == stage) return user::itemsOf(result.value);
+    names.push_back(result.value.name);
+  }
+  fail(ErrorKind::Argument, "the frame collected last has no list or stage '{}'; {}", stage,
+       user::suggestion(stage, names));
+}
+
 const Names& ShaderPipeline::outputs() const { return asUser(pipeline()).outputs(); }
 void ShaderPipeline::setOutputs(const Names& names) { asUser(pipeline()).setOutputs(names); }
 bool ShaderPipeline::usesHistory() const { return pipeline().usesHistory(); }

@@ -4,6 +4,9 @@
 #include "passes/common/text.hpp"
 #include "passes/user/directive.hpp"
 #include "passes/user/files.hpp"
+#include "passes/user/findings.hpp"
+#include "passes/user/parameters.hpp"
+#include "passes/user/stage_loader.hpp"
 
 namespace fragsight {
 namespace {
@@ -11,13 +14,18 @@ namespace {
 ShaderSettings& shaderSettingsIn(Settings& settings) { return std::any_cast<ShaderSettings&>(settings); }
 
 void readRecipe(ShaderSettings& own, user::Files files) {
+  std::set<std::filesystem::path> ofStages;
   try {
-    own.recipe = std::make_shared<const user::Recipe>(files.readRecipe(own.file));
+    user::Recipe recipe = files.readRecipe(own.file);
+    user::loadStages(recipe, own.nested, ofStages);
+    own.recipe = std::make_shared<const user::Recipe>(std::move(recipe));
   } catch (const Error&) {
     own.sought.insert(files.sought().begin(), files.sought().end());
+    own.sought.merge(ofStages);
     throw;
   }
   own.sought = files.sought();
+  own.sought.merge(ofStages);
   own.contents = files.contents();
 }
 
@@ -54,7 +62,7 @@ SourceSpec shaderSource() {
     const auto& own = std::any_cast<const ShaderSettings&>(settings);
     return own.recipe->outputsFor(own.outputs);
   };
-  return {".glsl", read, reread, files, setParameter, outputs};
+  return {".glsl", read, reread, files, setParameter, outputs, {".frag", ".fs", ".fsh", ".isf"}};
 }
 
 Value parseAssignments(const Names& typed) {
@@ -63,9 +71,34 @@ Value parseAssignments(const Names& typed) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos)
       fail(ErrorKind::Argument, "--set {} is not NAME=VALUE; write it as --set sigma=1.5", assignment);
-    values.emplace_back(trimmed(assignment.substr(0, equals)), user::parseValue(assignment.substr(equals + 1)));
+    const std::string name(trimmed(assignment.substr(0, equals)));
+    std::ranges::move(user::assignmentsFor(name, user::parseValues(assignment.substr(equals + 1))),
+                      std::back_inserter(values));
   }
   return values;
+}
+
+Value parseMouse(const Names& typed) {
+  const std::vector<float> place = numbersTyped(typed.back()).value_or(std::vector<float>());
+  if (place.size() != 2 || std::max(std::abs(place[0]), std::abs(place[1])) > 1e6)
+    fail(ErrorKind::Argument, "--mouse {} is not X,Y; write it as 320,240", typed.back());
+  return Numbers{std::floor(place[0]), std::floor(place[1])};
+}
+
+Schema shaderSchema() {
+  const auto stages = [](const ShaderFrameItem& item) {
+    StageValues values(item.stages.size());
+    std::ranges::transform(item.stages, values.begin(), &user::StageResult::value);
+    return values.empty() ? std::nullopt : std::optional(values);
+  };
+  return texturesSchema<ShaderFrameItem>({{{.name = "stages", .type = Field::Type::Stages, .optional = true}, stages}});
+}
+
+Drawing drawStages(const Result& result, cv::Size picture) {
+  Drawing drawing;
+  for (const user::StageResult& stage : result.items<ShaderFrameItem>().front().stages)
+    user::drawResult(stage, picture, drawing);
+  return drawing;
 }
 
 std::vector<Option> shaderOptions() {
@@ -85,6 +118,24 @@ std::vector<Option> shaderOptions() {
                   Option::Type::NamedNumbers, getParameters, setParameters),
        bound<Own>(&Own::outputs,
                   {.name = "outputs", .help = "The textures that come back; by default the file's last one"}),
+       bound<Own>(&Own::at, {.name = "at",
+                             .flag = "--at",
+                             .help = "Seconds that are added to each frame's time",
+                             .noun = "the time",
+                             .range = {-1e9, 1e9}}),
+       bound<Own>(&Own::mouse, {.name = "mouse",
+                                .flag = "--mouse",
+                                .help = "The pixel on which the mouse is held down, from the top left",
+                                .syntax = "X,Y",
+                                .parse = parseMouse}),
+       bound<Own>(&Own::filter, {.name = "filter",
+                                 .flag = "--filter",
+                                 .help = "How a plain, Shadertoy or ISF shader reads between pixels",
+                                 .choices = {"auto", "nearest", "linear", "mipmap"}}),
+       bound<Own>(&Own::wrap, {.name = "wrap",
+                               .flag = "--wrap",
+                               .help = "How such a shader reads beyond a picture's edge",
+                               .choices = {"auto", "clamp", "repeat", "mirror"}}),
        bound<Own>(&Own::contents, {.name = "_files"})});
   addTimeFlag(options);
   return options;
@@ -109,22 +160,23 @@ void addParameterControls(const Settings& settings, std::vector<Control>& contro
 }  // namespace
 
 const Spec& shaderSpec() {
-  static const Spec kSpec{
-      .name = "shader",
-      .verb = "run",
-      .help = "Use a GLSL pipeline of your own",
-      .details =
-          "It takes uint8 or float32 images, and gives textures by name, with red first. The file, its includes and "
-          "its lookups are read when the pipeline is made, and travel in a pickle.",
-      .type = "ShaderPipeline",
-      .method = "run",
-      .history = Spec::History::Possible,
-      .defaults = ShaderSettings(),
-      .source = shaderSource(),
-      .options = shaderOptions(),
-      .addControls = addParameterControls,
-      .schema = texturesSchema(),
-      .make = makeShaderPipeline};
+  static const Spec kSpec{.name = "shader",
+                          .verb = "run",
+                          .help = "Use a GLSL pipeline of your own, or a plain, Shadertoy or ISF shader",
+                          .details =
+                              "It takes uint8, uint16 or float32 images. It gives textures by name, with red first, "
+                              "and likewise what its lists and stages find. The file, its includes and "
+                              "its lookups are read when the pipeline is made, and travel in a pickle.",
+                          .type = "ShaderPipeline",
+                          .method = "run",
+                          .history = Spec::History::Possible,
+                          .defaults = ShaderSettings(),
+                          .source = shaderSource(),
+                          .options = shaderOptions(),
+                          .addControls = addParameterControls,
+                          .schema = shaderSchema(),
+                          .draw = drawStages,
+                          .make = makeShaderPipeline};
   return kSpec;
 }
 

@@ -1,3 +1,5 @@
+#include <stb/stb_image_write.h>
+
 #include <opencv2/imgproc.hpp>
 #include <pugixml.hpp>
 
@@ -68,7 +70,10 @@ TEST_CASE("a comparison holds to both tolerances, and never passes NaN") {
   CHECK_FALSE(compare(expected, actual, {0.49, 1}).passed());
   CHECK_FALSE(compare(expected, actual, {1, 0.018}).passed());
   CHECK_FALSE(compare(expected, actual.rowRange(0, 3), {1, 1}).passed());
+  CHECK(compare(1000 * expected, 1000 * actual, {0, 0, 0.5}).passed());
+  CHECK(compare(1000 * expected, 1000 * actual, {100, 100, 0.39}).maximum == doctest::Approx(110));
   actual(0, 0)[0] = INFINITY;
+  CHECK_FALSE(compare(actual, expected, {1, 1, 9}).passed());
   CHECK(compare(actual, actual, {}).passed());
   actual(0, 0)[0] = NAN;
   CHECK(holds(compare(actual, actual, {INFINITY, INFINITY}).problem, "NaN"));
@@ -102,11 +107,12 @@ TEST_CASE("a test file's cases inherit what stands above them, however it was sa
   REQUIRE(cases.size() == 2);
   CHECK(cases[0].inputs.at(0).path == "d/a #1.png");
   CHECK(cases[1].inputs.at(0).path == "d/b#2.png");
-  CHECK(cases[1].settings.at(0).value == 1);
+  CHECK(cases[1].settings.at(0).values == std::vector{1.0});
   CHECK(cases[1].toleranceFor("a").mean == 0.5);
   CHECK(cases[1].toleranceFor("b").maximum == 2);
   for (const auto& mistake : std::vector<std::pair<std::string, std::string>>{
-           {"\nversion 2", "p:2: the file has version 2"},
+           {"\nversion 3", "p:2: the file has version 3"},
+           {"case a\ninput a\nsize 4x4", "p:1: the case has an input and a size"},
            {"input a", "p:1: the file has no case"},
            {"\ncase a", "p:2: the case has no input"},
            {"case ../a", "p:1: a case's name"},
@@ -120,7 +126,7 @@ TEST_CASE("a test file's cases inherit what stands above them, however it was sa
 
 TEST_CASE("the examples match their goldens") {
   const Project project;
-  project.expect(fmt::format("shader test '{}' --failures failures", example("")), 0, {"10 passed, 0 failed"});
+  project.expect(fmt::format("shader test '{}' --failures failures", example("")), 0, {"19 passed, 0 failed"});
 }
 
 TEST_CASE("shader test fails without goldens, passes with them, and finds the first pass that differs") {
@@ -129,8 +135,8 @@ TEST_CASE("shader test fails without goldens, passes with them, and finds the fi
   project.expect("shader test p.glsl", 1, {"p.golden/plain/sum.0.npy is missing", "--update"});
   CHECK_FALSE(fs::exists(folder.path() + "/p.golden"));
   project.expect("shader test . --update", 0, {"2 updated"});
-  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/plain"), {}) == 6);
-  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/doubled"), {}) == 1);
+  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/plain"), {}) == 2 * 6);
+  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/doubled"), {}) == 2);
   CHECK(readNpy(folder / "p.golden/doubled/result.1.npy").at<cv::Vec4f>(0)[3] == 4);
   project.expect("shader test p.test", 0, {"2 passed"});
 
@@ -183,7 +189,76 @@ TEST_CASE("a golden that is damaged or never reached fails, and an update remove
   project.expect("shader test p.glsl", 1, {"p.glsl:2: 'sum', frame 0: cannot read", "--update"});
   project.expect("shader test p.glsl --update", 0, {});
   project.expect("shader test p.glsl", 0, {});
-  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/plain"), {}) == 3 + 4);
+  CHECK(std::distance(fs::directory_iterator(folder.path() + "/p.golden/plain"), {}) == 2 * 3 + 4);
+}
+
+TEST_CASE("an update touches and names only what changed, and a pass removes the pictures of a failure") {
+  const Project project;
+  const TemporaryFolder& folder = project.folder;
+  const auto write = [&](const char* first, const char* alpha) {
+    writeText(folder / "p.glsl", fmt::format("//!pass a\nvec4 pass(ivec2 p) {{ return vec4({}); }}\n"
+                                             "//!pass b\nvec4 pass(ivec2 p) {{ return vec4(1, 0.2, 0, {}); }}",
+                                             first, alpha));
+  };
+  write("1000.0", "1");
+  writeText(folder / "p.test", "size 3, 2\ntolerance relative 0.01\ncase one");
+  project.expect("shader test p.glsl --update", 0, {"added   p.golden/one/a.0.npy", "1 updated"});
+  checkClose(media::readImage(folder / "p.golden/one/b.0.png"), cv::Mat(2, 3, CV_8UC3, {0, 51, 255}), 0);
+  const std::string golden = readText(folder / "p.golden/one/a.0.npy");
+
+  write("1009.0", "1");
+  CHECK(project.run("shader test p.glsl --update")
+            .out.starts_with("0 updated, 0 failed, 0 could not start, 1 unchanged"));
+  write("1009.0", "0.4");
+  project.expect("shader test p.glsl", 1, {"'b'", "after 0.01 of each expected value"});
+  for (const auto& [name, alpha] : {std::pair("expected", 255), {"actual", 102}}) {
+    const cv::Mat shown = media::readImage(folder / fmt::format("p.failures/one/b.0.{}.png", name));
+    REQUIRE(shown.cols == 6);
+    checkClose(shown.colRange(3, 6), cv::Mat(2, 3, CV_8UC3, cv::Scalar::all(alpha)), 0);
+  }
+  CHECK(project.run("shader test p.glsl --update")
+            .out.starts_with("updated p.glsl one\n  changed p.golden/one/b.0.npy\n1 updated"));
+  CHECK(readText(folder / "p.golden/one/a.0.npy") == golden);
+  CHECK(media::readImage(folder / "p.golden/one/b.0.png").cols == 6);
+  CHECK_FALSE(fs::exists(folder.path() + "/p.failures"));
+
+  write("1011.0", "0.4");
+  project.expect("shader test p.glsl", 1, {"'a'"});
+  writeText(folder / "p.failures/one/mine.png", "mine");
+  write("1000.0", "0.4");
+  project.expect("shader test p.glsl", 0, {});
+  CHECK((fs::exists(folder / "p.failures/one/mine.png") && !fs::exists(folder / "p.failures/one/a.0.actual.png")));
+
+  fs::remove_all(folder.path() + "/p.failures");
+  writeText(folder / "p.test", "input .\ncase one");
+  project.expect("shader test p.glsl --update", 0, {});
+  project.expect("shader test p.glsl", 0, {});
+}
+
+TEST_CASE("a case fixes a shader's time, mouse, vectors and further inputs, and leaves none to the next") {
+  const Project project;
+  writeNpy(project.folder / "b.npy", cv::Mat(1, 1, CV_32F, 7));
+  writeText(project.folder / "toy/t.frag",
+            "uniform vec2 v;\nvoid mainImage(out vec4 c, vec2 p) {\n"
+            "  c = vec4(iTime, iMouse.x, v.y, texture(iChannel0, p).r + texture(iChannel1, p).r);\n}");
+  writeText(
+      project.folder / "toy/t.test",
+      "size 4x2\ncase set\ntime 2\nfps 4\nskip 1\nmouse 3, 1\nset v = 1, 5\nbind iChannel1 = ../b.npy\ncase plain");
+  project.expect("shader test toy --update", 0, {"updated toy/t.frag set"});
+  CHECK(readNpy(project.folder / "toy/t.golden/set/image.1.npy").at<cv::Vec4f>(0) == cv::Vec4f(2.25, 3.5, 5, 7));
+  checkClose(readNpy(project.folder / "toy/t.golden/plain/image.0.npy"), cv::Mat::zeros(2, 4, CV_32FC4), 0);
+  project.expect("shader test toy/t.test", 0, {"2 passed"});
+}
+
+TEST_CASE("tests of version 1 read a picture as their goldens have it, and those of version 2 in full") {
+  const Project project;
+  const std::array<uchar, 4> pixel{10, 20, 30, 51};
+  REQUIRE(stbi_write_png((project.folder / "clear.png").c_str(), 1, 1, 4, pixel.data(), 4) != 0);
+  for (const auto& [version, alpha] : {std::pair("1", 1.0), {"2", 0.2}}) {
+    writeText(project.folder / "p.test", fmt::format("version {}\ncase a\ninput clear.png\ncheck result", version));
+    project.expect("shader test p.glsl --update", 0, {});
+    CHECK(readNpy(project.folder / "p.golden/a/result.0.npy").at<cv::Vec4f>(0)[3] == doctest::Approx(alpha));
+  }
 }
 
 TEST_CASE("pipelines of one name keep their failures apart") {
@@ -241,6 +316,7 @@ TEST_CASE("shader run saves textures as RGB, and starts each input afresh unless
 
 TEST_CASE("shader run does not start on a mistake that needs no image") {
   const Project project;
+  project.expect("shader run --help", 0, {"--format TEXT:{jsonl,csv} "});
   project.checkRefused("shader run p.glsl a.png --set gain", "NAME=VALUE");
   project.checkRefused("shader run p.glsl a.png --set gain=1,5", "such as 2.5");
   project.checkRefused("shader run p.glsl a.png --set gian=1", "did you mean 'gain'?");

@@ -4,9 +4,16 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "engine/shader_source.hpp"
 #include "passes/user/code_checks.hpp"
+#include "passes/user/dialects/dialects.hpp"
 #include "passes/user/plan.hpp"
 #include "toolkit/regression/suite.hpp"
+
+#ifdef FRAGSIGHT_FUZZING
+// No shader is compiled here, so the engine's own files may be empty.
+std::optional<std::string> fragsight::engine::embeddedShader(const std::string& /*path*/) { return ""; }
+#endif
 
 namespace fragsight::test {
 namespace {
@@ -23,7 +30,7 @@ void requireSound(const user::Recipe& recipe, const user::Plan& plan) {
     const user::StepRecipe& step = recipe.steps[index];
     for (const user::Input& input : step.inputs) {
       const int maker = recipe.textures.at(input.texture).step;
-      const bool ready = std::ranges::count(done, maker) == 1 || (step.repeat && maker == index);
+      const bool ready = std::ranges::count(done, maker) == 1 || ((step.repeat || input.zeros) && maker == index);
       require(ready || input.previous, "an input is made before it is read");
     }
     require(plan.repeats[index] >= 1, "a pass runs");
@@ -31,6 +38,14 @@ void requireSound(const user::Recipe& recipe, const user::Plan& plan) {
     user::compileHints(recipe, step, "\n`frame'");
   }
   require(recipe.order.size() == recipe.steps.size(), "every step is in the order");
+  for (const user::UniformRecipe& uniform : recipe.uniforms)
+    require(uniform.first + uniform.type.numbers() <= std::ssize(recipe.parameters), "a uniform has its numbers");
+  if (recipe.fragment) {
+    for (const user::SamplerRecipe& sampler : recipe.fragment->samplers)
+      require(sampler.texture >= 0 && sampler.texture < std::ssize(recipe.textures), "a sampler has a texture");
+    std::ignore = recipe.fragment->asTyped(recipe.fragment->fragment.back().code);
+  }
+  std::ignore = recipe.outputsFor({});
   for (const cv::Size& size : plan.sizes)
     require(!size.empty() && std::max(size.width, size.height) <= kMaxSide, "a size is in range");
 }
@@ -46,14 +61,19 @@ void readPipeline(std::string_view bytes) {
   sizes.reserve(recipe.textures.size());
   for (const user::TextureRecipe& texture : recipe.textures)
     sizes.push_back(texture.lookup.empty() ? cv::Size() : cv::Size(5, 3));
-  sizes = user::planFor(recipe, sizes, kMaxSide).sizes;
-  sizes[user::kFrameTexture] = {64, 48};
-  requireSound(recipe, user::planFor(recipe, sizes, kMaxSide));
+  sizes = user::planFor(recipe, sizes, kMaxSide, 4e9).sizes;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    using Role = user::TextureRecipe::Role;
+    const Role role = recipe.textures[i].role;
+    if (i == user::kFrameTexture || role == Role::Bound || role == Role::Tensor) sizes[i] = {64, 48};
+  }
+  requireSound(recipe, user::planFor(recipe, sizes, kMaxSide, 4e9));
 }
 
 void readTests(std::string_view bytes) {
   for (const regression::Case& test : regression::parseCases("p", user::plainText("p", bytes)))
-    require(!test.inputs.empty() && test.name.find_first_of("./") == std::string::npos, "a case can be run safely");
+    require(test.inputs.empty() == test.size.has_value() && test.name.find_first_of("./") == std::string::npos,
+            "a case can be run safely");
 }
 
 bool accepts(void (*read)(std::string_view), std::string_view bytes) {

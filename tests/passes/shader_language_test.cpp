@@ -23,7 +23,7 @@ user::Recipe parse(const std::string& text) {
 user::Plan plan(const user::Recipe& recipe, cv::Size frame) {
   std::vector<cv::Size> sizes(recipe.textures.size());
   sizes.front() = frame;
-  return user::planFor(recipe, sizes, 16384);
+  return user::planFor(recipe, sizes, 16384, 4e9);
 }
 
 std::string repeated(const char* pattern, int count) {
@@ -80,12 +80,12 @@ TEST_CASE("a mistake in a directive is reported at its line, with the cure") {
   checkMistakes(
       {},
       {{"", "p.glsl:1", "no pass"},
-       {"//!version 2\n//!novelty\n", "p.glsl:1", "version 2, and this build reads up to 1"},
+       {"//!version 3\n//!novelty\n", "p.glsl:1", "version 3, and this build reads up to 2"},
        {kPassA + "//!version 1", "p.glsl:3", "move it up"},
        {"\n//!pas a", "p.glsl:2", "did you mean 'pass'?"},
        {"//!HOOK MAIN", "p.glsl:1", "choose from version, param"},
        {"//!size 4\n", "p.glsl:1", "below a //!pass"},
-       {kPassA + "//!format rgba16f", "p.glsl:3", "not a format"},
+       {kPassA + "//!format rgb9e5", "p.glsl:3", "not a format"},
        {kPassA + "//!size 4\n//!size 4", "p.glsl:4", "already"},
        {kPassA + "//!size 256x256", "p.glsl:3", "//!size frame.width / 2, 256"},
        {kPassA + "//!size frame.widht, 2", "p.glsl:3", "did you mean 'frame.width'?"},
@@ -215,6 +215,35 @@ TEST_CASE("a pipeline may enable an extension, and name things after GLSL's func
   }
 }
 
+TEST_CASE("code that the preprocessor skips is not judged, and an `out` variable is a plain one") {
+  const std::string text =
+      "#define OLD 0\n#if OLD\nuniform float gone;\n#endif\n//!pass a\n#ifdef GL_ES\nvoid main() {}\n#endif\n"
+      "layout(location = 0) out vec4 colour;\nin vec2 unused;\nvoid twice(out vec4 v) { v = vec4(2); }\n"
+      "vec4 pass(ivec2 p) { twice(colour); return colour; }";
+  const PipelineFolder files;
+  for (const Executor executor : kExecutors)
+    CHECK(files.load(text, {.executor = executor}).run(cv::Mat(1, 1, CV_8U, 1)).at("a").at<float>(0) == 2);
+  checkMistakes(files, {{"#if 0\n#else\nuniform float x;\n#endif\n" + kPassA, "p.glsl:3", "//!param"},
+                        {kPassA + "in vec2 uv;\nvec2 f() { return uv; }", "p.glsl:3", "nothing gives 'uv'"}});
+}
+
+TEST_CASE("a wrong call is reported without its function's overloads") {
+  try {
+    std::ignore =
+        PipelineFolder().load("//!pass a\n//!input frame\nvec4 pass(ivec2 p) { return texture(frame, vec2(0)); }");
+    FAIL("it compiled");
+  } catch (const Error& error) {
+    CHECK(std::ranges::count(std::string_view(error.what()), '\n') < 6);
+  }
+}
+
+TEST_CASE("textures that are too large together are refused before any is made") {
+  const std::size_t before = context().allocatedBytes();
+  checkError([&] { std::ignore = PipelineFolder().load(kBody + repeated("//!pass p{}\n//!size 8000\n", 70)); },
+             ErrorKind::Shader, {"the textures up to", "GB"});
+  CHECK(context().allocatedBytes() == before);
+}
+
 TEST_CASE("the executors' names are free for a pipeline's own use") {
   std::set<std::string> macros{"p", "x", "thread", "drawnLayers", "targetImage"};
   for (const char* file : {"engine/target.glsl", "engine/fragment.glsl", "engine/compute.glsl"}) {
@@ -322,7 +351,9 @@ TEST_CASE("damaged examples are read soundly, or refused at a line") {
   cv::RNG random(3);
   const std::string included = "\f" + readText(example("grey.glsl"));
   int accepted = 0;
-  for (const char* name : {"canny.glsl", "distance.glsl", "background.glsl", "glow.glsl", "canny.test", "glow.test"}) {
+  for (const char* name :
+       {"canny.glsl", "distance.glsl", "background.glsl", "glow.glsl", "canny.test", "glow.test", "flow.glsl",
+        "corners.glsl", "undistort.glsl", "ripple.frag", "vignette.frag", "trails.fs", "ripple.test"}) {
     const std::string whole = readText(example(name));
     const std::string tail = std::string(name).ends_with(".glsl") ? included : "";
     REQUIRE(fuzzReaders(whole + tail));
@@ -339,5 +370,5 @@ TEST_CASE("damaged examples are read soundly, or refused at a line") {
       accepted += fuzzReaders(text + tail) ? 1 : 0;
     }
   }
-  CHECK((accepted > 100 && accepted < 1100));
+  CHECK((accepted > 200 && accepted < 2400));
 }

@@ -18,13 +18,6 @@ const std::string kSum =
     "vec4 pass(ivec2 p) {\n"
     "  return vec4(read(previous.sum, p).r + read(frame, p).r, read(previous.frame, p).r, frameIndex, 0);\n}";
 
-cv::Mat rgbaFloats(const cv::Mat& image) {
-  cv::Mat rgba;
-  cv::cvtColor(image, rgba, image.channels() == 1 ? cv::COLOR_GRAY2RGBA : cv::COLOR_BGR2RGBA);
-  rgba.convertTo(rgba, CV_32F, 1.0 / 255);
-  return rgba;
-}
-
 cv::Vec4f sumAfter(ShaderPipeline& pipeline, double value, int side = 3) {
   return pipeline.run(cv::Mat(side, side, CV_32F, value)).at("sum").at<cv::Vec4f>(0);
 }
@@ -49,8 +42,8 @@ TEST_CASE("every kind of frame reaches the shader as RGBA with its top row first
     ShaderPipeline pipeline = PipelineFolder().load(kCopy, {.executor = executor});
     const cv::Mat colour = picture({33, 20}, 3);
     const cv::Mat grey = picture({7, 31}, 1);
-    checkClose(pipeline.run(colour).at("copy"), rgbaFloats(colour), 1e-6);
-    checkClose(pipeline.run(grey).at("copy"), rgbaFloats(grey), 1e-6);
+    checkClose(pipeline.run(colour).at("copy"), asRgbaFloats(colour), 1e-6);
+    checkClose(pipeline.run(grey).at("copy"), asRgbaFloats(grey), 1e-6);
     checkClose(pipeline.run(cv::Mat(2, 2, CV_32FC4, {-1, 2, 300, 4})).at("copy"),
                cv::Mat(2, 2, CV_32FC4, {300, 2, -1, 4}), 0);
 
@@ -61,7 +54,7 @@ TEST_CASE("every kind of frame reaches the shader as RGBA with its top row first
     texture.assign(Format::R8, flipped);
     TextureView view = texture.view();
     view.bottomUp = true;
-    checkClose(pipeline.run(view).at("copy"), rgbaFloats(grey), 1e-6);
+    checkClose(pipeline.run(view).at("copy"), asRgbaFloats(grey), 1e-6);
 
     cv::Mat rgba;
     cv::cvtColor(colour, rgba, cv::COLOR_BGR2RGBA);
@@ -69,10 +62,10 @@ TEST_CASE("every kind of frame reaches the shader as RGBA with its top row first
     texture.assign(Format::RGBA8, rgba);
     view = texture.view();
     view.bottomUp = true;
-    checkClose(pipeline.run(view).at("copy"), rgbaFloats(colour), 1e-6);
+    checkClose(pipeline.run(view).at("copy"), asRgbaFloats(colour), 1e-6);
 
     checkError([&] { pipeline.run(pipeline.texture("copy")); }, ErrorKind::Argument, {"previous.NAME"});
-    checkError([&] { pipeline.run(cv::Mat(2, 2, CV_16U)); }, ErrorKind::Argument, {"8 bits or floats"});
+    checkError([&] { pipeline.run(cv::Mat(2, 2, CV_16S)); }, ErrorKind::Argument, {"16 bits or floats"});
     checkError([&] { pipeline.run(cv::Mat(1, context().limits().textureSize + 1, CV_8U)); }, ErrorKind::Argument,
                {"a side"});
   }
@@ -90,9 +83,9 @@ TEST_CASE("reads are clamped to the size in use, not to the storage") {
       const cv::Mat image = picture(size, 3, size.width);
       const auto textures = pipeline.run(image);
       cv::Mat expected;
-      cv::copyMakeBorder(rgbaFloats(image), expected, 3, 3, 3, 3, cv::BORDER_REPLICATE);
+      cv::copyMakeBorder(asRgbaFloats(image), expected, 3, 3, 3, 3, cv::BORDER_REPLICATE);
       checkClose(textures.at("padded"), expected, 1e-6);
-      cv::resize(rgbaFloats(image), expected, size * 3, 0, 0, cv::INTER_LINEAR);
+      cv::resize(asRgbaFloats(image), expected, size * 3, 0, 0, cv::INTER_LINEAR);
       checkClose(textures.at("enlarged"), expected, 1e-5);
     }
   }
@@ -224,13 +217,13 @@ TEST_CASE("the convolution stage gives a direct convolution, across tiles and as
       const cv::Mat image = picture({width, 7}, 3);
       const auto textures = pipeline.run(image);
       const auto direct = [&](int channel, const char* kernel, int border) {
-        return reference::convolve(channelOf(rgbaFloats(image), channel), channelOf(textures.at(kernel), 0), border);
+        return reference::convolve(channelOf(asRgbaFloats(image), channel), channelOf(textures.at(kernel), 0), border);
       };
       for (int channel = 0; channel < 4; ++channel)
         checkSignalToNoise(channelOf(textures.at("live"), channel), direct(channel, "ramp", cv::BORDER_REFLECT_101),
                            100);
       checkSignalToNoise(textures.at("stored"), direct(0, "taps", cv::BORDER_CONSTANT), 100);
-      checkClose(textures.at("taps"), rgbaFloats(picture({3, 5}, 3)), 1e-6);
+      checkClose(textures.at("taps"), asRgbaFloats(picture({3, 5}, 3)), 1e-6);
     }
   }
 }
@@ -241,7 +234,7 @@ TEST_CASE("the Gaussian example is cv::GaussianBlur") {
     for (const auto& [sigma, side] : {std::pair(2.0, 13), {12.5, 77}}) {
       pipeline.set("sigma", sigma);
       cv::Mat expected;
-      cv::GaussianBlur(rgbaFloats(image), expected, {side, side}, sigma, sigma, cv::BORDER_REPLICATE);
+      cv::GaussianBlur(asRgbaFloats(image), expected, {side, side}, sigma, sigma, cv::BORDER_REPLICATE);
       checkClose(pipeline.run(image).at("blurred"), expected, 1e-5);
     }
   }
@@ -276,13 +269,13 @@ TEST_CASE("the background example is a running average, and its goldens do not h
     cv::Mat background;
     for (const char* name : {"0.png", "1.png", "2.png", "3.png"}) {
       const cv::Mat image = media::readImage(example("pictures/walk/") + name);
-      if (background.empty()) background = rgbaFloats(image);
-      const cv::Mat apart = cv::abs(rgbaFloats(image) - background);
+      if (background.empty()) background = asRgbaFloats(image);
+      const cv::Mat apart = cv::abs(asRgbaFloats(image) - background);
       const cv::Mat largest = cv::max(cv::max(channelOf(apart, 0), channelOf(apart, 1)), channelOf(apart, 2));
       CHECK(cv::countNonZero(cv::abs(largest - 0.15) < 1e-4) == 0);
       cv::Mat moving;
       cv::medianBlur(largest > 0.15, moving, 3);
-      cv::accumulateWeighted(rgbaFloats(image), background, rate);
+      cv::accumulateWeighted(asRgbaFloats(image), background, rate);
       const auto textures = pipeline.run(image);
       checkClose(textures.at("background"), background, 1e-6);
       checkClose(textures.at("moving"), moving, 0);
@@ -299,9 +292,9 @@ TEST_CASE("the glow example is OpenCV's reduction, filter and enlargement") {
   });
   cv::Mat glow;
   cv::resize(image, glow, {30, 20}, 0, 0, cv::INTER_AREA);
-  cv::max(cv::Mat(rgbaFloats(glow) - cv::Scalar(0.6, 0.6, 0.6, 1)), cv::Mat::zeros(glow.size(), CV_32FC4), glow);
+  cv::max(cv::Mat(asRgbaFloats(glow) - cv::Scalar(0.6, 0.6, 0.6, 1)), cv::Mat::zeros(glow.size(), CV_32FC4), glow);
   cv::filter2D(glow, glow, -1, disc);
   cv::resize(glow, glow, image.size());
-  checkClose(ShaderPipeline(context(), example("glow.glsl")).run(image).at("glowing"), rgbaFloats(image) + 1.5 * glow,
+  checkClose(ShaderPipeline(context(), example("glow.glsl")).run(image).at("glowing"), asRgbaFloats(image) + 1.5 * glow,
              1e-4);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <opencv2/imgproc.hpp>
+
 #include <fragsight/shader_pipeline.hpp>
 
 #include "tests/support/support.hpp"
@@ -13,6 +15,14 @@ inline std::string example(const std::string& name) {
   const fs::path root =
       fs::exists(folder) ? fs::current_path() : fs::canonical(testData("")).parent_path().parent_path();
   return root / folder / name;
+}
+
+/// An 8-bit grey or BGR image as a shader sees it.
+inline cv::Mat asRgbaFloats(const cv::Mat& image) {
+  cv::Mat rgba;
+  cv::cvtColor(image, rgba, image.channels() == 1 ? cv::COLOR_GRAY2RGBA : cv::COLOR_BGR2RGBA);
+  rgba.convertTo(rgba, CV_32F, 1.0 / 255);
+  return rgba;
 }
 
 /// A folder whose pipeline is p.glsl.

@@ -27,6 +27,14 @@ Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_
   if (std::ranges::count(settings.inputs, "-") > 0) others_.emplace_back("/dev/stdin");
   media::SourceWalk walk({settings.drawFolder.value_or(""), settings.saveFolder.value_or(""),
                           settings.cropsFolder.value_or(""), settings.redactFolder.value_or("")});
+  if (settings.blankSize) {
+    const bool endless = settings.frames == Settings().frames && settings.end == Settings().end;
+    paths_.assign(settings.inputs.front().begin(), settings.inputs.front().end());
+    ends_.push_back(paths_.size());
+    kinds_.push_back(endless ? Kind::Image : Kind::Video);
+    root_ = here_;
+    return;
+  }
   for (const std::string& input : settings.inputs) add(input, walk);
   if (settings.list) {
     forEachListed(*settings.list, [&](const std::string& input) { add(input, walk); });

@@ -17,6 +17,25 @@ void roundValue(Value& value, int decimals) {
     std::ranges::for_each(*named, round, &NamedNumbers::value_type::second);
 }
 
+void roundRecord(Record& record, const Schema& schema) {
+  for (std::size_t i = 0; i < record.size(); ++i) {
+    if (const std::optional<int> decimals = schema.fields[i].decimals) roundValue(record[i], *decimals);
+  }
+}
+
+void addFields(Json& json, const Record& record, const Schema& schema);
+
+/// It has the fields that its own command's lines have.
+Json stageAsJson(const StageValue& stage) {
+  if (!stage.result) return Json::parse(stage.json);
+  Json items = Json::array();
+  for (Record& record : stage.schema->records(*stage.result, Schema::Purpose::File)) {
+    roundRecord(record, *stage.schema);
+    addFields(items.emplace_back(Json::object()), record, *stage.schema);
+  }
+  return stage.schema->layout == Schema::Layout::Single ? items.front() : items;
+}
+
 struct ToJson {
   Json operator()(std::monostate /*empty*/) const { return nullptr; }
   Json operator()(const auto& value) const { return value; }
@@ -24,6 +43,12 @@ struct ToJson {
   Json operator()(const NamedNumbers& numbers) const {
     Json json = Json::object();
     for (const auto& [name, number] : numbers) json[name] = number;
+    return json;
+  }
+
+  Json operator()(const StageValues& stages) const {
+    Json json = Json::object();
+    for (const StageValue& stage : stages) json[stage.name] = stageAsJson(stage);
     return json;
   }
 
@@ -62,6 +87,14 @@ Numbers numbersFromJson(const Json& json) {
   return numbers;
 }
 
+StageValues stagesFromJson(const Json& json) {
+  StageValues stages;
+  stages.reserve(json.size());
+  for (const auto& [name, items] : json.items())
+    stages.push_back({.name = name, .count = items.is_array() ? items.size() : 1, .json = jsonText(items)});
+  return stages;
+}
+
 Value valueFromJson(const Json& json, Field::Type type) {
   using enum Field::Type;
   if (json.is_null()) return {};
@@ -79,6 +112,7 @@ Value valueFromJson(const Json& json, Field::Type type) {
     for (const Json& row : json) std::ranges::copy(numbersFromJson(row), std::back_inserter(numbers));
     return numbers;
   }
+  if (type == Stages) return stagesFromJson(json);
   if (type != Textures) return numbersFromJson(json);
   TextureValues textures;
   for (const auto& [name, entry] : json.items())
@@ -96,11 +130,7 @@ Record recordFromJson(const Json& json, const Schema& schema) {
 }  // namespace
 
 std::vector<Line> linesOf(const Line& frame, std::vector<Record> records, const Schema& schema) {
-  for (Record& record : records) {
-    for (std::size_t i = 0; i < record.size(); ++i) {
-      if (const std::optional<int> decimals = schema.fields[i].decimals) roundValue(record[i], *decimals);
-    }
-  }
+  for (Record& record : records) roundRecord(record, schema);
   if (schema.layout == Schema::Layout::Detections) {
     std::vector lines(1, frame);
     lines[0].records = std::move(records);

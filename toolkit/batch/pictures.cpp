@@ -146,7 +146,7 @@ media::VideoPicture Pictures::drawn(const InputFrame& frame, const Result& resul
   if (frame.followed) {
     drawing = following::drawFollowed(spec_, result, frame.size, *frame.followed);
   } else if (spec_.draw) {
-    drawing = spec_.draw(result, frame.size);
+    drawing = spec_.draw(result, textures.empty() ? frame.size : picture.size());
   }
   if (picture.planes) {
     render(drawing, *picture.planes);

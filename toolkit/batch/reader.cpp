@@ -1,9 +1,11 @@
 #include "toolkit/batch/reader.hpp"
 
 #include <list>
+#include <opencv2/imgproc.hpp>
 #include <semaphore>
 
 #include "engine/fail.hpp"
+#include "toolkit/media/bit_depth.hpp"
 
 namespace fragsight::batch {
 namespace {
@@ -85,6 +87,7 @@ bool Reader::readsAlongside(std::size_t source) const {
 
 void Reader::readAll(const EarlierRun& earlier) {
   const Closer closer(frames_);
+  std::ranges::transform(context_.task.boundInputs, std::back_inserter(boundInputs_), &BoundInput::fresh);
   std::future<void> streams = std::async(std::launch::async, [this] { readStreams(); });
   readFiles(earlier);
   streams.get();
@@ -136,6 +139,25 @@ void Reader::readFiles(const EarlierRun& earlier) {
   lanes.finish();
 }
 
+void Reader::decodeImage(InputFrame& frame, int number, const media::Admit& admit) {
+  const media::Source source = inputs_.source(frame.source);
+  if (!source.problem.empty()) fail(ErrorKind::File, "{}", source.problem);
+  if (!context_.task.pipeline.takesFullDepth()) return context_.fill(frame, {media::readImage(source.path, admit)}, 0);
+  const cv::Mat image =
+      settings_.blankSize ? cv::Mat::zeros(*settings_.blankSize, CV_8U) : readDeepPicture(source.path, admit);
+  context_.fill(frame, {image}, frame.index / settings_.shaderRate);
+  if (settings_.keepsPictures()) {
+    cv::Mat opaque = image;
+    if (image.channels() == 4) cv::cvtColor(image, opaque = cv::Mat(), cv::COLOR_BGRA2BGR);
+    frame.picture.image = media::toEightBits(opaque);
+  }
+  for (BoundInput& input : boundInputs_) {
+    std::unique_lock turn(boundVideos_, std::defer_lock);
+    if (input.isVideo()) turn.lock();
+    dataOf(*frame.prepared).companions.emplace_back(input.name(), input.at(number));
+  }
+}
+
 void Reader::readImage(std::size_t source, FrameCount& count) {
   const int index = count.frames++;
   if (index % settings_.stride != 0) return context_.send({.source = source, .last = true, .isMark = true});
@@ -148,11 +170,8 @@ void Reader::readImage(std::size_t source, FrameCount& count) {
     InputFrame frame = context_.frameOf(source);
     frame.index = index;
     frame.last = true;
-    frame.error = errorOf([&] {
-      const media::Source image = inputs_.source(source);
-      if (!image.problem.empty()) fail(ErrorKind::File, "{}", image.problem);
-      context_.fill(frame, {media::readImage(image.path, admit)});
-    });
+    const bool inSequence = context_.task.sequence == Sequence::AllInputs;
+    frame.error = errorOf([&] { decodeImage(frame, inSequence ? index : static_cast<int>(source), admit); });
     return frame;
   };
   frames_.push(decoders_.run(decode));

@@ -27,6 +27,8 @@ class Reader {
   void readFiles(const EarlierRun& earlier);
   void readStreams();
   void readImage(std::size_t source, FrameCount& count);
+  /// On any thread. `number` says which of the further inputs' pictures go with it.
+  void decodeImage(InputFrame& frame, int number, const media::Admit& admit);
   /// A sequence is one video, so its streams wait their turn among the files.
   [[nodiscard]] bool readsAlongside(std::size_t source) const;
 
@@ -38,7 +40,9 @@ class Reader {
   LaneContext context_;
   std::optional<std::future<InputFrame>> upcoming_;
   std::size_t imagesGiven_ = 0;
-  std::size_t imagesSent_ = 0;  ///< It is the feeding thread's own.
+  std::size_t imagesSent_ = 0;           ///< It is the feeding thread's own.
+  std::vector<BoundInput> boundInputs_;  ///< These are for pictures. A video's lane has its own.
+  std::mutex boundVideos_;
   ThreadPool<InputFrame> decoders_;
   std::future<void> feeder_;
 };

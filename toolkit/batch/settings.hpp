@@ -71,6 +71,9 @@ struct Settings {
 
   std::vector<std::string> models{};  ///< They are the models' names or paths, as they were typed.
   bool oneSequence = false;
+  std::map<std::string, std::string> boundInputs{};  ///< These are the paths of a shader's further inputs, by name.
+  std::optional<cv::Size> blankSize{};               ///< With it the one input is no file, but black frames.
+  double shaderRate = 30;          ///< A shader takes those, or a sequence of pictures, as so many frames a second.
   std::vector<Outline> objects{};  ///< A tracker finds these in the first frame.
 
   bool resume = false;

@@ -1,8 +1,11 @@
 #include "toolkit/batch/task.hpp"
 
+#include <fmt/format.h>
+
 #include "engine/fail.hpp"
 #include "passes/catalog.hpp"
 #include "passes/common/model_cache.hpp"
+#include "toolkit/batch/progress.hpp"
 #include "toolkit/following/detections.hpp"
 
 namespace fragsight::batch {
@@ -34,6 +37,26 @@ double lowerThreshold(const Settings& settings, Pipeline& pipeline) {
   return threshold;
 }
 
+std::vector<BoundInput> bindInputs(const Settings& settings, const Pipeline& pipeline) {
+  Names names;
+  for (const FurtherInput& input : pipeline.furtherInputs()) names.push_back(input.name);
+  std::vector<BoundInput> bound;
+  bound.reserve(settings.boundInputs.size());
+  for (const auto& [name, path] : settings.boundInputs) {
+    if (std::ranges::count(names, name) == 0) {
+      fail(ErrorKind::Argument, "--input {}: besides the frame, which is its first picture, the shader has {}", name,
+           names.empty() ? "no input" : fmt::format("only {}", fmt::join(names, ", ")));
+    }
+    bound.emplace_back(name, path, settings.maxMegapixels);
+  }
+  for (const auto& [name, required] : pipeline.furtherInputs()) {
+    if (settings.boundInputs.contains(name)) continue;
+    if (required) fail(ErrorKind::Argument, "the input '{0}' has no picture; add --input {0}=PATH", name);
+    say(fmt::format("the input '{0}' is the frame too; --input {0}=PATH gives it a picture of its own", name));
+  }
+  return bound;
+}
+
 }  // namespace
 
 Task::Task(const Settings& settings, Pipeline& pipeline)
@@ -56,6 +79,8 @@ Task::Task(const Settings& settings, Pipeline& pipeline)
   if (spec.source) files = spec.source->files(pipeline.settings());
   // Among them are the places where an include was looked for in vain.
   std::erase_if(files, [&](const std::filesystem::path& file) { return !exists(file, missing); });
+  boundInputs = bindInputs(settings, pipeline);
+  for (const BoundInput& input : boundInputs) files.insert(files.end(), input.files().begin(), input.files().end());
   for (const std::string& model : settings.models) {
     // A shipped model's name is no file.
     if (const std::filesystem::path file = findModel(model); is_regular_file(file, missing)) files.push_back(file);

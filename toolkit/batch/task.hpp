@@ -1,6 +1,7 @@
 #pragma once
 
 #include "passes/core/pipeline.hpp"
+#include "toolkit/batch/bound_input.hpp"
 #include "toolkit/batch/settings.hpp"
 
 namespace fragsight::batch {
@@ -27,6 +28,7 @@ struct Task {
   std::vector<Column> columns;
   std::vector<ObjectClass> classes;          ///< COCO and YOLO call the objects so. They are in the order of their ids.
   std::vector<std::filesystem::path> files;  ///< The pipeline was made from these, so they are never overwritten.
+  std::vector<BoundInput> boundInputs;
 
  private:
   Schema schema_;

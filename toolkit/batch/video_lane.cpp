@@ -17,8 +17,8 @@ constexpr double kTimeSlack = 1e-6;
 
 }  // namespace
 
-void LaneContext::fill(InputFrame& frame, const media::VideoPicture& picture) const {
-  const FrameInfo info{frame.time.value_or(0), static_cast<int>(frame.source)};
+void LaneContext::fill(InputFrame& frame, const media::VideoPicture& picture, double time) const {
+  const FrameInfo info{time, static_cast<int>(frame.source)};
   frame.size = picture.size();
   frame.prepared = picture.planes ? task.pipeline.preparePlanes(*picture.planes, info)
                                   : task.pipeline.prepare(exclusiveFrame(picture.image, info));
@@ -42,7 +42,9 @@ VideoLane::VideoLane(LaneContext& context, std::size_t source, FrameCount& count
       source_(context.inputs.source(source)),
       blank_(context.frameOf(source)),
       count_(count),
-      kept_(std::move(kept)) {}
+      kept_(std::move(kept)) {
+  std::ranges::transform(context.task.boundInputs, std::back_inserter(boundInputs_), &BoundInput::fresh);
+}
 
 bool VideoLane::wantsMore() const { return !context_.stop.stop_requested() && count_.lines < settings_.frames; }
 
@@ -54,7 +56,10 @@ void VideoLane::run(const std::function<void()>& onLive) {
   bool hopeful = !source_.isFile();
   for (bool again = true; again && wantsMore();) {
     std::unique_ptr<media::Video> video;
-    const std::string error = errorOf([&] { video = media::openVideo(source_, options); });
+    const std::string error = errorOf([&] {
+      video = settings_.blankSize ? blankVideo(*settings_.blankSize, settings_.shaderRate)
+                                  : media::openVideo(source_, options);
+    });
     if (video) {
       live_ = video->info().live || (settings_.live && !source_.isFile());
       if (live_) onLive();
@@ -134,8 +139,13 @@ void VideoLane::noteConnected(const media::Video& video) {
 }
 
 void VideoLane::deliver(InputFrame frame, media::Video& video, std::string error) {
-  if (error.empty() && count_.lines >= kept_.lines)
-    error = errorOf([&] { context_.fill(frame, video.current(context_.plan.form)); });
+  if (error.empty() && count_.lines >= kept_.lines) {
+    error = errorOf([&] {
+      context_.fill(frame, video.current(context_.plan.form), *frame.time);
+      for (BoundInput& input : boundInputs_)
+        dataOf(*frame.prepared).companions.emplace_back(input.name(), input.at(frame.index));
+    });
+  }
   if (!error.empty()) {
     if (attempts_ == 0) sendError(error, video.index() >= 0 ? frame.time : std::nullopt);
   } else if (live_) {

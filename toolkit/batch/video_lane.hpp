@@ -27,7 +27,7 @@ struct LaneContext {
   std::atomic<int> hopeful = 0;  ///< These streams have given frames, or have not failed yet.
 
   /// Gives the frame its picture, in the form that the pipeline takes.
-  void fill(InputFrame& frame, const media::VideoPicture& picture) const;
+  void fill(InputFrame& frame, const media::VideoPicture& picture, double time) const;
   /// A frame that has nothing but its source.
   [[nodiscard]] InputFrame frameOf(std::size_t source) const;
   /// Waits for room.
@@ -66,6 +66,7 @@ class VideoLane {
   InputFrame blank_;
   FrameCount& count_;
   Segment kept_;
+  std::vector<BoundInput> boundInputs_;
   int firstIndex_ = 0;  ///< These two are added to those of the video that is open.
   double firstTime_ = 0;
   bool reachedStart_ = false;

@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "passes/common/text.hpp"
+#include "toolkit/batch/interrupts.hpp"
 #include "toolkit/regression/texture_values.hpp"
 
 namespace fragsight::batch {
@@ -82,9 +83,14 @@ Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task,
       progress_(settings.resume),
       outputs_(kPixelsForThread * settings.threads),
       painters_(pictures.any() ? settings.threads : 0),
-      writing_(std::async(std::launch::async, [this] { writeAll(); })) {}
+      writing_(std::async(std::launch::async, [this] { writeAll(); })) {
+  mayStall = task.pipeline.spec().source.has_value();
+}
 
-Writer::~Writer() { outputs_.close(); }
+Writer::~Writer() {
+  stopAwaitingProgress();
+  outputs_.close();
+}
 
 Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& result) const {
   if (frame.isMark) return {std::move(frame), {}};
@@ -114,6 +120,7 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
 }
 
 void Writer::add(InputFrame frame, std::optional<Result> result) {
+  const NotStalled writing;
   const std::size_t weight =
       std::max<std::size_t>(kPixelsForThread / kFramesForThread, pictures_.any() ? frame.size.area() : 0);
   auto work = [this, frame = std::move(frame), result = std::move(result)]() mutable {
@@ -178,6 +185,7 @@ void Writer::showProgress(const InputFrame& frame) {
 }
 
 void Writer::finish(bool complete) {
+  stopAwaitingProgress();
   outputs_.close();
   writing_.get();
   results_.flush();

@@ -24,6 +24,8 @@ using Admit = std::function<void(cv::Size)>;
 
 /// 8-bit grey or BGR, upright, whatever the file is named. By default it admits `kDefaultMegapixels`.
 cv::Mat readImage(const std::filesystem::path& path, const Admit& admit = {});
+/// Grey, BGR or BGRA, upright, with its samples as they are stored.
+cv::Mat readFullImage(const std::filesystem::path& path, const Admit& admit = {});
 /// Takes BGR. The extension chooses between PNG and JPEG.
 void writeImage(const std::filesystem::path& path, const cv::Mat& image);
 

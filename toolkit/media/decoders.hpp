@@ -7,16 +7,18 @@
 
 namespace fragsight::media {
 
-/// Grey or BGR pixels of any depth. They are empty if the file is not of a format that the decoder reads.
+enum class Alpha { Drop, Keep };
+
+/// Grey, BGR or BGRA pixels of any depth. They are empty if the file is not of a format that the decoder reads.
 struct StoredImage {
   cv::Mat pixels;
   int orientation = 1;  ///< As in EXIF: the turn that is still to be made.
 };
 
 /// Tries the decoders of this build. Each throws for a file of its own format that it cannot read.
-StoredImage decodeStored(const FileBytes& file, const Admit& admit);
+StoredImage decodeStored(const FileBytes& file, const Admit& admit, Alpha alpha);
 
-StoredImage decodeWithStb(const FileBytes& file, const Admit& admit);
+StoredImage decodeWithStb(const FileBytes& file, const Admit& admit, Alpha alpha);
 
 [[noreturn]] void failAsCutShort();
 [[noreturn]] void failAsDamaged(std::string_view reason);

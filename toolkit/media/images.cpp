@@ -6,6 +6,19 @@
 #include "toolkit/media/sources.hpp"
 
 namespace fragsight::media {
+namespace {
+
+StoredImage readStored(const std::filesystem::path& path, const Admit& admit, Alpha alpha) {
+  requireReadable(path);
+  const StoredImage stored = decodeStored(
+      FileBytes(path), admit ? admit : [](cv::Size size) { requireMegapixels(size, kDefaultMegapixels); }, alpha);
+  if (!stored.pixels.empty()) return stored;
+  if (contentsOf(path) == Contents::Video)
+    fail(ErrorKind::File, "it is not an image, but seems to be a video; give it a video's extension, such as .mp4");
+  fail(ErrorKind::File, "the file is damaged, or is not an image that this build reads: {}", codecSummary());
+}
+
+}  // namespace
 
 void requireMegapixels(cv::Size size, double limit) {
   if (static_cast<double>(size.width) * size.height > limit * 1e6)
@@ -17,13 +30,13 @@ void failAsCutShort() { fail(ErrorKind::File, "the file breaks off before the en
 void failAsDamaged(std::string_view reason) { fail(ErrorKind::File, "the file is damaged or cut short ({})", reason); }
 
 cv::Mat readImage(const std::filesystem::path& path, const Admit& admit) {
-  requireReadable(path);
-  const StoredImage stored = decodeStored(
-      FileBytes(path), admit ? admit : [](cv::Size size) { requireMegapixels(size, kDefaultMegapixels); });
-  if (!stored.pixels.empty()) return upright(toEightBits(stored.pixels), stored.orientation);
-  if (contentsOf(path) == Contents::Video)
-    fail(ErrorKind::File, "it is not an image, but seems to be a video; give it a video's extension, such as .mp4");
-  fail(ErrorKind::File, "the file is damaged, or is not an image that this build reads: {}", codecSummary());
+  const StoredImage stored = readStored(path, admit, Alpha::Drop);
+  return upright(toEightBits(stored.pixels), stored.orientation);
+}
+
+cv::Mat readFullImage(const std::filesystem::path& path, const Admit& admit) {
+  const StoredImage stored = readStored(path, admit, Alpha::Keep);
+  return upright(stored.pixels, stored.orientation);
 }
 
 void writeImage(const std::filesystem::path& path, const cv::Mat& image) {

@@ -20,7 +20,14 @@ double distance(double expected, double actual) {
   return expected == actual ? 0 : std::abs(expected - actual);
 }
 
-double distanceOf(const PixelDifference& pixel) { return distance(pixel.expected, pixel.actual); }
+/// How far apart they are, beyond what the relative tolerance allows.
+double distanceOf(const PixelDifference& pixel) { return pixel.excess; }
+
+PixelDifference differenceAt(cv::Point place, int channel, double expected, double actual, double relative) {
+  const double apart = distance(expected, actual);
+  const double excess = std::isinf(apart) || apart == 0 ? apart : std::max(apart - relative * std::abs(expected), 0.0);
+  return {place, channel, expected, actual, excess};
+}
 
 std::string shapeOf(const cv::Mat& values) {
   return fmt::format("{}x{} {}", values.cols, values.rows, cv::typeToString(values.type()));
@@ -43,7 +50,7 @@ struct ValueRange {
   }
 };
 
-void writePicture(const std::string& path, const cv::Mat& doubles, ValueRange range) {
+cv::Mat coloursOf(const cv::Mat& doubles, ValueRange range) {
   const int channels = doubles.channels();
   const double gain = range.high > range.low ? 255 / (range.high - range.low) : 0;
   cv::Mat3b picture(doubles.size());
@@ -55,7 +62,28 @@ void writePicture(const std::string& path, const cv::Mat& doubles, ValueRange ra
     }
     if (std::any_of(values, values + channels, [](double value) { return std::isnan(value); })) colour = {255, 0, 255};
   });
-  batch::writeNamedFile(path, batch::encodedFor(path, picture));
+  return {picture};
+}
+
+/// It is empty unless there are four channels.
+cv::Mat alphaOf(const cv::Mat& doubles) {
+  cv::Mat alpha;
+  if (doubles.channels() == 4) cv::extractChannel(doubles, alpha, 3);
+  return alpha;
+}
+
+bool allEqual(const cv::Mat& alpha, double value) {
+  return alpha.empty() || cv::countNonZero(alpha == value) == alpha.size().area();
+}
+
+std::string encodedPicture(const cv::Mat& doubles, ValueRange range, bool withAlpha) {
+  cv::Mat picture = coloursOf(doubles, range);
+  if (withAlpha && doubles.channels() == 4) cv::hconcat(picture.clone(), coloursOf(alphaOf(doubles), range), picture);
+  return std::string(batch::encodedFor("picture.png", picture));
+}
+
+void writePicture(const std::string& path, const cv::Mat& doubles, ValueRange range, bool withAlpha = false) {
+  batch::writeNamedFile(path, encodedPicture(doubles, range, withAlpha));
 }
 
 /// The largest difference among each pixel's channels, or NaN where one of them is.
@@ -90,8 +118,8 @@ Comparison compare(const cv::Mat& expected, const cv::Mat& actual, Tolerance tol
     for (int x = 0; x < wanted.cols; ++x) {
       PixelDifference worst;
       for (int channel = 0; channel < channels; ++channel) {
-        const PixelDifference value{
-            {x, y}, channel, wanted.ptr<double>(y, x)[channel], found.ptr<double>(y, x)[channel]};
+        const PixelDifference value = differenceAt({x, y}, channel, wanted.ptr<double>(y, x)[channel],
+                                                   found.ptr<double>(y, x)[channel], tolerance.relative);
         nans += std::isnan(value.expected) || std::isnan(value.actual) ? 1 : 0;
         result.mean += distanceOf(value);
         if (distanceOf(value) > distanceOf(worst)) worst = value;
@@ -110,6 +138,8 @@ Comparison compare(const cv::Mat& expected, const cv::Mat& actual, Tolerance tol
                              "the largest difference is {:.3g} (allowed: {:g}) and the mean {:.3g} (allowed: "
                              "{:g}); {} of {} pixels are too far off",
                              result.maximum, tolerance.maximum, result.mean, tolerance.mean, beyond, wanted.total());
+  if (nans == 0 && tolerance.relative > 0)
+    result.problem += fmt::format(", after {:g} of each expected value is taken off", tolerance.relative);
   for (const PixelDifference& pixel : result.worst) {
     result.problem += fmt::format("\n  at x {}, y {}, channel {}: expected {:.10g}, found {:.10g}", pixel.place.x,
                                   pixel.place.y, pixel.channel, pixel.expected, pixel.actual);
@@ -126,8 +156,10 @@ void writeComparisonPictures(const std::filesystem::path& stem, const cv::Mat& e
   ValueRange shared;
   shared.cover(wanted);
   shared.cover(found);
-  writePicture(stem.string() + ".expected.png", wanted, shared);
-  writePicture(stem.string() + ".actual.png", found, shared);
+  const double first = wanted.ptr<double>()[wanted.channels() - 1];
+  const bool withAlpha = !allEqual(alphaOf(wanted), first) || !allEqual(alphaOf(found), first);
+  writePicture(stem.string() + ".expected.png", wanted, shared, withAlpha);
+  writePicture(stem.string() + ".actual.png", found, shared, withAlpha);
   if (wanted.size() != found.size() || wanted.type() != found.type()) {
     std::filesystem::remove(stem.string() + ".difference.png", ignored);  // An earlier failure's would mislead.
     return;
@@ -136,6 +168,14 @@ void writeComparisonPictures(const std::filesystem::path& stem, const cv::Mat& e
   ValueRange range;
   range.cover(apart);
   writePicture(stem.string() + ".difference.png", apart, range);
+}
+
+std::string pictureForReview(const cv::Mat& values, Signedness words) {
+  const cv::Mat doubles = asDoubles(values, words);
+  const double white = values.depth() == CV_8U ? 255 : 1;
+  ValueRange range{0, white};
+  range.cover(doubles);
+  return encodedPicture(doubles, range, !allEqual(alphaOf(doubles), white));
 }
 
 }  // namespace fragsight::regression

@@ -11,8 +11,9 @@ namespace fragsight::regression {
 
 /// Bounds on the absolute difference, in the matrices' own units.
 struct Tolerance {
-  double maximum = 0;  ///< For any one value.
-  double mean = 0;     ///< Over all values of all channels.
+  double maximum = 0;   ///< For any one value.
+  double mean = 0;      ///< Over all values of all channels.
+  double relative = 0;  ///< This part of the expected value is taken off each difference first.
 };
 
 struct PixelDifference {
@@ -20,6 +21,7 @@ struct PixelDifference {
   int channel = 0;
   double expected = 0;
   double actual = 0;
+  double excess = 0;  ///< It is their distance, less the relative tolerance.
 };
 
 struct Comparison {
@@ -36,8 +38,12 @@ Comparison compare(const cv::Mat& expected, const cv::Mat& actual, Tolerance tol
                    Signedness words = Signedness::Signed);
 
 /// Writes STEM.expected.png and STEM.actual.png on one scale, and STEM.difference.png, in which the largest difference
-/// is white. NaN is magenta. The first three channels are red, green and blue. Makes the folder if it is missing.
+/// is white. NaN is magenta. The first three channels are red, green and blue, and an alpha that is not the same
+/// everywhere is a grey panel on the right. Makes the folder if it is missing.
 void writeComparisonPictures(const std::filesystem::path& stem, const cv::Mat& expected, const cv::Mat& actual,
                              Signedness words = Signedness::Signed);
+
+/// Such a picture of one texture, as PNG. Its scale is that of a picture, or wider if the values need it.
+std::string pictureForReview(const cv::Mat& values, Signedness words);
 
 }  // namespace fragsight::regression

@@ -13,6 +13,7 @@ struct Verdict {
   Kind kind = Kind::Passed;
   std::string problem{};
   double seconds = 0;
+  bool updated = false;  ///< Whether any of its goldens were written or removed.
 };
 
 /// A suite's verdicts come together.

@@ -15,7 +15,16 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = Verdict::Kind;
 
-fs::path pipelineOf(fs::path path) { return path.extension() == ".test" ? path.replace_extension(".glsl") : path; }
+/// For a .test file, the shader of its name.
+fs::path pipelineOf(const fs::path& path) {
+  if (path.extension() != ".test") return path;
+  const SourceSpec& source = *shaderSpec().source;
+  const fs::path usual = fs::path(path).replace_extension(source.extension);
+  for (const std::string& extension : fs::exists(usual) ? Names() : source.otherExtensions) {
+    if (const fs::path other = fs::path(path).replace_extension(extension); fs::exists(other)) return other;
+  }
+  return usual;
+}
 
 std::set<fs::path> pipelinesIn(const fs::path& folder) {
   std::set<fs::path> found;
@@ -45,18 +54,22 @@ std::vector<fs::path> findPipelines(const std::vector<std::string>& paths) {
 Verdict runCase(SuiteRunner& runner, const fs::path& pipeline, const Case& test, bool update) {
   const auto start = std::chrono::steady_clock::now();
   Verdict verdict{pipeline, test.name};
+  std::vector<std::string> changes;
   try {
-    verdict.problem = update ? runner.update(test) : runner.check(test);
+    verdict.problem = update ? runner.update(test, changes) : runner.check(test);
   } catch (const std::exception& error) {
     verdict.problem = error.what();
   }
   verdict.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  verdict.updated = !changes.empty();
   if (verdict.problem.empty()) {
-    std::cout << fmt::format("{} {} {}\n", update ? "updated" : "passed ", verdict.suite, test.name);
+    if (!update || verdict.updated)
+      std::cout << fmt::format("{} {} {}\n", update ? "updated" : "passed ", verdict.suite, test.name);
   } else {
     verdict.kind = Kind::Failed;
     std::cout << fmt::format("FAILED  {} {}\n{}\n", verdict.suite, test.name, verdict.problem);
   }
+  for (const std::string& change : changes) std::cout << "  " << change << '\n';
   std::cout.flush();
   return verdict;
 }
@@ -110,9 +123,11 @@ Verdict::Kind runShaderTests(const ShaderTestSettings& settings) {
       addBroken("--case", fmt::format("no pipeline has a case '{}'; check the spelling", name), verdicts);
   }
   report(verdicts);
-  std::cout << fmt::format("{} {}, {} failed, {} could not start, on {}\n", count(Kind::Passed),
-                           settings.update ? "updated" : "passed", count(Kind::Failed), count(Kind::Broken),
-                           context.info().name);
+  const auto updated = std::ranges::count(verdicts, true, &Verdict::updated);
+  std::cout << fmt::format(
+      "{} {}, {} failed, {} could not start{}, on {}\n", settings.update ? updated : count(Kind::Passed),
+      settings.update ? "updated" : "passed", count(Kind::Failed), count(Kind::Broken),
+      settings.update ? fmt::format(", {} unchanged", count(Kind::Passed) - updated) : "", context.info().name);
   return std::ranges::max(verdicts, {}, &Verdict::kind).kind;
 }
 

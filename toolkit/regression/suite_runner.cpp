@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/source_lines.hpp"
+#include "passes/common/whole_file.hpp"
 #include "toolkit/regression/case_frames.hpp"
 #include "toolkit/regression/texture_values.hpp"
 
@@ -41,8 +42,8 @@ bool isGoldensName(const fs::path& file) {
 SuiteRunner::SuiteRunner(const Context& context, const fs::path& pipeline, fs::path failures)
     : goldens_(withExtension(pipeline, ".golden")),
       failures_(std::move(failures)),
-      pipelines_{ShaderPipeline(context, pipeline, {.executor = Executor::Fragment}),
-                 ShaderPipeline(context, pipeline, {.executor = Executor::Compute})},
+      pipelines_{TestedPipeline(context, pipeline, {.executor = Executor::Fragment}),
+                 TestedPipeline(context, pipeline, {.executor = Executor::Compute})},
       cases_(readCases(pipeline)) {
   for (const Case& test : cases_) validate(test);
 }
@@ -53,18 +54,44 @@ void SuiteRunner::validate(const Case& test) {
   for (const Case::Textures& textures : named)
     textures.place.answerFor([&] { pipelines_.front().setOutputs(textures.names); });
   configure(test);
-  const CaseFrames frames(test);
-  for (const auto& [place, path] : frames.files()) {
+  std::ignore = boundInputs(test);
+  std::vector<Case::Input> inputs = CaseFrames(test, false).files();
+  for (const auto& [name, input] : test.bindings) inputs.push_back(input);
+  for (const auto& [place, path] : inputs) {
     if (liesIn(path, goldens_) || liesIn(path, failures_ / test.name))
       place.fail("{} lies among the goldens or the failures, which get rewritten; move it", path.string());
   }
 }
 
+bool SuiteRunner::takesDeepPictures(const Case& test) const {
+  return test.version > 1 ||
+         std::any_cast<const ShaderSettings&>(pipelines_.front().pipeline().settings()).recipe->version > 1;
+}
+
+std::vector<batch::BoundInput> SuiteRunner::boundInputs(const Case& test) const {
+  const Pipeline& pipeline = pipelines_.front().pipeline();
+  std::vector<batch::BoundInput> inputs;
+  for (const auto& binding : test.bindings) {
+    binding.second.place.answerFor([&] {
+      std::any_cast<const ShaderSettings&>(pipeline.settings()).recipe->requireFurtherInput(binding.first);
+      inputs.emplace_back(binding.first, binding.second.path);
+    });
+  }
+  for (const auto& [name, required] : pipeline.furtherInputs()) {
+    if (required && !test.bindings.contains(name))
+      test.place.fail("the input '{0}' has no picture; add a line such as: bind {0} = picture.png", name);
+  }
+  return inputs;
+}
+
 void SuiteRunner::configure(const Case& test) {
-  for (ShaderPipeline& pipeline : pipelines_) {
+  for (TestedPipeline& pipeline : pipelines_) {
+    liveSettingsOf(pipeline.pipeline()) = {};
+    pipeline.setSampling(test.filter, test.wrap);
+    if (test.mouse) pipeline.setMouse(cv::Point2f(*test.mouse) + cv::Point2f(0.5F, 0.5F));
     for (const ShaderParameter& parameter : pipeline.parameters()) pipeline.set(parameter.name, parameter.defaultValue);
     for (const Case::Setting& setting : test.settings)
-      setting.place.answerFor([&] { pipeline.set(setting.parameter, setting.value); });
+      setting.place.answerFor([&] { pipeline.setValues(setting.parameter, setting.values); });
     pipeline.setOutputs(checkedTextures(test));
     pipeline.reset();
   }
@@ -81,10 +108,14 @@ std::vector<std::string> SuiteRunner::checkedTextures(const Case& test) const {
 
 std::string SuiteRunner::run(const Case& test, const Judge& judge) {
   configure(test);
-  CaseFrames frames(test);
+  removeFailurePictures(test);
+  CaseFrames frames(test, takesDeepPictures(test));
+  std::vector<batch::BoundInput> further = boundInputs(test);
   int frame = 0;
   for (cv::Mat image = frames.next(); !image.empty(); image = frames.next(), ++frame) {
-    const std::array made{pipelines_[0].run(image), pipelines_[1].run(image)};
+    const Frame taken = exclusiveFrame(image, {test.time + frame / test.rate});
+    for (batch::BoundInput& input : further) dataOf(taken).companions.emplace_back(input.name(), input.at(frame));
+    const std::array made{pipelines_[0].run(taken), pipelines_[1].run(taken)};
     if (frame < test.skipped) continue;
     for (const std::string& name : pipelines_.front().outputs()) {
       const std::string problem = judge({test, frame, name, {made[0].at(name), made[1].at(name)}});
@@ -99,6 +130,37 @@ std::string SuiteRunner::run(const Case& test, const Judge& judge) {
 
 fs::path SuiteRunner::goldenOf(const Snapshot& snapshot) const {
   return goldens_ / snapshot.test.name / fmt::format("{}.{}.npy", snapshot.texture, snapshot.frame);
+}
+
+void SuiteRunner::removeFailurePictures(const Case& test) const {
+  std::error_code ignored;
+  std::vector<fs::path> pictures;
+  for (const fs::directory_entry& entry : fs::directory_iterator(failures_ / test.name, ignored)) {
+    const fs::path kind = entry.path().stem().extension();
+    const bool isOurs = kind == ".expected" || kind == ".actual" || kind == ".difference";
+    if (isOurs && entry.path().extension() == ".png" && isGoldensName(entry.path().stem().replace_extension(".npy")))
+      pictures.push_back(entry.path());
+  }
+  if (pictures.empty()) return;
+  for (const fs::path& picture : pictures) fs::remove(picture, ignored);
+  const fs::path folder = failures_ / test.name;
+  if (std::distance(fs::directory_iterator(folder, ignored), {}) == 1) fs::remove(folder / outputs::kLedgerName, ignored);
+  // A folder goes only if it is empty.
+  for (const fs::path& emptied : {folder, failures_}) {
+    if (!fs::is_symlink(emptied, ignored)) fs::remove(emptied, ignored);
+  }
+}
+
+bool SuiteRunner::holds(const Snapshot& snapshot) const {
+  try {
+    const cv::Mat golden = readNpy(goldenOf(snapshot));
+    const Signedness words = signednessOf(pipelines_.front().format(snapshot.texture));
+    return std::ranges::all_of(snapshot.byExecutor, [&](const cv::Mat& actual) {
+      return compare(golden, actual, snapshot.test.toleranceFor(snapshot.texture), words).passed();
+    });
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::set<fs::path> SuiteRunner::storedGoldens(const Case& test) const {
@@ -149,11 +211,12 @@ std::string SuiteRunner::check(const Case& test) {
       test.place.text(), unreached.size(), unreached.begin()->string());
 }
 
-std::string SuiteRunner::update(const Case& test) {
+std::string SuiteRunner::update(const Case& test, std::vector<std::string>& changes) {
   struct Golden {
     fs::path file;
     cv::Mat values;
     Signedness words;
+    bool holds;
   };
   std::vector<Golden> goldens;
   std::size_t bytes = 0;
@@ -161,18 +224,30 @@ std::string SuiteRunner::update(const Case& test) {
     const cv::Mat& values = snapshot.byExecutor.front();
     bytes += values.total() * values.elemSize();
     if (bytes > kMaxGoldenBytes) test.place.fail("the goldens are over the limit of 1 GB; use fewer or smaller frames");
-    goldens.push_back({goldenOf(snapshot), values, signednessOf(pipelines_.front().format(snapshot.texture))});
+    goldens.push_back(
+        {goldenOf(snapshot), values, signednessOf(pipelines_.front().format(snapshot.texture)), holds(snapshot)});
     return differences(snapshot, values, 1, " against the fragment one");
   });
   if (!problem.empty()) return problem + "\nThe case's goldens are left as they were.";
   std::error_code reportedByTheWriter;
   fs::create_directories(goldens_ / test.name, reportedByTheWriter);
   std::set<fs::path> stale = storedGoldens(test);
-  for (const auto& [file, values, words] : goldens) {
-    writeNpy(file, values, words);
-    stale.erase(file);
+  for (const auto& [file, values, words, holds] : goldens) {
+    const bool existed = stale.erase(file) > 0;
+    if (!holds) {
+      writeNpy(file, values, words);
+      changes.push_back(fmt::format("{} {}", existed ? "changed" : "added  ", file.string()));
+    }
+    const fs::path picture = withExtension(file, ".png");
+    if (holds && fs::exists(picture)) continue;
+    writeWholeFile(picture, pictureForReview(readNpy(file), words));
+    if (holds) changes.push_back("added   " + picture.string());
   }
-  for (const fs::path& file : stale) fs::remove(file);
+  for (const fs::path& file : stale) {
+    fs::remove(file);
+    fs::remove(withExtension(file, ".png"));
+    changes.push_back("removed " + file.string());
+  }
   return {};
 }
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <set>
 
-#include <fragsight/shader_pipeline.hpp>
-
+#include "passes/user/spec.hpp"
+#include "toolkit/batch/bound_input.hpp"
 #include "toolkit/regression/suite.hpp"
 
 namespace fragsight::regression {
@@ -22,9 +22,9 @@ class SuiteRunner {
   /// What is wrong with the first texture that differs from its golden, or nothing if none does.
   /// A golden that the case never reaches is wrong too, since a frame or a pass has gone.
   std::string check(const Case& test);
-  /// Replaces the case's goldens, unless a texture has NaN or the executors disagree. Then it touches none, and says
-  /// why.
-  std::string update(const Case& test);
+  /// Replaces those of the case's goldens that it would fail, and adds a line to `changes` for each file that it
+  /// touches. If a texture has NaN or the executors disagree it touches none, and says why.
+  std::string update(const Case& test, std::vector<std::string>& changes);
 
  private:
   /// One checked texture of one frame.
@@ -36,6 +36,18 @@ class SuiteRunner {
   };
   using Judge = std::function<std::string(const Snapshot&)>;
 
+  /// It shows what the public class keeps to itself.
+  struct TestedPipeline : ShaderPipeline {
+    using ShaderPipeline::pipeline;
+    using ShaderPipeline::ShaderPipeline;
+  };
+
+  /// A file of version 1 under tests of version 1 reads pictures as it did when its goldens were made.
+  [[nodiscard]] bool takesDeepPictures(const Case& test) const;
+  [[nodiscard]] std::vector<batch::BoundInput> boundInputs(const Case& test) const;
+  /// Whether the golden is there, and both executors pass against it.
+  [[nodiscard]] bool holds(const Snapshot& snapshot) const;
+  void removeFailurePictures(const Case& test) const;
   void validate(const Case& test);
   void configure(const Case& test);
   [[nodiscard]] std::vector<std::string> checkedTextures(const Case& test) const;
@@ -49,7 +61,7 @@ class SuiteRunner {
 
   std::filesystem::path goldens_;
   std::filesystem::path failures_;
-  std::array<ShaderPipeline, 2> pipelines_;
+  std::array<TestedPipeline, 2> pipelines_;
   std::vector<Case> cases_;
 };
 

@@ -34,6 +34,7 @@ from ._results import Box as Box
 from ._results import Clustering as Clustering
 from ._results import DeviceInfo as DeviceInfo
 from ._results import Event as Event
+from ._results import ListedPoint as ListedPoint
 from ._results import ShaderParameter as ShaderParameter
 from ._results import TensorInfo as TensorInfo
 from ._training import cross_validate_scenes as cross_validate_scenes

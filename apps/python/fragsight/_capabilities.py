@@ -1,6 +1,6 @@
 """The bases of the classes in _catalog.py. generate.py chooses among them by what a pipeline's spec says it can do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from types import MappingProxyType
@@ -111,25 +111,52 @@ class FollowsObjects(SpecPipeline, Generic[Item]):
         return super().__getstate__()
 
 
+def each_number(parameters: Mapping[str, float | Sequence[float]]) -> dict[str, float]:
+    """The extension knows a vector as `tint[0]`, `tint[1]` and so on, and checks its length against `tint[]`."""
+    numbers: dict[str, Any] = {}
+    for name, value in parameters.items():
+        if np.ndim(value) == 0:
+            numbers[name] = value
+            continue
+        parts = np.ravel(value, "F").tolist()  # A matrix goes column by column.
+        numbers |= {f"{name}[]": len(parts)} if len(parts) != 1 else {}
+        numbers |= {f"{name}[{index}]": part for index, part in enumerate(parts)}
+    return numbers
+
+
 class HasSource(SpecPipeline):
-    parameters: Mapping[str, float]
+    parameters: Mapping[str, float | Sequence[float]]
 
     def _make_native(self, options: dict[str, Any]) -> _core.Pipeline:
         parameters = dict(self.parameters)
-        native = super()._make_native(options | {"parameters": parameters})
+        native = super()._make_native(options | {"parameters": each_number(parameters)})
         files, declared, outputs = native.describe_source()
         vars(self).update(_files=files, _declared=declared, outputs=outputs, parameters=MappingProxyType(parameters))
         return native
 
     def declared_parameters(self) -> list[ShaderParameter]:
-        """The file's parameters in its order, with their ranges and their values now."""
+        """The file's parameters in its order, with their ranges and values now. A vector has one for each number."""
         declared: list[ShaderParameter] = vars(self)["_declared"]
-        return [each._replace(value=float(self.parameters.get(each.name, each.default))) for each in declared]
+        numbers = each_number(self.parameters)
+        return [each._replace(value=float(numbers.get(each.name, each.default))) for each in declared]
 
-    def set(self, parameter: str, value: float) -> None:
+    def set(self, parameter: str, value: float | Sequence[float]) -> None:
         """Changes a parameter, for frames submitted from now on. The value must suit its type and range."""
-        self._native.set(parameter, value)
-        vars(self)["parameters"] = MappingProxyType({**self.parameters, parameter: value})
+        numbers = each_number({parameter: value})
+        before = [each for each in self.declared_parameters() if each.name in numbers] if len(numbers) > 1 else []
+        try:
+            for name, number in numbers.items():
+                self._native.set(name, number)
+        except (ArgumentError, TypeError):
+            for each in before:
+                self._native.set(each.name, each.value)
+            raise
+        others = {name: held for name, held in self.parameters.items() if name != parameter}
+        vars(self)["parameters"] = MappingProxyType({**others, parameter: value})
+
+    def bind(self, name: str, image: ImageLike) -> None:
+        """Gives a further input a copy of the image, for frames from now on. `close` and pickles forget it."""
+        self._native.bind(name, image)
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
         version, options = super().__getstate__()

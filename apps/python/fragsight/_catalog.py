@@ -327,15 +327,20 @@ class Detector(HasThreshold, Queued[list[Detection]]):
 
 
 @dataclass(frozen=True, eq=False)
-class ShaderPipeline(HasHistory, HasSource, Queued[dict[str, NDArray[Any]]]):
-    """Use a GLSL pipeline of your own.
+class ShaderPipeline(HasHistory, HasSource, Queued[dict[str, Any]]):
+    """Use a GLSL pipeline of your own, or a plain, Shadertoy or ISF shader.
 
-    It takes uint8 or float32 images, and gives textures by name, with red first. The file, its includes and its
-    lookups are read when the pipeline is made, and travel in a pickle.
+    It takes uint8, uint16 or float32 images. It gives textures by name, with red first, and likewise what its
+    lists and stages find. The file, its includes and its lookups are read when the pipeline is made, and travel
+    in a pickle.
 
     file: The GLSL file.
     parameters: Values in the place of the file's defaults.
     outputs: The textures that come back; by default the file's last one.
+    at: Seconds that are added to each frame's time.
+    mouse: The pixel on which the mouse is held down, from the top left.
+    filter: How a plain, Shadertoy or ISF shader reads between pixels.
+    wrap: How such a shader reads beyond a picture's edge.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
     frames_in_flight: How many frames may be submitted before one is collected.
@@ -345,15 +350,19 @@ class ShaderPipeline(HasHistory, HasSource, Queued[dict[str, NDArray[Any]]]):
 
     file: AnyPath
     _: KW_ONLY
-    parameters: Mapping[str, float] = field(default_factory=dict)
+    parameters: Mapping[str, float | Sequence[float]] = field(default_factory=dict)
     outputs: Sequence[str] | None = None
+    at: float = 0.0
+    mouse: tuple[int, int] | None = None
+    filter: Literal["auto", "nearest", "linear", "mipmap"] = "auto"
+    wrap: Literal["auto", "clamp", "repeat", "mirror"] = "auto"
     executor: Literal["auto", "fragment", "compute"] = "auto"
     time_passes: bool = False
     frames_in_flight: int = 3
 
     _spec = "shader"
 
-    def run(self, image: ImageLike) -> dict[str, NDArray[Any]]:
+    def run(self, image: ImageLike) -> dict[str, Any]:
         """The same as calling the pipeline."""
         return self(image)
 

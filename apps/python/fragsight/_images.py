@@ -28,7 +28,7 @@ class Frame:
     It does not copy the pixels. Leave them as they are until every pipeline has been given the frame, and make a new
     frame for the next picture. A pickle holds the pixels, and no upload.
 
-    image: uint8, or for a shader pipeline also float32.
+    image: uint8, or for a shader pipeline also uint16 or float32.
     channels: the order in a colour image. It counts in the place of the pipeline's.
     time: the seconds since the first frame of its stream.
     stream: the number by which your program knows the camera or video.

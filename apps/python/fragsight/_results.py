@@ -45,6 +45,13 @@ class Clustering(NamedTuple):
     objectives: NDArray[np.float64]
 
 
+class ListedPoint(NamedTuple):
+    """A point of a shader pipeline's list. The score is its texel's red."""
+
+    point: tuple[float, float]
+    score: float
+
+
 class ShaderParameter(NamedTuple):
     """What a `//!param` line declares, and its value now. A bool is 0 or 1."""
 

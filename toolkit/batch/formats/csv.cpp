@@ -35,6 +35,11 @@ struct Cell {
     return found == numbers.end() ? "" : (*this)(found->second);
   }
 
+  std::string operator()(const StageValues& stages) const {
+    const auto found = std::ranges::find(stages, column.key, &StageValue::name);
+    return found == stages.end() ? "" : std::to_string(found->count);
+  }
+
   std::string operator()(const TextureValues& textures) const {
     const auto found = std::ranges::find(textures, column.key, &TextureValue::name);
     return found == textures.end() ? "" : (*this)(found->mean);

@@ -20,11 +20,14 @@ void admitSize(const Admit& admit, std::int64_t width, std::int64_t height) {
   admit({static_cast<int>(width), static_cast<int>(height)});
 }
 
-StoredImage decodeStored(const FileBytes& file, const Admit& admit) {
-  for (const auto decode : {decodeJpeg, decodeHeif, decodeTiff, decodeWithOpenCv}) {
+StoredImage decodeStored(const FileBytes& file, const Admit& admit, Alpha alpha) {
+  for (const auto decode : {decodeJpeg, decodeHeif}) {
     if (StoredImage image = decode(file, admit); !image.pixels.empty()) return image;
   }
-  return decodeWithStb(file, admit);  // For GIF.
+  for (const auto decode : {decodeTiff, decodeWithOpenCv}) {
+    if (StoredImage image = decode(file, admit, alpha); !image.pixels.empty()) return image;
+  }
+  return decodeWithStb(file, admit, alpha);  // For GIF.
 }
 
 std::vector<uchar> encodeImage(const cv::Mat& image, bool png) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <exception>
 #include <opencv2/imgcodecs.hpp>
@@ -48,7 +49,7 @@ class AdmittingAllocator : public cv::MatAllocator {
 
 }  // namespace
 
-StoredImage decodeWithOpenCv(const FileBytes& file, const Admit& admit) {
+StoredImage decodeWithOpenCv(const FileBytes& file, const Admit& admit, Alpha alpha) {
   if (!cv::haveImageReader(file.path())) return {};
   AdmittingAllocator allocator(admit);
   cv::Mat target;
@@ -56,7 +57,8 @@ StoredImage decodeWithOpenCv(const FileBytes& file, const Admit& admit) {
   cv::Mat image;
   try {
     const cv::_InputArray bytes(file.data(), static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX)));
-    image = cv::imdecode(bytes, cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH | cv::IMREAD_IGNORE_ORIENTATION, &target);
+    constexpr int kWithoutAlpha = cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH | cv::IMREAD_IGNORE_ORIENTATION;
+    image = cv::imdecode(bytes, alpha == Alpha::Keep ? cv::IMREAD_UNCHANGED : kWithoutAlpha, &target);
   } catch (const cv::Exception& error) {
     allocator.rethrowRefusal();
     if (error.err.find("CV_IO_MAX_IMAGE") != std::string::npos) failAsTooLargeForAnyOption();
@@ -64,6 +66,11 @@ StoredImage decodeWithOpenCv(const FileBytes& file, const Admit& admit) {
   }
   if (image.empty()) failAsDamaged("OpenCV cannot decode it");
   image.allocator = nullptr;  // The pixels outlive it, and belong to the standard one.
+  if (image.channels() == 2) {
+    std::array<cv::Mat, 2> planes;
+    cv::split(image, planes.data());
+    cv::merge(std::vector{planes[0], planes[0], planes[0], planes[1]}, image);
+  }
   return {image, exifOrientation(file.text())};
 }
 

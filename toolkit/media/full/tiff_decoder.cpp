@@ -60,22 +60,31 @@ cv::Mat readTiffPlane(TIFF* tiff, cv::Size size, int type, int plane) {
   return image;
 }
 
-cv::Mat readDeepTiff(TIFF* tiff, cv::Size size, int depth, int colours) {
+/// `order` has the file's sample for each channel of the result.
+cv::Mat readTiffSamples(TIFF* tiff, cv::Size size, int depth, const std::vector<int>& order) {
   const int samples = tiffField(tiff, TIFFTAG_SAMPLESPERPIXEL);
-  if (samples < colours || samples > CV_CN_MAX) failToDecodeTiff();
-  std::vector<cv::Mat> planes(colours);
+  if (samples <= std::ranges::max(order) || samples > CV_CN_MAX) failToDecodeTiff();
+  std::vector<cv::Mat> planes;
   const bool separate = tiffField(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   const cv::Mat all = separate ? cv::Mat() : readTiffPlane(tiff, size, CV_MAKETYPE(depth, samples), 0);
-  for (int colour = 0; colour < colours; ++colour) {
-    cv::Mat& plane = planes[colours - 1 - colour];
+  for (const int sample : order) {
+    cv::Mat& plane = planes.emplace_back();
     if (separate) {
-      plane = readTiffPlane(tiff, size, depth, colour);
+      plane = readTiffPlane(tiff, size, depth, sample);
     } else {
-      cv::extractChannel(all, plane, colour);
+      cv::extractChannel(all, plane, sample);
     }
   }
   cv::Mat image;
   cv::merge(planes, image);
+  return image;
+}
+
+/// OpenCV writes floats in this encoding, which libtiff turns into CIE XYZ.
+cv::Mat readLogLuvTiff(TIFF* tiff, cv::Size size) {
+  TIFFSetField(tiff, TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
+  cv::Mat image;
+  cv::cvtColor(readTiffPlane(tiff, size, CV_32FC3, 0), image, cv::COLOR_XYZ2BGR);
   return image;
 }
 
@@ -92,7 +101,7 @@ cv::Mat readTiffAsRgba(TIFF* tiff, cv::Size size, bool grey) {
 
 }  // namespace
 
-StoredImage decodeTiff(const FileBytes& file, const Admit& admit) {
+StoredImage decodeTiff(const FileBytes& file, const Admit& admit, Alpha alpha) {
   // By default libtiff prints its complaints, even that a file is of another format.
   [[maybe_unused]] static const std::pair earlier(TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr));
   const std::unique_ptr<TIFF, decltype(&TIFFClose)> owner(TIFFOpen(file.path().c_str(), "r"), TIFFClose);
@@ -107,9 +116,18 @@ StoredImage decodeTiff(const FileBytes& file, const Admit& admit) {
   const cv::Size2l size(tiffField<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH),
                         tiffField<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
   admitSize(admit, size.width, size.height);
-  const cv::Mat image = depth < 0 ? readTiffAsRgba(tiff, size, grey) : readDeepTiff(tiff, size, depth, grey ? 1 : 3);
+  const int orientation = tiffField(tiff, TIFFTAG_ORIENTATION);
+  if (photometric == PHOTOMETRIC_LOGLUV) return {readLogLuvTiff(tiff, size), orientation};
+  const int colours = grey ? 1 : 3;
+  const bool plain = photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB;
+  if (alpha == Alpha::Keep && plain && tiffField(tiff, TIFFTAG_SAMPLESPERPIXEL) == colours + 1 &&
+      (depth >= 0 || tiffField(tiff, TIFFTAG_BITSPERSAMPLE) == 8)) {
+    return {readTiffSamples(tiff, size, std::max(depth, CV_8U), {colours - 1, colours / 2, 0, colours}), orientation};
+  }
+  const cv::Mat image = depth < 0 ? readTiffAsRgba(tiff, size, grey)
+                                  : readTiffSamples(tiff, size, depth, grey ? std::vector{0} : std::vector{2, 1, 0});
   if (depth == CV_16U && photometric == PHOTOMETRIC_MINISWHITE) cv::bitwise_not(image, image);
-  return {image, tiffField(tiff, TIFFTAG_ORIENTATION)};
+  return {image, orientation};
 }
 
 }  // namespace fragsight::media

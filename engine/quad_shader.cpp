@@ -1,0 +1,60 @@
+#include "engine/quad_shader.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/device.hpp"
+#include "engine/gl.hpp"
+#include "engine/texel_copy.hpp"
+
+namespace fragsight::engine {
+namespace {
+
+ShaderSource wholeShader(SourceLines lines) {
+  // GLSL allows extensions only before all declarations.
+  std::ranges::stable_partition(lines,
+                                [](const SourceLine& line) { return preprocessorWord(line.code) == "extension"; });
+  ShaderSource source(embeddedShader, {}, {});
+  source.append(lines);
+  return source;
+}
+
+Program linkQuad(Device& device, const std::string& name, const SourceLines& vertex, const SourceLines& fragment) {
+  const ShaderSource first = wholeShader(vertex);
+  return {device, name, wholeShader(fragment), &first};
+}
+
+}  // namespace
+
+Sampler::Sampler(Device& device, Filter filter, Wrap wrap) {
+  constexpr std::array kFilters{GL_NEAREST, GL_LINEAR, GL_LINEAR_MIPMAP_LINEAR};
+  constexpr std::array kWraps{GL_CLAMP_TO_EDGE, GL_REPEAT, GL_MIRRORED_REPEAT};
+  GLuint id = 0;
+  glCreateSamplers(1, &id);
+  handle_ = Handle(device, id, [](Handle::Name name) {
+    const auto sampler = static_cast<GLuint>(name);
+    glDeleteSamplers(1, &sampler);
+  });
+  glSamplerParameteri(id, GL_TEXTURE_MIN_FILTER, kFilters.at(static_cast<std::size_t>(filter)));
+  glSamplerParameteri(id, GL_TEXTURE_MAG_FILTER, filter == Filter::Nearest ? GL_NEAREST : GL_LINEAR);
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+    glSamplerParameteri(id, axis, kWraps.at(static_cast<std::size_t>(wrap)));
+}
+
+QuadShader::QuadShader(Device& device, const std::string& name, const SourceLines& vertex, const SourceLines& fragment)
+    : program_(linkQuad(device, name, vertex, fragment)) {}
+
+void QuadShader::draw(Texture& target, std::span<const Argument> arguments) {
+  Device& device = target.device();
+  clearTexels(target);
+  program_.bind(arguments, target.view());
+  if (program_.hasStorage()) device.beforeStores();
+  device.beforePlainDraw();
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
+  glViewportIndexedf(0, 0, 0, static_cast<float>(target.size().width), static_cast<float>(target.size().height));
+  glBindVertexArray(device.emptyVertexArray());
+  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  if (program_.hasStorage()) Device::afterStores();
+}
+
+}  // namespace fragsight::engine
