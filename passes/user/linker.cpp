@@ -71,7 +71,7 @@ class Linker {
   /// In a pass over levels, a pyramid's name stands for the level at hand.
   std::string textureNameFor(Input& input, const StepRecipe& step) const {
     const bool coarser = input.name.starts_with(kCoarser);
-    const std::string name = input.previous || coarser ? input.name.substr(input.name.find('.') + 1) : input.name;
+    std::string name = input.previous || coarser ? input.name.substr(input.name.find('.') + 1) : input.name;
     const auto levels = recipe_.levelCounts.find(name);
     if (!step.level || levels == recipe_.levelCounts.end()) {
       if (coarser)

@@ -10,6 +10,7 @@
 #include "engine/texel_copy.hpp"
 #include "passes/core/frame.hpp"
 #include "passes/user/lookup.hpp"
+#include "passes/user/parameters.hpp"
 
 namespace fragsight::user {
 namespace {

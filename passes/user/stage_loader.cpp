@@ -1,5 +1,6 @@
 #include "passes/user/stage_loader.hpp"
 
+#include "engine/format.hpp"
 #include "passes/catalog.hpp"
 #include "passes/common/model_cache.hpp"
 #include "passes/user/parameters.hpp"
@@ -76,6 +77,9 @@ void loadShader(Recipe& recipe, StageRecipe& stage, Sought& sought) {
   if (last.empty() || engine::traitsOf(own.recipe->textures[own.recipe->textureIndex(last.front())].format).component !=
                           engine::Component::Float)
     fail(ErrorKind::Argument, "{} does not end in a picture; end it with a pass of floats or 8 bits", own.file);
+  if (!own.recipe->fragment && !own.recipe->furtherInputNames().empty())
+    fail(ErrorKind::Argument, "{} has a further input, and a stage has only one; make its passes part of this file",
+         own.file);
   own.outputs = Names();
   recipe.needsHistory |= own.recipe->usesHistory();
   recipe.needsTime |= own.recipe->needsTime;

@@ -103,6 +103,16 @@ def test_a_picture_arrives_with_its_depth_and_alpha(shader, program, tmp_path, n
     assert channels == 4 or (copy[..., 3] == 1).all()
 
 
+def test_a_tiff_of_logarithms_arrives_as_floats(shader, lines, tmp_path):
+    sgi_log = 34676
+    cv2.imwrite(
+        str(tmp_path / "a.tiff"), np.full((4, 4, 3), (2, 3, 5), np.float32), [cv2.IMWRITE_TIFF_COMPRESSION, sgi_log]
+    )
+    (line,) = lines("shader", "run", shader(COPY), "a.tiff")
+    # The encoding has 8 bits for each of a colour's two coordinates.
+    assert_allclose(line["textures"]["copy"]["mean"], [5, 3, 2, 1], rtol=0.03)
+
+
 def test_a_shader_without_a_picture_takes_a_size(shader, lines, refusal, tmp_path):
     text = "uniform float u_time, u_frame;\nuniform vec2 u_mouse;\nuniform vec3 tint;\n"
     file = shader(text + "void main() { gl_FragColor = vec4(u_time, u_frame, u_mouse.y, tint.b); }", "glow.frag")

@@ -47,7 +47,8 @@ TEST_CASE("a plain shader of any version has its origin at the bottom left, and 
         "void main() { other = vec4(9); first = " +
             kColour + "; }",
         std::string("#version 330\nlayout(origin_upper_left) in vec4 gl_FragCoord;\nout vec4 c;\n"
-"void main() { float a, half = 6.0 - gl_FragCoord.y; c = vec4(gl_FragCoord.x, half, 0, 1); }"), toy("vec4(p, 0, 1)")}) {
+                    "void main() { float a, half = 6.0 - gl_FragCoord.y; c = vec4(gl_FragCoord.x, half, 0, 1); }"),
+        toy("vec4(p, 0, 1)")}) {
     INFO(text);
     checkClose(files.load(text).run(kBlank).at("image"), fromBottomLeft(kBlank.size()), 1e-5);
   }
@@ -67,6 +68,16 @@ TEST_CASE("a plain shader of any version has its origin at the bottom left, and 
       checkClose(pipeline.run(image).at("image"), lowered, 1e-6);
     }
   }
+}
+
+TEST_CASE("an old shader's own functions and macros keep their names, though GLSL has since taken them") {
+  checkCorner(PipelineFolder()
+                  .load("#if __VERSION__ >= 130\n#define texture2D texture\n#endif\nuniform vec2 targetSize;\n"
+                        "float round(float x) { return 7.0; }\nmat2 inverse(mat2 m) { return 2.0 * m; }\n"
+                        "void main() { float flat = 3.0;\n"
+                        "  gl_FragColor = vec4(round(0.2), inverse(mat2(1.0))[0].x, flat, targetSize.x); }")
+                  .run(kBlank),
+              {7, 2, 3, 0});
 }
 
 TEST_CASE("a shader's own version and dialect decide its branches, and what it discards is clear") {
@@ -122,7 +133,7 @@ TEST_CASE("random conditions come out as C++ has them, and unknown ones keep bot
 
 TEST_CASE("a plain shader's uniforms are parameters, with their initialisers as defaults") {
   ShaderPipeline pipeline = PipelineFolder().load(
-      "#version 330\n#define N 2\nconst int M = 3;\nuniform float gain = 2.0, bare;  // How much\n"
+      "#version 330\n#define N 2\nconst int M = 2 * N - 1;\nuniform float gain = 2.0, bare;  // How much\n"
       "uniform mat2 turn = mat2(1.0);\nuniform vec2 taps[N] = vec2[](vec2(1, 2), vec2(3, 4));\nuniform uint[M] "
       "counts;\n"
       "uniform bool on = true;\nuniform float worked = sqrt(9.0);\nout vec4 c;\n"

@@ -19,6 +19,7 @@ class BlankVideo : public media::Video {
   }
   media::VideoPicture current(media::PixelForm /*form*/) override { return {cv::Mat::zeros(info_.size, CV_8UC3)}; }
   void seek(int frame) override { index_ = frame - 1; }
+  void seekTime(double seconds) override { seek(static_cast<int>(std::min(seconds * info_.framesPerSecond, 1e9))); }
 };
 
 /// Its channels are in a shader's order, as in every .npy file that fragsight writes.

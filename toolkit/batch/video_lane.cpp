@@ -15,6 +15,11 @@ using Seconds = std::chrono::duration<double>;
 /// A time that is typed is rounded, and so is a timestamp.
 constexpr double kTimeSlack = 1e-6;
 
+std::unique_ptr<media::Video> openSource(const media::Source& source, const Settings& settings,
+                                         const media::VideoOptions& options) {
+  return settings.blankSize ? blankVideo(*settings.blankSize, settings.shaderRate) : media::openVideo(source, options);
+}
+
 }  // namespace
 
 void LaneContext::fill(InputFrame& frame, const media::VideoPicture& picture, double time) const {
@@ -56,10 +61,7 @@ void VideoLane::run(const std::function<void()>& onLive) {
   bool hopeful = !source_.isFile();
   for (bool again = true; again && wantsMore();) {
     std::unique_ptr<media::Video> video;
-    const std::string error = errorOf([&] {
-      video = settings_.blankSize ? blankVideo(*settings_.blankSize, settings_.shaderRate)
-                                  : media::openVideo(source_, options);
-    });
+    const std::string error = errorOf([&] { video = openSource(source_, settings_, options); });
     if (video) {
       live_ = video->info().live || (settings_.live && !source_.isFile());
       if (live_) onLive();

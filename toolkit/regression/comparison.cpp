@@ -39,6 +39,15 @@ void keepIfAmongWorst(std::vector<PixelDifference>& worst, const PixelDifference
   if (worst.size() > kWorstPixels) worst.pop_back();
 }
 
+std::string detailsOf(const Comparison& result, double relative) {
+  std::string text = relative > 0 ? fmt::format(", after {:g} of each expected value is taken off", relative) : "";
+  for (const PixelDifference& pixel : result.worst) {
+    text += fmt::format("\n  at x {}, y {}, channel {}: expected {:.10g}, found {:.10g}", pixel.place.x, pixel.place.y,
+                        pixel.channel, pixel.expected, pixel.actual);
+  }
+  return text;
+}
+
 struct ValueRange {
   double low = 0;
   double high = 0;
@@ -138,12 +147,7 @@ Comparison compare(const cv::Mat& expected, const cv::Mat& actual, Tolerance tol
                              "the largest difference is {:.3g} (allowed: {:g}) and the mean {:.3g} (allowed: "
                              "{:g}); {} of {} pixels are too far off",
                              result.maximum, tolerance.maximum, result.mean, tolerance.mean, beyond, wanted.total());
-  if (nans == 0 && tolerance.relative > 0)
-    result.problem += fmt::format(", after {:g} of each expected value is taken off", tolerance.relative);
-  for (const PixelDifference& pixel : result.worst) {
-    result.problem += fmt::format("\n  at x {}, y {}, channel {}: expected {:.10g}, found {:.10g}", pixel.place.x,
-                                  pixel.place.y, pixel.channel, pixel.expected, pixel.actual);
-  }
+  result.problem += detailsOf(result, nans == 0 ? tolerance.relative : 0);
   return result;
 }
 

@@ -19,9 +19,9 @@ using Kind = Verdict::Kind;
 fs::path pipelineOf(const fs::path& path) {
   if (path.extension() != ".test") return path;
   const SourceSpec& source = *shaderSpec().source;
-  const fs::path usual = fs::path(path).replace_extension(source.extension);
+  fs::path usual = fs::path(path).replace_extension(source.extension);
   for (const std::string& extension : fs::exists(usual) ? Names() : source.otherExtensions) {
-    if (const fs::path other = fs::path(path).replace_extension(extension); fs::exists(other)) return other;
+    if (fs::path other = fs::path(path).replace_extension(extension); fs::exists(other)) return other;
   }
   return usual;
 }

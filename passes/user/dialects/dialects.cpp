@@ -59,7 +59,7 @@ std::optional<Recipe> parseDialect(const std::string& file, std::string_view tex
   if (hasSteps(lines) || (!isToy && !mentions(lines, "main"))) return std::nullopt;
   if (const std::string_view header = isfHeader(text, lines); !header.empty()) {
     ShaderBuilder builder(file, lines, includes, 330);
-    return readIsf(builder, header, 1 + static_cast<int>(std::count(text.data(), header.data(), '\n')));
+    return readIsf(builder, header, 1 + static_cast<int>(std::count(text.begin(), header.begin(), '\n')));
   }
   ShaderBuilder builder(file, lines, includes, isToy ? 300 : 120);
   if (isToy) offerShadertoyUniforms(builder);

@@ -189,9 +189,8 @@ class IsfReader {
     step.width = sideOf(textAt(sized, "WIDTH").substr(0, kMaxFormula), "frame.width");
     step.height = sideOf(textAt(sized, "HEIGHT").substr(0, kMaxFormula), "frame.height");
     if (target.empty()) return;
-    const auto isTarget = [&](const json& name) { return name.is_string() && name == target; };
-    step.persistent =
-        flagAt(pass, "PERSISTENT") || !buffer.is_null() || std::any_of(persistent.begin(), persistent.end(), isTarget);
+    step.persistent = flagAt(pass, "PERSISTENT") || !buffer.is_null();
+    for (const json& name : persistent) step.persistent |= name.is_string() && name == target;
     const auto [earlier, isNew] = buffers_.emplace(target, step.target);
     step.buffer = earlier->second;
     if (!isNew) return;

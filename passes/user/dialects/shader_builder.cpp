@@ -2,7 +2,9 @@
 
 #include <array>
 #include <charconv>
+#include <span>
 
+#include "engine/shader_source.hpp"
 #include "passes/user/code_checks.hpp"
 #include "passes/user/parameters.hpp"
 
@@ -50,6 +52,18 @@ bool mayBeType(std::string_view word) { return GlslType::named(word) || isSample
 /// What follows a preprocessor line's first word.
 std::string_view afterDirective(const SourceLine& line) {
   return trimmed({engine::preprocessorWord(line.code).end(), std::string_view(line.code).end()});
+}
+
+/// An array's length may be a constant, which is then evaluated as a macro is. The tokens start with its name.
+void defineConstant(std::span<const Token> tokens, Preprocessor& preprocessor) {
+  constexpr std::size_t kMaxTokens = 32;
+  const std::string name(tokens.front().text);
+  if (tokens.size() < 2 || tokens[1].text != "=" || preprocessor.mayDefine(name)) return;
+  std::string value;
+  for (const Token& token : tokens.subspan(2, std::min(tokens.size() - 2, kMaxTokens))) {
+    if (token.text == ";") return preprocessor.define(name, '(' + value + ')');
+    value += token.text;
+  }
 }
 
 /// The value of a varying, by what a host's vertex shader commonly puts under such a name.
@@ -115,9 +129,7 @@ ShaderText::ShaderText(const SourceLines& own, const engine::ShaderFiles& includ
     words.insert(tokens[at].text);
     if (at == 0 || !mayBeType(tokens[at - 1].text)) continue;
     declared.insert(tokens[at].text);
-    // An array's length may be a constant.
-    if (at >= 2 && at + 3 < tokens.size() && tokens[at - 2].text == "const" && tokens[at + 3].text == ";")
-      preprocessor.define(std::string(tokens[at].text), std::string(tokens[at + 2].text));
+    if (at >= 2 && tokens[at - 2].text == "const") defineConstant(std::span(tokens).subspan(at), preprocessor);
   }
   variables = globalVariables(live);
 }
@@ -245,7 +257,8 @@ void ShaderBuilder::takeUniform(const GlobalVariable& variable) {
 std::string ShaderBuilder::shadingFunction(std::string_view entry) {
   std::string body;
   for (const GlobalVariable& variable : text_.variables) {
-    if (variable.storage == "uniform" || (vertex_ && variable.storage != "out") || variable.name.text == "gl_FragCoord") continue;
+    if (variable.storage == "uniform" || (vertex_ && variable.storage != "out") || variable.name.text == "gl_FragCoord")
+      continue;
     dropQualifiers(variable, text_.live, text_.lines);
     if (variable.storage != "out")
       body += fmt::format("{} = {}({}); ", variable.name.text, variable.type, varyingValue(variable));

@@ -80,7 +80,7 @@ cv::Mat readTiffSamples(TIFF* tiff, cv::Size size, int depth, const std::vector<
   return image;
 }
 
-/// OpenCV writes floats in this encoding, which libtiff turns into CIE XYZ.
+/// OpenCV writes floats in this encoding, which libtiff turns into CIE XYZ. For 8 bits it has its own tone map.
 cv::Mat readLogLuvTiff(TIFF* tiff, cv::Size size) {
   TIFFSetField(tiff, TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
   cv::Mat image;
@@ -117,7 +117,7 @@ StoredImage decodeTiff(const FileBytes& file, const Admit& admit, Alpha alpha) {
                         tiffField<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
   admitSize(admit, size.width, size.height);
   const int orientation = tiffField(tiff, TIFFTAG_ORIENTATION);
-  if (photometric == PHOTOMETRIC_LOGLUV) return {readLogLuvTiff(tiff, size), orientation};
+  if (alpha == Alpha::Keep && photometric == PHOTOMETRIC_LOGLUV) return {readLogLuvTiff(tiff, size), orientation};
   const int colours = grey ? 1 : 3;
   const bool plain = photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB;
   if (alpha == Alpha::Keep && plain && tiffField(tiff, TIFFTAG_SAMPLESPERPIXEL) == colours + 1 &&
