@@ -62,7 +62,8 @@ class Parser {
 
   Recipe finish() {
     if (recipe_.steps.empty())
-      recipe_.textures.front().place.fail("the file has no pass; put //!pass NAME above each function `pass`");
+      recipe_.textures.front().place.fail(
+          "the file has no pass, and no main or mainImage; put //!pass NAME above each function `pass`");
     endStep();
     return std::move(recipe_);
   }
