@@ -144,7 +144,8 @@ void SuiteRunner::removeFailurePictures(const Case& test) const {
   if (pictures.empty()) return;
   for (const fs::path& picture : pictures) fs::remove(picture, ignored);
   const fs::path folder = failures_ / test.name;
-  if (std::distance(fs::directory_iterator(folder, ignored), {}) == 1) fs::remove(folder / outputs::kLedgerName, ignored);
+  if (std::distance(fs::directory_iterator(folder, ignored), {}) == 1)
+    fs::remove(folder / outputs::kLedgerName, ignored);
   // A folder goes only if it is empty.
   for (const fs::path& emptied : {folder, failures_}) {
     if (!fs::is_symlink(emptied, ignored)) fs::remove(emptied, ignored);
