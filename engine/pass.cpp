@@ -6,6 +6,7 @@
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
 #include "engine/gl.hpp"
+#include "engine/pacing.hpp"
 
 namespace fragsight::engine {
 namespace {
@@ -88,30 +89,34 @@ void Shader::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::spa
         name_);
   }
   const Program& program = programFor(wrapper, view, arguments);
-  program.bind(arguments, view);
-
   Device& device = workspace_->device();
   const bool bindsImage = wrapper != Wrapper::Fragment || view.layers > device.limits().drawBuffers;
   const bool stores = bindsImage || program.hasStorage();
-  if (stores) {
-    device.beforeStores();
-  } else {
-    device.beforePlainDraw();
-  }
-  if (bindsImage) {
-    glBindImageTexture(0, target.targetId(), 0, view.layers > 0 ? GL_TRUE : GL_FALSE, 0, GL_WRITE_ONLY,
-                       traitsOf(withoutSrgb(view.format)).internalFormat);
-  }
-  const PassTimer::Span span(workspace_->timer(), timedAs_);
-  if (wrapper == Wrapper::Fragment) {
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
-    glViewportIndexedf(0, 0, 0, static_cast<float>(view.size.width), static_cast<float>(view.size.height));
-    glBindVertexArray(device.emptyVertexArray());
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-  } else {
-    glDispatchCompute(groups.width, groups.height, 1);
-  }
-  if (stores) Device::afterStores();
+  const auto issue = [&] {
+    program.bind(arguments, view);
+    if (stores) {
+      device.beforeStores();
+    } else {
+      device.beforePlainDraw();
+    }
+    if (bindsImage) {
+      glBindImageTexture(0, target.targetId(), 0, view.layers > 0 ? GL_TRUE : GL_FALSE, 0, GL_WRITE_ONLY,
+                         traitsOf(withoutSrgb(view.format)).internalFormat);
+    }
+    const PassTimer::Span span(workspace_->timer(), timedAs_);
+    if (wrapper == Wrapper::Fragment) {
+      glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
+      glViewportIndexedf(0, 0, 0, static_cast<float>(view.size.width), static_cast<float>(view.size.height));
+      glBindVertexArray(device.emptyVertexArray());
+      glDrawArrays(GL_TRIANGLES, 0, 3);
+    } else {
+      glDispatchCompute(groups.width, groups.height, 1);
+    }
+    if (stores) Device::afterStores();
+  };
+  if (wrapper == Wrapper::Fragment) return Pacing::drawInBands(target, std::ref(issue));
+  issue();
+  Pacing::await(device);
 }
 
 void Kernel::dispatch(cv::Size groups, std::span<const Argument> arguments) {

@@ -5,6 +5,7 @@
 
 #include "engine/device.hpp"
 #include "engine/gl.hpp"
+#include "engine/pacing.hpp"
 #include "engine/texel_copy.hpp"
 
 namespace fragsight::engine {
@@ -47,14 +48,16 @@ QuadShader::QuadShader(Device& device, const std::string& name, const SourceLine
 void QuadShader::draw(Texture& target, std::span<const Argument> arguments) {
   Device& device = target.device();
   clearTexels(target);
-  program_.bind(arguments, target.view());
-  if (program_.hasStorage()) device.beforeStores();
-  device.beforePlainDraw();
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
-  glViewportIndexedf(0, 0, 0, static_cast<float>(target.size().width), static_cast<float>(target.size().height));
-  glBindVertexArray(device.emptyVertexArray());
-  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
-  if (program_.hasStorage()) Device::afterStores();
+  Pacing::drawInBands(target, [&] {
+    program_.bind(arguments, target.view());
+    if (program_.hasStorage()) device.beforeStores();
+    device.beforePlainDraw();
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
+    glViewportIndexedf(0, 0, 0, static_cast<float>(target.size().width), static_cast<float>(target.size().height));
+    glBindVertexArray(device.emptyVertexArray());
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    if (program_.hasStorage()) Device::afterStores();
+  });
 }
 
 }  // namespace fragsight::engine

@@ -41,7 +41,8 @@ void runFrames(const BenchSettings& settings, const std::string& label, TrackerO
     misses.push_back(sway.missOf(centreOf(track.quad), index));
   };
   const double whole = median(timeCalls(settings.seconds, step));
-  settings.report.add({.subject = "",
+  constexpr std::array kSubjects{"both methods", "", "correlation"};
+  settings.report.add({.subject = kSubjects.at(static_cast<std::size_t>(options.method)),
                        .path = label,
                        .value = whole,
                        .megabytes = memory.megabytes(),
@@ -112,8 +113,8 @@ void benchmarkTracker(const BenchSettings& settings, const cv::Mat& picture, con
                 {.executor = executorNamed(executor), .cuda = Cuda::Off, .method = TrackMethod::Keypoints}, sway,
                 fallbackCases);
     }
-    runFrames(settings, "correlation", {.method = TrackMethod::Correlation}, sway, cases);
-    runFrames(settings, "both methods", {}, sway, fallbackCases);
+    runFrames(settings, "auto", {.method = TrackMethod::Correlation}, sway, cases);
+    runFrames(settings, "auto", {}, sway, fallbackCases);
     if (settings.peers) runTrackerPeers(settings, sway);
   }
   settings.report.begin("Tracker, update of 60 x 20 x 250 on 40 samples");

@@ -51,7 +51,12 @@ class ViewCommand {
     // The user may switch to a pipeline that uses CUDA.
     if (spec.find("cuda") == nullptr) addCudaFlag(command, options_.selection.cuda);
     if (following::givesDetections(spec)) addFollowingFlags(command, options_.following);
+    if (spec.source) {
+      addBindingFlag(command, options_.boundInputs);
+      addSizeFlag(command, "--size", options_.blankSize, "Run without an input, at this size");
+    }
     addViewerFlags(command, options_);
+    if (spec.source) command.get_option("--size")->excludes("input");
   }
 
   /// Throws if the viewer cannot start.

@@ -21,6 +21,7 @@ struct CapturedFrame {
   Clock::time_point time{};           ///< This is when it was captured, or when a file's turn came.
   bool follows = false;               ///< Whether it comes straight after the last one.
   std::optional<double> videoTime{};  ///< It is in seconds, by the video's own timestamps.
+  std::filesystem::path file{};       ///< Only a still picture has one.
 };
 
 /// Where a feed is: among a video's frames, or else among a folder's files.
@@ -68,6 +69,8 @@ using Wake = std::function<void()>;
 
 /// Throws if there is nothing to show. The first frame of files can be taken at once.
 std::unique_ptr<Feed> openFeed(const std::vector<std::string>& inputs, const Playback& playback, const Wake& wake);
+/// One black picture, for a shader that needs none.
+std::unique_ptr<Feed> openBlankFeed(cv::Size size);
 /// For a camera, a URL or a pipe.
 std::unique_ptr<Feed> openLiveFeed(const media::Source& source, const Playback& playback, const Wake& wake);
 

@@ -42,6 +42,7 @@ class Decoder {
         readVideo(source, reading);
       } else {
         reading.captured.image = media::readImage(source.path);
+        reading.captured.file = source.path;
       }
     } catch (const std::exception& error) {
       reading.captured.problem = error.what();
@@ -208,7 +209,28 @@ class FileFeed : public Feed {
   std::jthread thread_;
 };
 
+class BlankFeed : public Feed {
+ public:
+  explicit BlankFeed(cv::Size size)
+      : picture_({.image = cv::Mat::zeros(size, CV_8UC3),
+                  .name = "no picture",
+                  .framesPerSecond = 60,
+                  .time = Clock::now()}) {
+    Feed::play(false);
+  }
+
+  std::optional<CapturedFrame> take() override { return std::exchange(picture_, std::nullopt); }
+  void step(bool /*forward*/) override {}
+  [[nodiscard]] Timeline timeline() const override { return {0, 1, "image"}; }
+  [[nodiscard]] bool ended() const override { return !picture_; }
+
+ private:
+  std::optional<CapturedFrame> picture_;
+};
+
 }  // namespace
+
+std::unique_ptr<Feed> openBlankFeed(cv::Size size) { return std::make_unique<BlankFeed>(size); }
 
 std::unique_ptr<Feed> openFeed(const std::vector<std::string>& inputs, const Playback& playback, const Wake& wake) {
   std::vector<Source> sources;

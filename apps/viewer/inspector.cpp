@@ -19,7 +19,7 @@ DisplayStyle styleFor(const TextureLayout& layout) {
 
 std::vector<std::string> inspectable(Session& session) {
   std::vector<std::string> names;
-  if (session.result()) names = session.pipeline().textureNames();
+  if (session.result() && !session.busy()) names = session.pipeline().textureNames();
   names.insert(names.begin(), "");
   return names;
 }

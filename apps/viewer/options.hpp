@@ -22,6 +22,8 @@ struct PendingTrack {
 struct ViewerOptions {
   Selection selection;
   std::string input = "camera:0";
+  cv::Size blankSize;  ///< Unless it is empty, a black picture of this size takes the input's place.
+  std::map<std::string, std::string> boundInputs;  ///< These are the paths of a shader's further inputs, by name.
   Playback playback;
   std::vector<PendingTrack> objects;
   following::Options following;

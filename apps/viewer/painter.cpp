@@ -70,7 +70,7 @@ TextureView Painter::upload(const cv::Mat& image) {
   return uploader_.upload(image, true).texture;
 }
 
-engine::Texture& Painter::run(const std::string& name, const engine::TextureShape& shape, const TextureLayout& layout,
+engine::Texture& Painter::run(const std::string& name, engine::Texture& target, const TextureLayout& layout,
                               const DisplayStyle& style, engine::Arguments own) {
   const engine::Defines defines = definesFor(layout, style);
   std::vector<std::string> key = defines.lines();
@@ -83,16 +83,12 @@ engine::Texture& Painter::run(const std::string& name, const engine::TextureShap
                                           {"strip", hog.stride.width},
                                           {"bins", hog.bins}};
   std::ranges::copy(own, std::back_inserter(arguments));
-  engine::Texture& target = workspace_.texture(name, shape);
   passes_.try_emplace(key, workspace_, name, name + ".glsl", defines).first->second.run(target, arguments);
   return target;
 }
 
-void Painter::paint(const TextureLayout& layout, const DisplayStyle& style, const Viewport& viewport,
-                    int windowHeight) {
-  const cv::Size size = viewport.area().size();
-  if (size.empty()) return;
-  const Scope scope(deviceOf(context_));
+engine::Texture& Painter::paintInto(const char* target, const TextureLayout& layout, const DisplayStyle& style,
+                                    const Viewport& viewport) {
   if (map_ != style.map) colours_.assign(Format::RGBA8, coloursOf(style.map));
   map_ = style.map;
   const HogGeometry hog = layout.hog.value_or(HogGeometry());
@@ -101,17 +97,39 @@ void Painter::paint(const TextureLayout& layout, const DisplayStyle& style, cons
   const float zoom = viewport.zoom();
   DisplayStyle atThisZoom = style;
   atThisZoom.smooth = style.smooth && zoom > 0.7F && zoom < 6;
-  engine::Texture& painted = run("paint", {Format::RGBA8, size}, layout, atThisZoom,
-                                 {{"colourMap", colours_},
-                                  {"left", corner.x},
-                                  {"top", corner.y},
-                                  {"zoom", zoom},
-                                  {"low", style.range[0]},
-                                  {"high", style.range[1] == style.range[0] ? style.range[0] + 1 : style.range[1]},
-                                  {"firstAngle", hog.norm == HogNorm::PerCell ? 0 : binAngle / 2},
-                                  {"binAngle", binAngle}});
-  glBlitNamedFramebuffer(painted.framebuffer().id(), 0, 0, 0, size.width, size.height, 0, windowHeight - size.height,
-                         size.width, windowHeight, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  return run("paint", workspace_.texture(target, {Format::RGBA8, viewport.area().size()}), layout, atThisZoom,
+             {{"colourMap", colours_},
+              {"left", corner.x},
+              {"top", corner.y},
+              {"zoom", zoom},
+              {"low", style.range[0]},
+              {"high", style.range[1] == style.range[0] ? style.range[0] + 1 : style.range[1]},
+              {"firstAngle", hog.norm == HogNorm::PerCell ? 0 : binAngle / 2},
+              {"binAngle", binAngle}});
+}
+
+void Painter::paint(const TextureLayout& layout, const DisplayStyle& style, const Viewport& viewport) {
+  const Scope scope(deviceOf(context_));
+  painted_ = paintInto("painted", layout, style, viewport).framebuffer().id();
+  paintedIn_ = viewport;
+}
+
+void Painter::paintBefore(const TextureView& frame, const Viewport& viewport, int column) {
+  const Scope scope(deviceOf(context_));
+  const DisplayStyle style{.mode = isColour(frame.format) ? Mode::Colours : Mode::Plane, .smooth = true};
+  engine::Texture& before = paintInto("before", TextureLayout(frame), style, viewport.forPicture(frame.size));
+  const int height = before.size().height;
+  glBlitNamedFramebuffer(before.framebuffer().id(), painted_, 0, 0, column, height, 0, 0, column, height,
+                         GL_COLOR_BUFFER_BIT, GL_NEAREST);
+}
+
+void Painter::show(const Viewport& viewport, int windowHeight) const {
+  if (painted_ == 0) return;
+  const cv::Rect2f area = paintedIn_.area();
+  const cv::Point first = viewport.toScreen(paintedIn_.toPicture(area.tl()));
+  const cv::Point last = viewport.toScreen(paintedIn_.toPicture(area.br()));
+  glBlitNamedFramebuffer(painted_, 0, 0, 0, cvRound(area.width), cvRound(area.height), first.x, windowHeight - last.y,
+                         last.x, windowHeight - first.y, GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
 cv::Vec2f Painter::rangeOf(const TextureLayout& layout, const DisplayStyle& style) {
@@ -119,7 +137,8 @@ cv::Vec2f Painter::rangeOf(const TextureLayout& layout, const DisplayStyle& styl
   // Enough blocks that none outlasts llvmpipe's limit on loops.
   const cv::Size blocks(layout.size.width / 32 + 1, layout.size.height / 32 + 1);
   std::vector<cv::Mat> ends;
-  cv::split(context_.read(run("range", {Format::RG32F, blocks}, layout, style, {}).view()), ends);
+  cv::split(context_.read(run("range", workspace_.texture("range", {Format::RG32F, blocks}), layout, style, {}).view()),
+            ends);
   double low = 0;
   double high = 0;
   cv::minMaxLoc(ends[0], &low);
@@ -130,8 +149,8 @@ cv::Vec2f Painter::rangeOf(const TextureLayout& layout, const DisplayStyle& styl
 std::string Painter::valuesAt(const TextureLayout& layout, const DisplayStyle& style, cv::Point place) {
   const Scope scope(deviceOf(context_));
   const int count = style.mode == Mode::Colours ? layout.planes : planesShown(layout, style);
-  const cv::Mat1i words =
-      context_.read(run("probe", {Format::R32UI, {count, 1}}, layout, style, {{"place", place}}).view());
+  const cv::Mat1i words = context_.read(
+      run("probe", workspace_.texture("probe", {Format::R32UI, {count, 1}}), layout, style, {{"place", place}}).view());
   std::string text;
   for (const int word : words) {
     if (!text.empty()) text += "  ";

@@ -31,15 +31,21 @@ class Painter {
   /// Valid until the next.
   TextureView upload(const cv::Mat& image);
 
-  /// Fills the viewport's area, which starts at the window's top-left corner.
-  void paint(const TextureLayout& layout, const DisplayStyle& style, const Viewport& viewport, int windowHeight);
+  /// Paints the viewport's area, for `show`.
+  void paint(const TextureLayout& layout, const DisplayStyle& style, const Viewport& viewport);
+  /// Paints the frame over that, up to a column of the window.
+  void paintBefore(const TextureView& frame, const Viewport& viewport, int column);
+  /// Puts what was painted in the window, moved and zoomed as the viewport has been since. It runs no pass.
+  void show(const Viewport& viewport, int windowHeight) const;
   /// The least and the greatest of the values that are shown.
   cv::Vec2f rangeOf(const TextureLayout& layout, const DisplayStyle& style);
   /// The values that are shown at a place, as text.
   std::string valuesAt(const TextureLayout& layout, const DisplayStyle& style, cv::Point place);
 
  private:
-  engine::Texture& run(const std::string& name, const engine::TextureShape& shape, const TextureLayout& layout,
+  engine::Texture& paintInto(const char* target, const TextureLayout& layout, const DisplayStyle& style,
+                             const Viewport& viewport);
+  engine::Texture& run(const std::string& name, engine::Texture& target, const TextureLayout& layout,
                        const DisplayStyle& style, engine::Arguments own);
 
   Context context_;
@@ -47,6 +53,8 @@ class Painter {
   FrameUploader uploader_;
   engine::Texture colours_;
   std::optional<ColourMap> map_;
+  unsigned painted_ = 0;  ///< This is the framebuffer of the last painting.
+  Viewport paintedIn_;
   std::map<std::vector<std::string>, engine::Pass> passes_;  ///< By their defines.
 };
 

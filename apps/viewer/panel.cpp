@@ -12,7 +12,7 @@ using Mode = DisplayStyle::Mode;
 
 constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove;
 
-constexpr std::array<std::array<const char*, 2>, 20> kKeys{{
+constexpr std::array<std::array<const char*, 2>, 21> kKeys{{
     {"Space", "Play or pause"},
     {"Left, Right", "Step a frame; with Shift, five seconds"},
     {"Home, End", "The first frame, the last"},
@@ -28,9 +28,10 @@ constexpr std::array<std::array<const char*, 2>, 20> kKeys{{
     {"D, L, Z", "Identities; draw a line to count at, or a zone"},
     {"Right click", "Stop tracking that object"},
     {"Backspace", "Stop tracking the last object, or remove a line or zone"},
+    {"B", "Before and after, with a divider to drag"},
     {"O, Tab, F", "Overlays, the panel, full screen"},
     {"S, R", "Save a screenshot, start or stop recording"},
-    {"Drop a file", "A video, images, a folder, a model or a .glsl pipeline"},
+    {"Drop a file", "A video, images, a folder, a model or a shader"},
     {"H, ?, F1", "This list"},
     {"Esc, Q", "Back to the picture, quit"},
 }};
@@ -234,6 +235,10 @@ void Panel::drawInspector() {
   }
   if (inspector_->name.empty()) {
     ImGui::Checkbox("overlays", &switches_->overlays);
+    if (session_->spec().source) {
+      ImGui::SameLine();
+      ImGui::Checkbox("before and after", &switches_->split);
+    }
   } else if (inspector_->layout) {
     drawStyle(*inspector_->layout);
   }
@@ -279,7 +284,7 @@ void Panel::drawTimes() {
   heading("TIMES");
   const Timings& timings = session_->timings();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 2});
-  if (session_->feed().playing()) {
+  if (session_->playing()) {
     figure("frames a second", fmt::format("{:.1f}", timings.framesPerSecond()));
     figure("capture to display", fmt::format("{:.1f} ms", timings.quantile(&Timings::Entry::delay, 0.5, 15)));
   }
@@ -306,10 +311,13 @@ void Panel::drawTimes() {
 void Panel::drawTransport() {
   Feed& feed = session_->feed();
   const Timeline timeline = feed.timeline();
-  if (feed.live() || timeline.length != 1) {
-    if (ImGui::Button(feed.playing() ? "Pause###play" : "Play###play", {3.2F * ImGui::GetFontSize(), 0}))
-      feed.play(!feed.playing());
+  const bool hasFrames = feed.live() || timeline.length != 1;
+  if (hasFrames || session_->showsAnimation()) {
+    if (ImGui::Button(session_->playing() ? "Pause###play" : "Play###play", {3.2F * ImGui::GetFontSize(), 0}))
+      session_->togglePlaying();
     ImGui::SameLine();
+  }
+  if (hasFrames) {
     ImGui::BeginDisabled(feed.live());
     if (ImGui::ArrowButton("back", ImGuiDir_Left)) feed.step(false);
     ImGui::EndDisabled();

@@ -11,6 +11,7 @@ struct Switches {
   bool panel = true;
   bool overlays = true;
   bool help = false;
+  bool split = false;       ///< Whether the frame shows beside what a shader makes of it.
   bool screenshot = false;  ///< Of the next redraw.
   Sketch sketching = Sketch::Nothing;
 };

@@ -9,6 +9,17 @@
 namespace fragsight::viewer {
 namespace {
 
+/// Stands for a pipeline until its source is mended.
+class BrokenPipeline : public Pipeline {
+ public:
+  BrokenPipeline(const Spec& spec, const Context& context, Settings settings)
+      : Pipeline(spec, context, std::move(settings)) {}
+
+ private:
+  void start(const Frame& /*frame*/) override { fail(ErrorKind::Shader, "the file has a mistake"); }
+  Result finish() override { fail(ErrorKind::Shader, "the file has a mistake"); }
+};
+
 bool hasDefaultModel(const Spec& spec) { return !spec.model->standard.empty(); }
 
 Settings defaultSettings(const Spec& spec) {
@@ -59,10 +70,8 @@ bool takeModel(Selection& selection, const std::filesystem::path& file) {
 
 }  // namespace
 
-std::unique_ptr<Pipeline> Selection::make(const Context& context) const {
+Selection::Made Selection::make(const Context& context) const {
   Settings chosen = settings.contains(spec) ? settings.at(spec) : defaultSettings(*spec);
-  // Files that were read before may have been edited since.
-  if (spec->source && !spec->source->files(chosen).empty()) spec->source->reread(chosen);
   const auto setIfPresent = [&](std::string_view name, const Value& value) {
     if (const Option* option = spec->find(name)) option->set(chosen, value);
   };
@@ -70,9 +79,20 @@ std::unique_ptr<Pipeline> Selection::make(const Context& context) const {
   setIfPresent("cuda", cudaOption().choices.at(static_cast<std::size_t>(cuda)));
   setIfPresent("time_passes", true);
   setIfPresent("frames_in_flight", std::int64_t{1});
+  if (!spec->source) return {makePipeline(*spec, context, std::move(chosen))};
   // A shader's textures are shown where they are, so none need come back.
-  if (spec->source) setIfPresent("outputs", Names());
-  return makePipeline(*spec, context, std::move(chosen));
+  setIfPresent("outputs", Names());
+  try {
+    // Files that were read before may have been edited since.
+    if (!spec->source->files(chosen).empty()) spec->source->reread(chosen);
+    spec->source->read(chosen);
+    return {makePipeline(*spec, context, chosen)};
+  } catch (const Error& error) {
+    const std::filesystem::path file = std::get<std::string>(sourceOption(*spec).get(chosen));
+    std::error_code missing;
+    if (error.kind() == ErrorKind::Argument || !is_regular_file(file, missing) || media::namesImageOrVideo(file)) throw;
+    return {std::make_unique<BrokenPipeline>(*spec, context, std::move(chosen)), error.what()};
+  }
 }
 
 void Selection::choose(const Spec& command) {
@@ -82,7 +102,11 @@ void Selection::choose(const Spec& command) {
 
 bool Selection::takeFile(const std::filesystem::path& file) {
   for (const Spec* candidate : catalog()) {
-    if (!candidate->source || candidate->source->extension != media::lowerCaseExtension(file)) continue;
+    if (!candidate->source) continue;
+    const std::string extension = media::lowerCaseExtension(file);
+    if (extension != candidate->source->extension &&
+        std::ranges::count(candidate->source->otherExtensions, extension) == 0)
+      continue;
     spec = candidate;
     settings[spec] = spec->defaults;
     sourceOption(*spec).set(settings[spec], file.string());

@@ -12,8 +12,13 @@ struct Selection {
   Executor executor = Executor::Auto;             ///< This and `cuda` hold for every pipeline.
   Cuda cuda = Cuda::Auto;
 
+  struct Made {
+    std::unique_ptr<Pipeline> pipeline;
+    std::string mistake{};  ///< If the source has one, the pipeline only holds the settings, and cannot run.
+  };
+
   /// Throws for an option that is out of range, or a missing model or file.
-  [[nodiscard]] std::unique_ptr<Pipeline> make(const Context& context) const;
+  [[nodiscard]] Made make(const Context& context) const;
   /// Selects that command's pipeline, with the model that it had.
   void choose(const Spec& command);
   /// Selects the pipeline that takes the file as its source or model, and returns whether there is one.

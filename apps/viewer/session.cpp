@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/fail.hpp"
+#include "engine/pacing.hpp"
 #include "toolkit/batch/files.hpp"
 #include "toolkit/media/sources.hpp"
 #include "toolkit/regression/texture_values.hpp"
@@ -11,6 +12,10 @@ namespace fragsight::viewer {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr const char* kWaiting = "It will run once you have saved a fix.";
+/// After a frame that took longer, the next is run so that the window can be drawn meanwhile.
+constexpr double kSlowMilliseconds = 100;
 
 /// Says so on standard error, and whether it differs.
 bool report(std::string& held, const std::string& text) {
@@ -22,18 +27,25 @@ bool report(std::string& held, const std::string& text) {
 
 }  // namespace
 
-Session::Session(const Context& context, const ViewerOptions& options, Wake wake)
+Session::Session(const Context& context, const ViewerOptions& options, Wake wake, std::function<void()> whileBusy)
     : context_(context),
       selection_(options.selection),
       playback_(options.playback),
       folder_(options.folder),
       wake_(std::move(wake)),
+      whileBusy_(std::move(whileBusy)),
+      inputs_(options.boundInputs),
       painter_(context),
       counting_(context, options.following),
       pendingTracks_(options.objects),
       recordFirstFrame_(options.record) {
-  setPipeline(selection_.make(context));
-  feed_ = openFeed({options.input}, playback_, wake_);
+  Selection::Made made = selection_.make(context);
+  // Nobody is there to mend it in a run that ends by itself.
+  if (!made.mistake.empty() && options.frames) fail(ErrorKind::Shader, "{}", made.mistake);
+  if (made.mistake.empty()) inputs_.check(*made.pipeline);
+  feed_ = options.blankSize.empty() ? openFeed({options.input}, playback_, wake_) : openBlankFeed(options.blankSize);
+  setPipeline(std::move(made));
+  inputs_.runClock(playback_.playing.value_or(true));
   // There is nothing to track until a box has been dragged, which is easier on a still frame.
   if (tracksObjects(spec()) && pendingTracks_.empty() && !feed_->live()) feed_->play(playback_.playing.value_or(false));
 }
@@ -56,9 +68,52 @@ bool Session::attempt(const std::function<void()>& action) {
   }
 }
 
+bool Session::putOff(std::function<void()> action) {
+  if (busy_) putOff_.push_back(std::move(action));
+  return busy_;
+}
+
+std::vector<Control> Session::controls() const {
+  if (broken_) return {};
+  return busy_ ? controlsWhileBusy_ : spec().controls(pipeline_->settings());
+}
+
+bool Session::showsAnimation() const {
+  return pipeline_->usesTime() && !captured_.videoTime && feed_->timeline().length == 1;
+}
+
+bool Session::clockTicks() const {
+  return pipeline_->usesTime() && frame_ && !captured_.videoTime && !feed_->live() && !feed_->playing() &&
+         inputs_.clockRuns() && runProblem_.empty();
+}
+
+std::optional<Clock::time_point> Session::due() const {
+  if (stale_ || !putOff_.empty()) return Clock::time_point();
+  return clockTicks() ? inputs_.nextTick() : feed_->due();
+}
+
+void Session::togglePlaying() { return showsAnimation() ? inputs_.runClock(!playing()) : feed_->play(!playing()); }
+
+void Session::setMouse(cv::Point2f position, bool down) {
+  if (!pipeline_->usesMouse() || putOff([=, this] { setMouse(position, down); })) return;
+  inputs_.setMouse(position, down);
+  stale_ = stale_ || !playing();
+}
+
+void Session::catchUp() {
+  if (stale_ && runs_ == 0 && !busy_) analyse();
+}
+
 bool Session::update() {
+  for (const std::function<void()>& action : std::exchange(putOff_, {})) action();
   if (sourceWatch_.saved()) reloadSource();
   if (std::optional<CapturedFrame> captured = feed_->take()) accept(std::move(*captured));
+  if (clockTicks() && Clock::now() >= inputs_.nextTick()) {
+    inputs_.tick();
+    ranOnFrame_ = false;
+    stale_ = unpresented_ = true;
+    captured_.time = Clock::now();
+  }
   if (stale_) analyse();
   if (report(outage_, feed_->outage())) dirty_ = true;
   if (std::erase_if(notices_, [](const Notice& notice) { return notice.until < Clock::now(); }) > 0) dirty_ = true;
@@ -71,14 +126,15 @@ void Session::reloadSource() {
     spec().source->reread(settings);
     std::unique_ptr<Pipeline> next = makePipeline(spec(), context_, settings);
     // Some mistakes show only with a frame, so a new version runs one before the old is let go.
-    if (frame_) next->run(Frame(*frame_));
+    if (frame_) whileDrawing(true, [&] { run(*next); });
     next->reset();
-    setPipeline(std::move(next));
+    setPipeline({std::move(next)});
     const std::filesystem::path file = std::get<std::string>(sourceOption(spec()).get(settings));
     notify("Reloaded " + asText(file.filename()));
   } catch (const Error& error) {
     sourceWatch_.add(spec().source->files(settings));  // The mistake may be in a new include.
-    report(fileProblem_, fmt::format("{}\nThe last good version is still running.", error.what()));
+    report(fileProblem_,
+           fmt::format("{}\n{}", error.what(), broken_ ? kWaiting : "The last good version is still running."));
     dirty_ = true;
   }
 }
@@ -86,6 +142,8 @@ void Session::reloadSource() {
 void Session::accept(CapturedFrame captured) {
   captured_ = std::move(captured);
   ++framesTaken_;
+  ranOnFrame_ = false;
+  inputs_.forgetPicture();
   frame_.reset();
   stale_ = true;
   if (!captured_.follows) pipeline_->reset();
@@ -111,20 +169,40 @@ void Session::accept(CapturedFrame captured) {
   }
 }
 
+int Session::frameNumber() const { return feed_->live() ? framesTaken_ - 1 : feed_->timeline().position; }
+
+Result Session::run(Pipeline& pipeline) {
+  const bool moves = captured_.videoTime || feed_->live() || feed_->playing();
+  return pipeline.run(
+      inputs_.prepare(pipeline, captured_, *frame_, frameNumber(), moves ? videoTime_ : inputs_.clock()));
+}
+
+void Session::whileDrawing(bool maybeSlow, const std::function<void()>& work) {
+  if (!maybeSlow) return work();
+  controlsWhileBusy_ = controls();
+  busy_ = true;
+  const std::shared_ptr<void> restore(nullptr, [this](void* /*none*/) { busy_ = false; });
+  const engine::Pacing pacing(whileBusy_);
+  work();
+}
+
 void Session::analyse() {
   dirty_ = true;
   stale_ = false;
-  setResult({});
-  if (!frame_) return;
+  // The drawing stays, for the picture that is shown during a slow frame.
+  result_.reset();
+  if (!frame_ || broken_) return setResult({});
   const Clock::time_point start = Clock::now();
   try {
-    if (counting_.appliesTo(spec())) {
+    if (ranOnFrame_) pipeline_->rewind();
+    whileDrawing(runs_ == 0 || ranOnFrame_ || pipelineMilliseconds_ > kSlowMilliseconds, [this] {
+      if (!counting_.appliesTo(spec())) return setResult(run(*pipeline_));
       std::tie(result_, drawing_) = counting_.run(*pipeline_, *frame_);
-    } else {
-      setResult(pipeline_->run(Frame(*frame_)));
-    }
+    });
+    ranOnFrame_ = true;
     runProblem_.clear();
   } catch (const Error& error) {
+    setResult({});
     report(runProblem_, error.what());
     failed_ = true;
     return;
@@ -142,9 +220,8 @@ void Session::analyse() {
 }
 
 void Session::addDueTracks() {
-  const int frame = feed_->live() ? framesTaken_ - 1 : feed_->timeline().position;
   for (const PendingTrack& pending : std::exchange(pendingTracks_, {})) {
-    if (pending.frame <= frame) {
+    if (pending.frame <= frameNumber()) {
       addTrack(pending.quad);
     } else {
       pendingTracks_.push_back(pending);
@@ -180,13 +257,16 @@ void Session::presented() {
   }
 }
 
-void Session::setPipeline(std::unique_ptr<Pipeline> pipeline) {
+void Session::setPipeline(Selection::Made made) {
   setResult({});
-  pipeline_ = std::move(pipeline);
+  pipeline_ = std::move(made.pipeline);
+  broken_ = !made.mistake.empty();
+  ranOnFrame_ = false;
   selection_.settings[&spec()] = pipeline_->settings();
   selection_.variants[spec().command()] = &spec();
   if (spec().source) sourceWatch_.add(spec().source->files(pipeline_->settings()));
-  fileProblem_.clear();
+  report(fileProblem_, broken_ ? fmt::format("{}\n{}", made.mistake, kWaiting) : "");
+  for (const std::string& note : spec().source ? pipeline_->notes() : Names()) notify(note);
   runProblem_.clear();
   passTimes_.clear();
   runs_ = 0;
@@ -194,17 +274,16 @@ void Session::setPipeline(std::unique_ptr<Pipeline> pipeline) {
 }
 
 void Session::rebuild(const Selection& selection) {
-  std::unique_ptr<Pipeline> next = selection.make(context_);
+  Selection::Made next = selection.make(context_);
   // A new tracker takes the objects up where the old one left them.
   for (const Track& track : tracks()) {
     if (track.state == TrackState::Tracking) pendingTracks_.push_back({track.quad});
   }
-  if (!tracksObjects(next->spec())) pendingTracks_.clear();
+  if (!tracksObjects(next.pipeline->spec())) pendingTracks_.clear();
   if (selection.spec != selection_.spec) counting_.restart();
   selection_ = selection;
   sourceWatch_ = {};
   setPipeline(std::move(next));
-  analyse();
 }
 
 void Session::rebuildWith(const std::function<void(Selection&)>& edit) {
@@ -216,15 +295,24 @@ void Session::rebuildWith(const std::function<void(Selection&)>& edit) {
 }
 
 void Session::select(const Spec& spec) {
+  if (putOff([this, &spec] { select(spec); })) return;
   if (spec.name != selection_.spec->command()) rebuildWith([&](Selection& next) { next.choose(spec); });
 }
 
 void Session::setExecutor(Executor executor) {
+  if (putOff([=, this] { setExecutor(executor); })) return;
   rebuildWith([&](Selection& next) { next.executor = executor; });
 }
 
 void Session::adjust(const Control& control, double value) {
   if (takesWholeNumbers(control)) value = std::round(value);
+  if (putOff([=, this, owner = &spec()] {
+        if (owner == &spec()) adjust(control, value);
+      })) {
+    const auto shown = std::ranges::find(controlsWhileBusy_, control.name, &Control::name);
+    if (shown != controlsWhileBusy_.end()) shown->value = value;
+    return;
+  }
   if (!control.live) return rebuildWith([&](Selection& next) { control.set(next.settings.at(next.spec), value); });
   if (!attempt([&] { pipeline_->set(control.name, value); })) return;
   selection_.settings[&spec()] = pipeline_->settings();
@@ -232,18 +320,22 @@ void Session::adjust(const Control& control, double value) {
 }
 
 void Session::addTrack(const Quad& quad) {
+  if (putOff([=, this] { addTrack(quad); })) return;
   const auto tracker = std::ranges::find(catalog(), Spec::History::Objects, &Spec::history);
   if (!tracksObjects(spec()) && tracker != catalog().end()) select(**tracker);
+  catchUp();
   if (!tracksObjects(spec()) || !result_) return;
   attempt([&] { setResult(pipeline_->add(Frame(*frame_), quad)); });
   dirty_ = true;
 }
 
 void Session::removeLastTrack() {
+  if (putOff([this] { removeLastTrack(); })) return;
   if (!tracks().empty()) setResult(pipeline_->remove(tracks().back().id));
 }
 
 void Session::removeTrackAt(cv::Point2f point) {
+  if (putOff([=, this] { removeTrackAt(point); })) return;
   const Track* chosen = nullptr;
   for (const Track& track : tracks()) {
     const bool smaller = chosen == nullptr || track.box.area() < chosen->box.area();
@@ -258,17 +350,19 @@ bool Session::mayCount() {
 }
 
 void Session::toggleIds() {
-  if (!mayCount()) return;
+  if (putOff([this] { toggleIds(); }) || !mayCount()) return;
   counting_.toggleIds();
   notify(counting().enabled() ? "Identities are on" : "Identities are off");
   stale_ = true;
 }
 
 void Session::addShape(const std::vector<cv::Point2f>& points) {
+  if (putOff([=, this] { addShape(points); })) return;
   if (attempt([&] { counting_.addShape(points); })) showFlags();
 }
 
 void Session::removeShape() {
+  if (putOff([this] { removeShape(); })) return;
   if (counting_.removeShape()) showFlags();
 }
 
@@ -278,6 +372,7 @@ void Session::showFlags() {
 }
 
 void Session::open(const std::vector<std::string>& files) {
+  if (putOff([=, this] { open(files); })) return;
   std::vector<std::string> inputs;
   for (const std::string& file : files) {
     attempt([&] {
@@ -305,7 +400,7 @@ cv::Mat Session::pictureToRecord() {
 }
 
 void Session::record(bool on) {
-  if (on == recording()) return;
+  if (putOff([=, this] { record(on); }) || on == recording()) return;
   if (on && !frame_) return notify("There is no frame to record yet");
   const bool done = attempt([&] {
     if (!on) return notify("Saved " + asText(recorder_->finish()));

@@ -6,6 +6,7 @@
 #include "apps/viewer/file_watch.hpp"
 #include "apps/viewer/painter.hpp"
 #include "apps/viewer/recorder.hpp"
+#include "apps/viewer/shader_inputs.hpp"
 #include "apps/viewer/timings.hpp"
 
 namespace fragsight::viewer {
@@ -25,13 +26,20 @@ inline bool takesWholeNumbers(const Control& control) {
 /// The input, the pipeline, and what came of the two. Once it is made, a mistake is a notice and changes nothing.
 class Session {
  public:
-  Session(const Context& context, const ViewerOptions& options, Wake wake);
+  /// `whileBusy` is called often during a slow frame. It may use all but the pipeline's textures and the painter's
+  /// passes.
+  Session(const Context& context, const ViewerOptions& options, Wake wake, std::function<void()> whileBusy);
 
   /// Takes a frame if one is due, and runs the pipeline if anything has changed. Says whether to draw.
   bool update();
+  /// Runs a pipeline that has just been made, so that its textures can be asked for.
+  void catchUp();
+  /// When `update` will have something new, if that depends on the clock alone.
+  [[nodiscard]] std::optional<Clock::time_point> due() const;
   /// That frame is now on the screen.
   void presented();
 
+  // During a slow frame, each of these waits for its end.
   void select(const Spec& spec);
   void setExecutor(Executor executor);
   void adjust(const Control& control, double value);
@@ -48,14 +56,22 @@ class Session {
   void removeShape();
   /// Each file is an input, a pipeline's source or a model.
   void open(const std::vector<std::string>& files);
-  void screenshot(const cv::Mat& window);
   void record(bool on);
+  void setMouse(cv::Point2f position, bool down);
+
+  /// Plays or pauses the input, or on a single picture the shader's time.
+  void togglePlaying();
+  void screenshot(const cv::Mat& window);
   void notify(const std::string& text, bool bad = false);
 
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const Spec& spec() const { return pipeline_->spec(); }
   [[nodiscard]] Pipeline& pipeline() { return *pipeline_; }
-  [[nodiscard]] std::vector<Control> controls() const { return spec().controls(pipeline_->settings()); }
+  [[nodiscard]] std::vector<Control> controls() const;
+  [[nodiscard]] bool busy() const { return busy_; }
+  /// Whether the input is one picture, on which a shader's time can pass.
+  [[nodiscard]] bool showsAnimation() const;
+  [[nodiscard]] bool playing() const { return showsAnimation() ? inputs_.clockRuns() : feed_->playing(); }
   [[nodiscard]] const following::Options& counting() const { return counting_.options(); }
   [[nodiscard]] Feed& feed() { return *feed_; }
   [[nodiscard]] Painter& painter() { return painter_; }
@@ -77,18 +93,25 @@ class Session {
   [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
   [[nodiscard]] bool firstRun() const { return runs_ == 1; }
   [[nodiscard]] bool recording() const { return recorder_.has_value(); }
-  [[nodiscard]] bool failed() const { return failed_; }
+  [[nodiscard]] bool failed() const { return failed_ || broken_; }
 
  private:
   bool attempt(const std::function<void()>& action);
   void accept(CapturedFrame captured);
+  /// During a slow frame, keeps the action for its end. Says whether it did.
+  bool putOff(std::function<void()> action);
+  [[nodiscard]] bool clockTicks() const;
+  [[nodiscard]] int frameNumber() const;
+  Result run(Pipeline& pipeline);
+  /// Does the work a little at a time if it may be slow.
+  void whileDrawing(bool maybeSlow, const std::function<void()>& work);
   void analyse();
   void addDueTracks();
   void setResult(std::optional<Result> result);
   /// Makes the pipeline anew from the selection. Throws, and changes nothing, if that fails.
   void rebuild(const Selection& selection);
   void rebuildWith(const std::function<void(Selection&)>& edit);
-  void setPipeline(std::unique_ptr<Pipeline> pipeline);
+  void setPipeline(Selection::Made made);
   void reloadSource();
   void showFlags();
   void addToRecording();
@@ -99,6 +122,8 @@ class Session {
   Playback playback_;
   std::filesystem::path folder_;
   Wake wake_;
+  std::function<void()> whileBusy_;
+  ShaderInputs inputs_;
   Painter painter_;
   Counting counting_;
   double videoTime_ = 0;
@@ -112,7 +137,12 @@ class Session {
   Drawing drawing_;
   std::vector<PendingTrack> pendingTracks_;
   int framesTaken_ = 0;
-  bool stale_ = false;        ///< The pipeline has yet to run as it now is.
+  bool stale_ = false;  ///< The pipeline has yet to run as it now is.
+  bool ranOnFrame_ = false;
+  bool broken_ = false;  ///< The pipeline's source has had a mistake from the start.
+  bool busy_ = false;
+  std::vector<Control> controlsWhileBusy_;
+  std::vector<std::function<void()>> putOff_;
   bool unpresented_ = false;  ///< The frame has yet to be presented.
   bool dirty_ = false;        ///< The window needs drawing.
 

@@ -6,9 +6,7 @@
 
 #include <numbers>
 
-#include "apps/viewer/overlay.hpp"
-#include "apps/viewer/panel.hpp"
-#include "apps/viewer/window.hpp"
+#include "apps/viewer/pointer.hpp"
 #include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
 #include "toolkit/batch/interrupts.hpp"
@@ -18,34 +16,28 @@ namespace {
 
 using Tone = Overlay::Tone;
 
+/// A frame that takes longer is shown to be under way. A start that fails sooner shows no window.
+constexpr std::chrono::milliseconds kPatience(200);
+constexpr std::chrono::milliseconds kPatienceAtStart(1000);
+
 constexpr float kZoomStep = std::numbers::sqrt2_v<float>;
 
 /// Joins the window's events to the session, and draws.
 class Viewer {
  public:
   explicit Viewer(const ViewerOptions& options)
-      : window_(options.window, options.scale), session_(Context::adopt(), options, Window::wake) {
+      : window_(options.window, options.scale),
+        session_(Context::adopt(), options, Window::wake, [this] { whileBusy(); }) {
     engine::shrinkCudaStacks(session_.context(), options.selection.cuda);
-    session_.update();
-    // Throws, naming those that there are.
-    if (session_.result() && !options.inspected.empty())
-      static_cast<void>(session_.pipeline().texture(options.inspected));
-    inspector_.choose(options.inspected);
   }
 
-  bool run(std::optional<int> frames) {
-    const auto finished = [&] { return frames && (session_.timings().count() >= *frames || session_.feed().ended()); };
+  bool run(const ViewerOptions& options) {
     batch::catchInterrupts();
-    window_.show();
-    draw();
-    for (int redraws = 1; !window_.closed() && !batch::interrupted && !finished();) {
-      // Dear ImGui answers an event a frame late.
-      if (window_.wait(redraws > 0 ? 0 : idleSeconds())) redraws = 2;
-      for (const Event& event : window_.takeEvents()) handle(event);
-      if (session_.update() || title() != title_) redraws = std::max(redraws, 1);
-      if (redraws == 0) continue;
-      --redraws;
-      draw();
+    try {
+      start(options.inspected);
+      loop(options.frames);
+    } catch (const Quit&) {
+      fmt::print(stderr, "The last frame was left unfinished.\n");
     }
     session_.record(false);
     summarise();
@@ -53,74 +45,91 @@ class Viewer {
   }
 
  private:
-  struct Drag {
-    bool selects;
-    cv::Point2f start;  ///< In the picture.
-  };
+  /// It is no `std::exception`, so that nothing takes it for a failure of the pipeline.
+  struct Quit {};
+
+  void start(const std::string& inspected) {
+    awake_ = Clock::now() + kPatienceAtStart;
+    session_.update();
+    // Throws, naming those that there are.
+    if (session_.result() && !inspected.empty()) static_cast<void>(session_.pipeline().texture(inspected));
+    inspector_.choose(inspected);
+    window_.show();
+    draw();
+  }
+
+  void loop(std::optional<int> frames) {
+    const auto finished = [&] {
+      const bool ended = session_.feed().ended() && !(session_.showsAnimation() && session_.playing());
+      return frames &&
+             (session_.timings().count() >= *frames || ended || (session_.showsAnimation() && session_.failed()));
+    };
+    for (int redraws = 1; !quits() && !finished();) {
+      // Dear ImGui answers an event a frame late.
+      if (window_.wait(redraws > 0 || !waiting_.empty() ? 0 : idleSeconds())) redraws = 2;
+      awake_ = Clock::now();
+      std::ranges::move(window_.takeEvents(), std::back_inserter(waiting_));
+      while (!waiting_.empty()) {
+        const Event event = waiting_.front();
+        waiting_.pop_front();
+        session_.catchUp();
+        handle(event);
+      }
+      if (session_.update() || title() != title_) redraws = std::max(redraws, 1);
+      if (redraws == 0) continue;
+      --redraws;
+      draw();
+    }
+  }
+
+  [[nodiscard]] bool quits() const { return window_.closed() || batch::interrupted; }
+
+  /// Keeps the window alive during a slow frame. What needs the pipeline waits for the frame's end.
+  void whileBusy() {
+    const Clock::time_point now = Clock::now();
+    if (now - awake_ < kPatience || now < nextBusyDraw_) return;
+    window_.show();
+    const bool touched = window_.wait(0);
+    for (Event& event : window_.takeEvents()) {
+      if (needsPipeline(event)) {
+        waiting_.push_back(std::move(event));
+      } else {
+        handle(event);
+      }
+    }
+    if (quits()) throw Quit();  // NOLINT(bugprone-std-exception-baseclass)
+    // Drawing takes time from the frame, in software most of all.
+    if (touched) busyRedraws_ = 2;
+    if (busyRedraws_ > 0 || now - drawn_ > kPatience * 2) draw();
+    busyRedraws_ = std::max(busyRedraws_ - 1, 0);
+    nextBusyDraw_ = Clock::now() + std::chrono::milliseconds(20);
+  }
+
+  /// A key that waits keeps its place before later ones, except those that only change the view.
+  [[nodiscard]] bool needsPipeline(const Event& event) const {
+    if (event.type == Event::Type::Key)
+      return !waiting_.empty() && event.code >= GLFW_KEY_ESCAPE && event.code != GLFW_KEY_TAB;
+    return event.type == Event::Type::Character &&
+           (event.code > 127 ||
+            std::string_view(" +=-09fhoq?FHOQ").find(static_cast<char>(event.code)) == std::string_view::npos);
+  }
 
   Viewport& viewport() { return inspector_.name.empty() ? pictureViewport_ : textureViewport_; }
 
   /// Files are watched, and signals noticed, ten times a second.
   double idleSeconds() {
-    const std::optional<Clock::time_point> due = session_.feed().due();
+    const std::optional<Clock::time_point> due = session_.due();
     return due ? std::min(seconds(*due - Clock::now()), 0.1) : 0.1;
   }
 
   void handle(const Event& event) {
     if (event.type == Event::Type::Drop) return session_.open(event.files);
-    if (event.type != Event::Type::Character && event.type != Event::Type::Key) return handleMouse(event);
+    if (event.type != Event::Type::Character && event.type != Event::Type::Key)
+      return pointer_.handle(event, viewport());
     if (Panel::busy()) return;
     if (event.type == Event::Type::Key) return handleKey(event.code, event.shift);
     handleCharacter(event.code);
   }
-
-  void handleMouse(const Event& event) {
-    const cv::Point2f shift = event.cursor - cursor_;
-    cursor_ = event.cursor;
-    const bool onPicture = viewport().area().contains(cursor_) && !Panel::busy();
-    if (event.type == Event::Type::Press && onPicture && switches_.sketching != Sketch::Nothing) return sketch(event);
-    if (event.type == Event::Type::Release && switches_.sketching == Sketch::Line && corners_.size() == 1)
-      return sketch(event);
-    if (event.type == Event::Type::Scroll && onPicture) viewport().zoomBy(std::pow(1.2F, event.scroll), cursor_);
-    if (event.type == Event::Type::Move && drag_ && !drag_->selects) viewport().pan(shift);
-    if (event.type == Event::Type::Press && onPicture) {
-      const bool tracks = event.shift || tracksObjects(session_.spec());
-      drag_ = {tracks && event.code == GLFW_MOUSE_BUTTON_LEFT && inspector_.name.empty(),
-               viewport().toPicture(cursor_)};
-      switches_.help = false;
-    }
-    if (event.type != Event::Type::Release || !drag_) return;
-    const cv::Rect2f box = draggedBox();
-    const bool wasClick = std::max(box.width, box.height) * viewport().zoom() < 4 * window_.scale();
-    // A track counts from the first pixel's centre.
-    if (drag_->selects && !wasClick) session_.addTrack(quadOf(box - cv::Point2f(0.5F, 0.5F)));
-    if (wasClick && event.code == GLFW_MOUSE_BUTTON_RIGHT) session_.removeTrackAt(box.tl());
-    drag_.reset();
-  }
-
-  /// A line is dragged or clicked. A zone is clicked corner by corner, and closed at its first or with another button.
-  void sketch(const Event& event) {
-    if (event.code != GLFW_MOUSE_BUTTON_LEFT) return finishSketch();
-    const auto isAt = [&](cv::Point2f corner) {
-      return cv::norm(viewport().toScreen(corner) - cursor_) < 6 * window_.scale();
-    };
-    if (corners_.size() > 2 && isAt(corners_.front())) return finishSketch();
-    if (corners_.empty() || !isAt(corners_.back())) corners_.emplace_back(cv::Point(viewport().toPicture(cursor_)));
-    if (switches_.sketching == Sketch::Line && corners_.size() == 2) finishSketch();
-  }
-
-  void finishSketch() {
-    if (corners_.size() >= (switches_.sketching == Sketch::Line ? 2U : 3U)) session_.addShape(corners_);
-    startSketch(Sketch::Nothing);
-  }
-
-  void startSketch(Sketch kind) {
-    corners_.clear();
-    switches_.sketching = kind != Sketch::Nothing && session_.mayCount() ? kind : Sketch::Nothing;
-    if (switches_.sketching != Sketch::Nothing) inspector_.choose({});
-  }
-
-  cv::Rect2f draggedBox() { return {drag_->start, viewport().toPicture(cursor_)}; }
 
   void handleKey(int key, bool shift) {
     Feed& feed = session_.feed();
@@ -143,14 +152,13 @@ class Viewer {
       case GLFW_KEY_BACKSPACE:
         return following::givesDetections(session_.spec()) ? session_.removeShape() : session_.removeLastTrack();
       case GLFW_KEY_ENTER:
-        return finishSketch();
+        return pointer_.finishSketch();
       case GLFW_KEY_TAB:
         return flip(switches_.panel);
       case GLFW_KEY_F1:
         return flip(switches_.help);
       case GLFW_KEY_ESCAPE:
-        drag_.reset();
-        startSketch(Sketch::Nothing);
+        pointer_.cancel();
         if (!switches_.help) inspector_.choose({});
         switches_.help = false;
         return;
@@ -165,7 +173,9 @@ class Viewer {
     DisplayStyle& style = inspector_.style;
     switch (letter < 128 ? std::tolower(letter) : 0) {
       case ' ':
-        return session_.feed().play(!session_.feed().playing());
+        return session_.togglePlaying();
+      case 'b':
+        return flip(switches_.split);
       case '[':
         return nudgeThreshold(-1);
       case ']':
@@ -173,9 +183,9 @@ class Viewer {
       case 'd':
         return session_.toggleIds();
       case 'l':
-        return startSketch(Sketch::Line);
+        return pointer_.startSketch(Sketch::Line);
       case 'z':
-        return startSketch(Sketch::Zone);
+        return pointer_.startSketch(Sketch::Zone);
       case 'e':
         return switchExecutor();
       case 'i':
@@ -248,61 +258,69 @@ class Viewer {
     const Timeline timeline = feed.timeline();
     if (!feed.playing() && timeline.length != 1)
       title += feed.live() ? ", paused" : fmt::format(", paused at {} {}", timeline.unit, timeline.position + 1);
-    return session_.recording() ? title + ", recording" : title;
+    if (session_.showsAnimation() && !session_.playing()) title += ", paused";
+    if (session_.recording()) title += ", recording";
+    return session_.busy() ? title + ", working" : title;
   }
 
   void draw() {
     window_.begin();
-    inspector_.update(session_);
+    const bool busy = session_.busy();
+    if (!busy) inspector_.update(session_);
     const std::optional<TextureLayout>& layout = inspector_.layout;
     viewport().place(layout ? layout->size : cv::Size(), panel_.pictureArea(window_.size(), window_.scale()));
-    if (layout) session_.painter().paint(*layout, inspector_.style, viewport(), window_.size().height);
+    if (layout) drawPicture(*layout);
     drawOverlay();
     const std::string shown = title();
-    const bool screenshot = std::exchange(switches_.screenshot, false);
+    const bool screenshot = !busy && std::exchange(switches_.screenshot, false);
     // Last, since its widgets may replace the pipeline, and so the textures.
     panel_.draw(window_.size(), window_.scale());
     Window::render();
     if (screenshot) session_.screenshot(window_.pixels());
     window_.present();
-    session_.presented();
+    drawn_ = Clock::now();
+    if (!busy) session_.presented();
     title_ = shown;
     window_.setTitle(title_);
+  }
+
+  void drawPicture(const TextureLayout& layout) {
+    Painter& painter = session_.painter();
+    if (!session_.busy()) {
+      painter.paint(layout, inspector_.style, viewport());
+      if (const auto column = pointer_.divider(viewport()))
+        painter.paintBefore(*session_.frame(), viewport(), cvRound(*column));
+    }
+    painter.show(viewport(), window_.size().height);
   }
 
   void drawOverlay() {
     Overlay overlay(viewport(), window_.scale());
     if (inspector_.name.empty() && switches_.overlays) overlay.draw(session_.drawing());
-    if (drag_ && drag_->selects) overlay.drawSelection(draggedBox());
+    pointer_.draw(overlay, viewport());
+    if (session_.busy())
+      overlay.drawMessage(fmt::format("Working, {:.0f} s", std::max(seconds(Clock::now() - awake_), 0.0)), {1, 1});
     if (switches_.screenshot) return;
-    if (switches_.sketching != Sketch::Nothing) drawSketch(overlay);
 
     const std::string centred = session_.outage().empty() ? session_.captured().problem : session_.outage();
     if (!centred.empty()) overlay.drawMessage(centred, {0.5F, 0.5F}, Tone::Bad);
     if (centred.empty() && !session_.frame()) overlay.drawMessage("Waiting for the camera", {0.5F, 0.5F});
     if (!session_.problem().empty()) overlay.drawMessage(session_.problem(), {0, 0}, Tone::Bad);
     if (session_.recording()) overlay.drawMessage("Recording", {1, 0}, Tone::Bad);
-    if (tracksObjects(session_.spec()) && session_.result() && session_.tracks().empty() && !drag_ &&
+    if (tracksObjects(session_.spec()) && session_.result() && session_.tracks().empty() && !pointer_.drags() &&
         inspector_.name.empty())
-      overlay.drawMessage("Drag a box around something flat and textured", {0.5F, 0});
+      overlay.drawMessage("Drag a box around what you want to follow", {0.5F, 0});
     if (const std::string probed = probe(); !probed.empty()) overlay.drawMessage(probed, {0, 1});
     for (const Notice& notice : session_.notices())
       overlay.drawMessage(notice.text, {0.5F, 1}, notice.bad ? Tone::Bad : Tone::Plain);
   }
 
-  void drawSketch(Overlay& overlay) {
-    Polyline line{corners_, cv::Scalar::all(255), false};
-    line.points.push_back(viewport().toPicture(cursor_));
-    overlay.draw({line});
-    overlay.drawMessage(switches_.sketching == Sketch::Line ? "Drag a line" : "Click each corner, and then press Enter",
-                        {0.5F, 0});
-  }
-
   /// The values under the cursor.
   std::string probe() {
     const std::optional<TextureLayout>& layout = inspector_.layout;
-    if (!layout || inspector_.name.empty() || !viewport().area().contains(cursor_)) return {};
-    const cv::Point2f exact = viewport().toPicture(cursor_);
+    if (!layout || session_.busy() || inspector_.name.empty() || !viewport().area().contains(pointer_.cursor()))
+      return {};
+    const cv::Point2f exact = viewport().toPicture(pointer_.cursor());
     const cv::Point place(cvFloor(exact.x), cvFloor(exact.y));
     if (!cv::Rect({}, layout->size).contains(place)) return {};
     return fmt::format("({}, {})   {}", place.x, place.y,
@@ -326,12 +344,15 @@ class Viewer {
   Inspector inspector_;
   Switches switches_;
   Panel panel_{session_, inspector_, switches_};
+  Pointer pointer_{window_, session_, inspector_, switches_};
   Viewport pictureViewport_;
   Viewport textureViewport_;
-  cv::Point2f cursor_{-1, -1};
-  std::optional<Drag> drag_;
-  std::vector<cv::Point2f> corners_;  ///< They are those of the line or zone that is being drawn.
   std::string title_;
+  std::deque<Event> waiting_;
+  Clock::time_point awake_;  ///< The loop last came round then.
+  Clock::time_point drawn_;
+  Clock::time_point nextBusyDraw_;
+  int busyRedraws_ = 0;
 };
 
 }  // namespace
@@ -343,7 +364,7 @@ bool run(const ViewerOptions& options) {
   std::error_code unknown;
   if (options.folder.empty() || (exists(options.folder, unknown) && !is_directory(options.folder, unknown)))
     fail(ErrorKind::Argument, "--save needs a folder's name");
-  return Viewer(options).run(options.frames);
+  return Viewer(options).run(options);
 }
 
 }  // namespace fragsight::viewer

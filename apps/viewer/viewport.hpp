@@ -40,6 +40,16 @@ class Viewport {
   [[nodiscard]] cv::Point2f toPicture(cv::Point2f point) const { return (point - origin()) / zoom_; }
   [[nodiscard]] cv::Point2f centre() const { return (area_.tl() + area_.br()) / 2; }
   [[nodiscard]] const cv::Rect2f& area() const { return area_; }
+  [[nodiscard]] cv::Size picture() const { return picture_; }
+  /// One that puts a picture of another size in the same place.
+  [[nodiscard]] Viewport forPicture(cv::Size picture) const {
+    Viewport other = *this;
+    const float scale = static_cast<float>(picture.width) / static_cast<float>(picture_.width);
+    other.picture_ = picture;
+    other.middle_ = cv::Point2f(middle_.x * scale, middle_.y * picture.height / picture_.height);
+    other.zoom_ /= scale;
+    return other;
+  }
   [[nodiscard]] float zoom() const { return zoom_; }
 
  private:

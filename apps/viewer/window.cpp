@@ -208,6 +208,7 @@ void Window::begin() {
   io.DisplayFramebufferScale = {1, 1};
   if (ImGui::IsMousePosValid()) io.MousePos = {cursor_.x, cursor_.y};
   ImGui::NewFrame();
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);  // A pass may have been under way.
   glClearColor(0.055F, 0.06F, 0.07F, 1);
   glClear(GL_COLOR_BUFFER_BIT);
 }

@@ -252,6 +252,7 @@ def test_hog_strokes_run_along_the_edges(view, tmp_path):
         ("track photo.png --inspect nothing", "choose from .*hessians"),
         ("track photo.png --save photo.png", "folder"),
         ("shader photo.png photo.png", "photo.png"),
+        ("shader gone.frag photo.png", "gone.frag"),
     ],
 )
 def test_what_cannot_work_is_refused(fragsight, photograph, arguments, cause):

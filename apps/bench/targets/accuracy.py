@@ -90,14 +90,19 @@ def limbs(program: Program, folder: Path) -> Figures:
 
 
 def tracks(program: Program, folder: Path) -> Figures:
-    for name in ("tmt_cereal", "tmt_book2", "tmt_book3", "otb_vase"):
+    def tracked(name: str) -> tuple[list[list[float]], list[list[float]]]:
         truths = [[float(value) for value in list(row.values())[1:]] for row in read_table(folder / name / "truth.csv")]
         results = program.lines("track", folder / name / "video.mp4", "--quad=" + ",".join(map(str, truths[0])))
-        quads = scores.with_losses_held(truths[0], [result["quad"] for result in results])
-        if name in ("tmt_cereal", "tmt_book2"):
-            yield f"{name}, frames under 5 px", 100 * scores.share_within(5, quads, truths)
-        else:
-            yield f"{name}, success AUC", scores.success_area(quads, truths)
+        return scores.with_losses_held(truths[0], [result["quad"] for result in results]), truths
+
+    for name in ("tmt_cereal", "tmt_book2"):
+        yield f"{name}, frames under 5 px", 100 * scores.share_within(5, *tracked(name))
+    for name in ("tmt_book3", "otb_vase"):
+        yield f"{name}, success AUC", scores.success_area(*tracked(name))
+    areas = [
+        scores.success_area(*tracked(name)) for name in ("otb_crossing", "otb_dragon_baby", "otb_jogging", "vot_ball")
+    ]
+    yield "People, a head and a ball, mean success AUC", sum(areas) / len(areas)
 
 
 def scenes(program: Program, folder: Path) -> Figures:
