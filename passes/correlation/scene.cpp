@@ -4,11 +4,6 @@
 
 namespace fragsight::correlation {
 
-bool showSameScene(const Thumbnail& first, const Thumbnail& second) {
-  constexpr float kMinCorrelation = 0.7F;
-  return first.dot(second) > kMinCorrelation;
-}
-
 ThumbnailMaker::ThumbnailMaker(engine::Workspace& workspace)
     : workspace_(&workspace),
       shrink_(workspace, "thumbnail", "common/thumbnail.glsl", engine::Defines().flag("FOLDED", false)),

@@ -5,11 +5,9 @@
 
 namespace fragsight::correlation {
 
-/// A frame's coarse pattern of light and dark, with a mean of 0 and a length of 1.
+/// A frame's coarse pattern of light and dark, with a mean of 0 and a length of 1. So the dot product of
+/// two is their correlation.
 using Thumbnail = cv::Matx<float, 12, 16>;
-
-/// Whether the two frames could follow one another, with no cut between them.
-bool showSameScene(const Thumbnail& first, const Thumbnail& second);
 
 /// Takes frames' thumbnails, while other work goes on.
 class ThumbnailMaker {

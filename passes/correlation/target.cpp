@@ -9,11 +9,11 @@ namespace fragsight::correlation {
 namespace {
 
 // A likeness is multiplied by these. At the default threshold it takes 0.25 to go on, 0.36 to come back nearby, and
-// from 0.75 down to 0.5 to turn up anywhere else. Chance gives up to about 0.3.
+// from 0.75 down to 0.5 to turn up anywhere else; after a cut, 0.9. Chance seldom gives more than 0.4.
 constexpr float kComingBack = 0.7F;
 constexpr float kElsewhereAtOnce = 1 / 3.F;
 constexpr float kElsewhereLater = 0.5F;
-constexpr float kInAnotherScene = 1 / 3.F;
+constexpr float kInAnotherScene = 0.28F;
 
 constexpr float kMinContrast = 0.1F;
 
@@ -69,7 +69,10 @@ std::vector<View> Target::nextTiles(cv::Size frame, int count) {
 }
 
 void Target::noteScene(const Thumbnail& scene) {
-  sceneChanged_ = (sceneChanged_ || !showSameScene(scene, lastScene_)) && !showSameScene(scene, sceneWhenSeen_);
+  // A quick pan is no cut. Coming back takes more, since among many scenes some are alike by chance.
+  constexpr float kCut = 0.7F;
+  constexpr float kSameScene = 0.9F;
+  sceneChanged_ = (sceneChanged_ || scene.dot(lastScene_) < kCut) && scene.dot(sceneWhenSeen_) < kSameScene;
   lastScene_ = scene;
 }
 
@@ -92,9 +95,12 @@ Sighting Target::weigh(const View& view, std::span<const Peak> peaks, float pull
   });
   // Many places have the right colours, so those mostly count when they are missing. Only a very clear patch of them
   // speaks for the object by itself, as when it is blurred.
-  const float colours = std::lerp(0.3F, 1.F, ramp(best.contrast, 0, usualContrast_));
+  const float shape = std::clamp(best.response / usualResponse_, 0.F, 1.2F);
+  // A shape that goes on as it was needs no colours, which a shadow changes at once.
+  const float withoutColours = isLost() || sceneChanged_ ? 0.3F : std::lerp(0.3F, 1.F, ramp(shape, 0.6F, 0.9F));
+  const float colours = std::lerp(withoutColours, 1.F, ramp(best.contrast, 0, usualContrast_));
   const float clearPatch = sceneChanged_ ? 0 : 0.7F * std::max(best.contrast - 0.6F, 0.F);
-  const float likeness = (std::clamp(best.response / usualResponse_, 0.F, 1.2F) * colours) + clearPatch;
+  const float likeness = (shape * colours) + clearPatch;
   return {view.placement.at(best.place), best.response, best.contrast, likeness,
           std::min(likeness * plausibility(best.place), 1.F)};
 }

@@ -26,8 +26,8 @@ struct Figure {
       cv::line(frame, from, to, colour, cvRound(width * size.width), cv::LINE_AA, kFractionBits);
     };
     for (const double side : {-1, 1}) {
-      limb(at(0.1 * side, 0.05), at(side * (0.25 + (0.15 * std::sin(phase))), 0.44), {90, 40, 20}, 0.22);
-      limb(at(0.2 * side, -0.24), at(side * (0.3 + (0.12 * std::cos(phase))), 0.02), coat * 0.7, 0.16);
+      limb(at(0.1 * side, 0.05), at(side * (0.27 + (0.12 * std::sin(phase))), 0.44), {90, 40, 20}, 0.22);
+      limb(at(0.2 * side, -0.24), at(side * (0.34 - (0.08 * std::sin(phase))), 0.02), coat * 0.7, 0.16);
     }
     limb(at(0, -0.18), at(0, 0), coat, 0.5);
     limb(at(0, -0.42), at(0, -0.39), {120, 160, 220}, 0.33);

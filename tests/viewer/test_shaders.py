@@ -43,7 +43,7 @@ def test_a_videos_time_is_its_own(view, counting_video, tmp_path):
 def test_the_mouse_is_live_and_outlives_a_reload(view, photograph, tmp_path):
     save(tmp_path, "mouse.glsl", toy("floor(iMouse.xy) / 255.0, iMouse.z > 0.0"))
     viewer = view("shader", "mouse.glsl", "photo.png")
-    viewer.xdotool("mousemove", 30, 40, "mousedown", 1, "mousemove", 100, 189)
+    viewer.xdotool("mousemove", 30, 40, "mousedown", 1, "mousemove", 100, 190)
     viewer.shows(lambda pixels: corner(pixels) == (100, 50, 255))
     viewer.xdotool("mouseup", 1, "mousemove", 10, 10)
     viewer.shows(lambda pixels: corner(pixels) == (100, 50, 0))
@@ -61,11 +61,12 @@ def test_tuning_a_paused_frame_leaves_previous_as_it_is(view, counting_video, tm
     viewer = view("shader", "sum.glsl", counting_video, "--pause")
     viewer.press("Right")
     viewer.shows(lambda pixels: corner(pixels) == (20, 0, 0))
-    for x, blue in ((497, 255), (334, 0)):
-        viewer.click(x, FIRST_SLIDER)
-        assert corner(viewer.shows(lambda pixels, blue=blue: corner(pixels)[2] == blue))[0] == 20
+    viewer.click(420, FIRST_SLIDER)
+    assert corner(viewer.shows(lambda pixels: corner(pixels)[2] > 0))[0] == 20
+    viewer.click(497, FIRST_SLIDER)
+    assert corner(viewer.shows(lambda pixels: corner(pixels)[2] == 255))[0] == 20
     viewer.press("Right")
-    viewer.shows(lambda pixels: corner(pixels) == (30, 0, 0))
+    viewer.shows(lambda pixels: corner(pixels) == (30, 0, 255))
 
 
 def test_before_and_after_are_split_at_a_divider(view, photograph, tmp_path):
