@@ -105,7 +105,7 @@ Sighting Target::weigh(const View& view, std::span<const Peak> peaks, float pull
           std::min(likeness * plausibility(best.place), 1.F)};
 }
 
-float Target::learningRate(const Sighting& sighting) { return ramp(sighting.likeness, 0.3F, 0.7F); }
+float Target::learningRate(const Sighting& sighting) { return ramp(sighting.likeness, 0.35F, 0.85F); }
 
 cv::Vec2f Target::believedSteps(const Sighting& sighting, cv::Vec2f steps) const {
   constexpr float kMinSide = 6;
@@ -123,13 +123,15 @@ cv::Vec2f Target::believedSteps(const Sighting& sighting, cv::Vec2f steps) const
   return {scale + aspect, scale - aspect};
 }
 
-bool Target::learnFrom(const Sighting& sighting, float rate) {
+Target::Learning Target::learnFrom(const Sighting& sighting, float rate) {
   constexpr int kWidePeriod = 4;
   ++framesLearnt_;
   const float gain = rate * std::max(0.05F, 1 / static_cast<float>(framesLearnt_ + 2));
   usualResponse_ = std::lerp(usualResponse_, std::max(sighting.response, 0.01F), gain);
   usualContrast_ = std::lerp(usualContrast_, std::max(sighting.contrast, kMinContrast), gain);
-  return framesLearnt_ % kWidePeriod == 0;
+  if (framesLearnt_ % kWidePeriod == 0) return Learning::Both;
+  // While it looks as it did, every second frame is enough.
+  return framesLearnt_ % 2 == 1 && sighting.response > 0.9F * usualResponse_ ? Learning::None : Learning::Near;
 }
 
 void Target::moveTo(const Placement& placement) {

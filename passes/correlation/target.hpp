@@ -17,6 +17,8 @@ struct Sighting {
 /// What the host knows of one object: where it is, how it moves, and how strongly its models usually answer to it.
 class Target {
  public:
+  enum class Learning { None, Near, Both };
+
   /// `own` is the peak that the object gave in the view from which it was learnt.
   Target(int slot, const Placement& placement, const Peak& own, const Thumbnail& scene);
 
@@ -42,8 +44,8 @@ class Target {
   [[nodiscard]] static float learningRate(const Sighting& sighting);
   /// The part of a measured change of size that is believed.
   [[nodiscard]] cv::Vec2f believedSteps(const Sighting& sighting, cv::Vec2f steps) const;
-  /// Returns whether the wide filter is due to learn too.
-  bool learnFrom(const Sighting& sighting, float rate);
+  /// Returns which of the position filters are due to learn too.
+  Learning learnFrom(const Sighting& sighting, float rate);
 
   /// It was seen there in this frame.
   void moveTo(const Placement& placement);

@@ -166,11 +166,13 @@ void FilterTracker::updateSome(const TextureView& frame, std::span<const Update>
     if (resizes) views[i].sizeSteps = target->believedSteps(sighting, steps[i]);
     target->moveTo(resized(sighting.placement, views[i].sizeSteps));
     if (rate == 0) continue;
+    const Target::Learning learning = target->learnFrom(sighting, rate);
+    if (learning == Target::Learning::None && resizes) continue;
     examples.push_back({target->placement(), target->slot(), false, rate});
-    if (target->learnFrom(sighting, rate)) examples.push_back({target->placement(), target->slot(), true, rate});
+    if (learning == Target::Learning::Both) examples.push_back({target->placement(), target->slot(), true, rate});
   }
-  if (examples.empty()) return;
   sizes_.learn(views);
+  if (examples.empty()) return;
   std::ranges::stable_sort(examples, {}, &View::wide);
   positions_.learn(frame, examples);
   engine::Device::flush();
