@@ -17,6 +17,9 @@ constexpr const char* kWaiting = "It will run once you have saved a fix.";
 /// After a frame that took longer, the next is run so that the window can be drawn meanwhile.
 constexpr double kSlowMilliseconds = 100;
 
+/// Ends a slow frame of a source that has been saved again.
+struct Superseded : std::exception {};
+
 /// Says so on standard error, and whether it differs.
 bool report(std::string& held, const std::string& text) {
   if (held == text) return false;
@@ -88,7 +91,7 @@ bool Session::clockTicks() const {
 }
 
 std::optional<Clock::time_point> Session::due() const {
-  if (stale_ || !putOff_.empty()) return Clock::time_point();
+  if (stale_ || reloadDue_ || !putOff_.empty()) return Clock::time_point();
   return clockTicks() ? inputs_.nextTick() : feed_->due();
 }
 
@@ -101,12 +104,12 @@ void Session::setMouse(cv::Point2f position, bool down) {
 }
 
 void Session::catchUp() {
-  if (stale_ && runs_ == 0 && !busy_) analyse();
+  if (stale_ && runs_ == 0 && !busy_ && !reloadDue_) analyse();
 }
 
 bool Session::update() {
   for (const std::function<void()>& action : std::exchange(putOff_, {})) action();
-  if (sourceWatch_.saved()) reloadSource();
+  if (sourceWatch_.saved() || reloadDue_) reloadSource();
   if (std::optional<CapturedFrame> captured = feed_->take()) accept(std::move(*captured));
   if (clockTicks() && Clock::now() >= inputs_.nextTick()) {
     inputs_.tick();
@@ -114,19 +117,21 @@ bool Session::update() {
     stale_ = unpresented_ = true;
     captured_.time = Clock::now();
   }
-  if (stale_) analyse();
+  if (stale_ && !reloadDue_) analyse();
   if (report(outage_, feed_->outage())) dirty_ = true;
   if (std::erase_if(notices_, [](const Notice& notice) { return notice.until < Clock::now(); }) > 0) dirty_ = true;
   return std::exchange(dirty_, false);
 }
 
 void Session::reloadSource() {
+  reloadDue_ = false;
+  fileProblem_.clear();
   Settings settings = pipeline_->settings();
   try {
     spec().source->reread(settings);
     std::unique_ptr<Pipeline> next = makePipeline(spec(), context_, settings);
     // Some mistakes show only with a frame, so a new version runs one before the old is let go.
-    if (frame_) whileDrawing(true, [&] { run(*next); });
+    if (frame_ && !whileDrawing(true, [&] { run(*next); })) return;
     next->reset();
     setPipeline({std::move(next)});
     const std::filesystem::path file = std::get<std::string>(sourceOption(spec()).get(settings));
@@ -177,13 +182,24 @@ Result Session::run(Pipeline& pipeline) {
       inputs_.prepare(pipeline, captured_, *frame_, frameNumber(), moves ? videoTime_ : inputs_.clock()));
 }
 
-void Session::whileDrawing(bool maybeSlow, const std::function<void()>& work) {
-  if (!maybeSlow) return work();
+bool Session::whileDrawing(bool maybeSlow, const std::function<void()>& work) {
+  if (!maybeSlow) {
+    work();
+    return true;
+  }
   controlsWhileBusy_ = controls();
   busy_ = true;
   const std::shared_ptr<void> restore(nullptr, [this](void* /*none*/) { busy_ = false; });
-  const engine::Pacing pacing(whileBusy_);
-  work();
+  const engine::Pacing pacing([this] {
+    if (spec().source && sourceWatch_.saved()) throw Superseded();
+    whileBusy_();
+  });
+  try {
+    work();
+  } catch (const Superseded&) {
+    reloadDue_ = true;
+  }
+  return !reloadDue_;
 }
 
 void Session::analyse() {
@@ -195,10 +211,12 @@ void Session::analyse() {
   const Clock::time_point start = Clock::now();
   try {
     if (ranOnFrame_) pipeline_->rewind();
-    whileDrawing(runs_ == 0 || ranOnFrame_ || pipelineMilliseconds_ > kSlowMilliseconds, [this] {
+    const bool finished = whileDrawing(runs_ == 0 || ranOnFrame_ || pipelineMilliseconds_ > kSlowMilliseconds, [this] {
       if (!counting_.appliesTo(spec())) return setResult(run(*pipeline_));
       std::tie(result_, drawing_) = counting_.run(*pipeline_, *frame_);
     });
+    stale_ = !finished;
+    if (stale_) return;
     ranOnFrame_ = true;
     runProblem_.clear();
   } catch (const Error& error) {

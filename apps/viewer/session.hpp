@@ -103,8 +103,8 @@ class Session {
   [[nodiscard]] bool clockTicks() const;
   [[nodiscard]] int frameNumber() const;
   Result run(Pipeline& pipeline);
-  /// Does the work a little at a time if it may be slow.
-  void whileDrawing(bool maybeSlow, const std::function<void()>& work);
+  /// Does the work a little at a time if it may be slow. Returns false if it was dropped for a newly saved source.
+  bool whileDrawing(bool maybeSlow, const std::function<void()>& work);
   void analyse();
   void addDueTracks();
   void setResult(std::optional<Result> result);
@@ -141,6 +141,7 @@ class Session {
   bool ranOnFrame_ = false;
   bool broken_ = false;  ///< The pipeline's source has had a mistake from the start.
   bool busy_ = false;
+  bool reloadDue_ = false;
   std::vector<Control> controlsWhileBusy_;
   std::vector<std::function<void()>> putOff_;
   bool unpresented_ = false;  ///< The frame has yet to be presented.

@@ -35,7 +35,13 @@ class FindingStep : public Step {
     state.results.push_back({std::move(value), &spec, frame.size()});
   }
 
-  [[nodiscard]] Names notes() const override { return pipeline_->notes(); }
+  [[nodiscard]] Names notes() const override {
+    Names notes = pipeline_->notes();
+    for (std::string& note : notes) {
+      if (note.find("--") != std::string::npos) note += " (in a stage, //!set takes a flag's place)";
+    }
+    return notes;
+  }
 
  private:
   void startTracking(const Frame& frame) {

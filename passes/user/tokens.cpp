@@ -96,13 +96,18 @@ bool mentions(const engine::SourceLines& lines, std::string_view word) {
   return std::ranges::any_of(tokensOf(lines), [word](const Token& token) { return token.text == word; });
 }
 
-std::vector<GlobalVariable> globalVariables(const engine::SourceLines& lines) {
+std::vector<Token> codeTokensOf(const engine::SourceLines& lines) {
   std::vector<Token> tokens;
   for (bool continued = false; const engine::SourceLine& line : lines) {
     const bool forPreprocessor = continued || !engine::preprocessorWord(line.code).empty();
     continued = forPreprocessor && line.code.ends_with('\\');
     if (!forPreprocessor) addTokens(line, tokens);
   }
+  return tokens;
+}
+
+std::vector<GlobalVariable> globalVariables(const engine::SourceLines& lines) {
+  const std::vector<Token> tokens = codeTokensOf(lines);
   std::vector<GlobalVariable> variables;
   std::size_t start = 0;
   int depth = 0;

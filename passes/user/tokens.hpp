@@ -22,6 +22,9 @@ bool lists(std::string_view words, std::string_view word);
 /// Words, and every other character that is not blank.
 std::vector<Token> tokensOf(const engine::SourceLines& lines);
 
+/// The same, without the preprocessor's lines.
+std::vector<Token> codeTokensOf(const engine::SourceLines& lines);
+
 bool mentions(const engine::SourceLines& lines, std::string_view word);
 
 /// One variable outside all functions that is `uniform`, `in`, `varying` or `out`.

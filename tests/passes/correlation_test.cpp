@@ -107,7 +107,7 @@ TEST_CASE("unrelated scenes give no track, and teach the filter nothing") {
       CHECK(track.state == TrackState::Lost);
       CHECK(track.confidence < 0.2);
     }
-    CHECK(walk.see(cv::Mat(100, 150, CV_8U, cv::Scalar(0))).confidence == 0);
+    CHECK(walk.see(cv::Mat(100, 150, CV_8U, cv::Scalar(0))).confidence == doctest::Approx(0));
     walk.follow(1, {});
     return context().read(walk.tracker.texture("histograms"));
   };

@@ -70,6 +70,30 @@ TEST_CASE("a plain shader of any version has its origin at the bottom left, and 
   }
 }
 
+TEST_CASE("variables start at 0, as in WebGL") {
+  const PipelineFolder files;
+  checkCorner(files
+                  .load("struct Ray { vec2 from, to; float far; };\nfloat total;\nvoid bump(out float x);\n"
+                        "void bump(out float x) { x += 0.25; }\n"
+                        "void mainImage(out vec4 c, vec2 p) {\n  mediump vec3 sum; float a = max(p.x, 1.), b,\n t;\n"
+                        "  for (int i; i < 3; ++i) { float each; each += 0.1; t += each; sum += p.x; total += 1.; }\n"
+                        "  bump(b); c += vec4(t, sum.x * a, total, b); }")
+                  .run(kBlank),
+              {0.3F, 1.5F, 3, 1.25F});
+}
+
+TEST_CASE("a picture's size is fed under its usual names") {
+  for (const auto& [sampler, size] :
+       {std::pair("map", "u_mapSize"), {"uMap", "mapSize"}, {"u_image", "u_textureSize"}}) {
+    checkCorner(PipelineFolder()
+                    .load(fmt::format("uniform sampler2D {0}; uniform vec2 {1};\n"
+                                      "void main() {{ gl_FragColor = vec4({1}, 0, 0) + texture2D({0}, vec2(0)); }}",
+                                      sampler, size))
+                    .run(kBlank),
+                {8, 6, 0, 1});
+  }
+}
+
 TEST_CASE("an old shader's own functions and macros keep their names, though GLSL has since taken them") {
   checkCorner(PipelineFolder()
                   .load("#if __VERSION__ >= 130\n#define texture2D texture\n#endif\nuniform vec2 targetSize;\n"

@@ -32,6 +32,7 @@ def found(fragsight, *arguments):
 def inspect_all(viewer, photograph):
     """Each texture's name, with how it looks."""
     looks = {}
+    viewer.until(lambda: not viewer.title().endswith("working"))
     while True:
         title = viewer.title()
         viewer.press("i")

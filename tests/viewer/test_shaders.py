@@ -121,4 +121,8 @@ def test_during_a_slow_frame_it_says_so_and_answers(view, photograph, tmp_path):
     viewer.drag((100, 100), (140, 100))
     viewer.shows(lambda pixels: (pixels[:100, 40:] == photograph[:100, :-40]).all())
     assert viewer.title().endswith("working")
+    save(tmp_path, "slow.glsl", toy("0, 1, 0"))
+    viewer.shows(lambda pixels: tuple(pixels[60, 100]) == (0, 255, 0))
+    save(tmp_path, "slow.glsl", f"{head.replace('= 0', '= 1')}vec4 pass(ivec2 p) {{ {work} }}\n")
+    viewer.is_titled("photo.png, working")
     assert viewer.quit() == 0

@@ -80,6 +80,8 @@ Task::Task(const Settings& settings, Pipeline& pipeline)
   // Among them are the places where an include was looked for in vain.
   std::erase_if(files, [&](const std::filesystem::path& file) { return !exists(file, missing); });
   boundInputs = bindInputs(settings, pipeline);
+  if (spec.source && settings.saveFolder && spec.source->outputs(pipeline.settings()).empty())
+    say("the file ends with a list or a stage, so --save has no texture; name one with --npy or --png");
   for (const BoundInput& input : boundInputs) files.insert(files.end(), input.files().begin(), input.files().end());
   for (const std::string& model : settings.models) {
     // A shipped model's name is no file.

@@ -30,6 +30,13 @@ std::string squeezed(std::string_view name) {
   return plain;
 }
 
+/// Whether they are the same, but for a leading `u` or `i`.
+bool alike(const std::string& first, const std::string& second) {
+  return first == second || std::ranges::any_of(std::string_view("ui"), [&](char prefix) {
+           return first == prefix + second || second == prefix + first;
+         });
+}
+
 }  // namespace
 
 std::optional<HostUniform> hostUniformFor(const std::string& name, const GlslType& type,
@@ -37,9 +44,13 @@ std::optional<HostUniform> hostUniformFor(const std::string& name, const GlslTyp
   const std::string plain = squeezed(name);
   for (const SamplerRecipe& sampler : samplers) {
     const std::string stem = squeezed(sampler.name);
-    if ((plain == stem + "resolution" || plain == stem + "size") && lists(" vec2 ivec2 ", type.text()))
+    if ((alike(plain, stem + "resolution") || alike(plain, stem + "size")) && lists(" vec2 ivec2 ", type.text()))
       return HostUniform{name, type, HostSource::PictureSizes, {sampler.texture}};
   }
+  const auto isNamed = [&](const char* usual) { return alike(plain, usual); };
+  if (!samplers.empty() && lists(" vec2 ivec2 ", type.text()) &&
+      std::ranges::any_of(std::array{"texturesize", "texsize", "imagesize"}, isNamed))
+    return HostUniform{name, type, HostSource::PictureSizes, {samplers.front().texture}};
   const bool prefixed = plain.starts_with('u') || plain.starts_with('i');
   for (const auto& [names, types, source] : kConventions) {
     if (!lists(types, type.text()) || !(lists(names, plain) || (prefixed && lists(names, plain.substr(1))))) continue;

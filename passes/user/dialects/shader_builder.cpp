@@ -327,7 +327,7 @@ SourceLines ShaderBuilder::whole(SourceLines first, const ShaderText* text, cons
   add(generated(own));
   add(translated(above_));
   if (text != nullptr) add(translated(text->macros));
-  if (text != nullptr) add(translated(text->lines));
+  if (text != nullptr) add(translated(text->zeroed()));
   // The compiler finds unfinished code only here, so this stands at the file's end.
   SourceLines end = generated(last);
   if (text != nullptr && !text->lines.empty())

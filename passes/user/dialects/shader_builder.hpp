@@ -16,6 +16,8 @@ struct ShaderText {
   /// Whether a line that is compiled has the word.
   [[nodiscard]] bool uses(std::string_view word) const { return words.contains(word); }
   [[nodiscard]] bool defines(const std::string& macro) const { return preprocessor.mayDefine(macro); }
+  /// The lines, with variables that start at 0 as in WebGL, on which many shaders rely.
+  [[nodiscard]] engine::SourceLines zeroed() const;
 
   engine::SourceLines macros;  ///< These stand in for what its own version of GLSL would define.
   engine::SourceLines lines;
