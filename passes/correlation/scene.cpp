@@ -1,5 +1,7 @@
 #include "passes/correlation/scene.hpp"
 
+#include <opencv2/core.hpp>
+
 #include "passes/core/frame_texture.hpp"
 
 namespace fragsight::correlation {

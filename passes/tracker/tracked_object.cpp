@@ -10,7 +10,6 @@ constexpr float kKeypointsSure = 0.7F;
 constexpr float kKeypointsFailing = 0.4F;
 constexpr float kFilterSure = 0.5F;
 
-constexpr int kFirstCredit = 6;
 constexpr int kFlatCredit = 16;
 constexpr int kMaxCredit = 48;
 /// Keypoints without credit are tried, and the filter of an object that they are sure of learns, once in so many
@@ -39,8 +38,7 @@ TrackedObject::TrackedObject(int id, const Quad& quad, const Quad& outline, std:
       keypoints_(std::move(keypoints)),
       filter_(filter),
       track_(keypoints_ ? keypoints_->track() : Track{id, TrackState::Tracking, 1, quad, boundsOf(quad), Pose::eye()}),
-      toUnitSquare_(poseOf(placementOf(outline)).inv()),
-      credit_(kFirstCredit) {}
+      toUnitSquare_(poseOf(placementOf(outline)).inv()) {}
 
 correlation::Placement TrackedObject::placementAt(const Pose& pose) const { return placementOf(carry(pose, outline_)); }
 

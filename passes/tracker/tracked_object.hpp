@@ -54,7 +54,7 @@ class TrackedObject {
   Source source_ = Source::Keypoints;
   float filterConfidence_ = 0;
   bool usedKeypoints_ = false;
-  int credit_;  ///< It grows while keypoints are sure of the object. Without any, they are only tried now and then.
+  int credit_ = 6;  ///< It grows while keypoints are sure of the object. Without any, they are only tried now and then.
   unsigned frames_ = 0;
 };
 

@@ -72,12 +72,13 @@ class TrackerPipeline : public Pipeline {
   [[nodiscard]] bool usesHistory() const override { return true; }
   [[nodiscard]] bool usesCuda() const override { return keypoints_ && cudaDevice_; }
 
- private:
+ protected:
   void check(const Frame& frame) const override {
     Pipeline::check(frame);
     requireTrackable(frame.size(), deviceOf(context()));
   }
 
+ private:
   void start(const Frame& frame) override {
     workspace().timer().beginFrame();
     runKeypoints(frame);

@@ -132,7 +132,7 @@ TEST_CASE("among many objects that come and go, each is tracked as if alone") {
   crowded.tracker.remove(0);
   const cv::Mat first = street({Figure()});
   const auto addOther = [&](int i) {
-    crowded.tracker.add(first, cv::Rect2f(130 + (i % 7 * 9), 40 + (i / 7 * 9), 50, 50));
+    crowded.tracker.add(first, cv::Rect(130 + (i % 7 * 9), 40 + (i / 7 * 9), 50, 50));
   };
   // More than learn together.
   for (int i = 0; i < 33; ++i) addOther(i);

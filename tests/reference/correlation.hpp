@@ -5,7 +5,8 @@
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
-// The correlation tracker's stages in double precision, a real channel at a time, as docs/correlation-tracker.md states them.
+// The correlation tracker's stages in double precision, a real channel at a time, as docs/correlation-tracker.md states
+// them.
 namespace fragsight::test::dcf {
 
 using Plane = cv::Mat_<double>;
@@ -158,7 +159,7 @@ class Colours {
     Plane counts = Plane::zeros(2, 4096);
     for (int y = 0; y < window.rows; y += 2) {
       for (int x = 0; x < window.cols; x += 2) {
-        const cv::Point2d offset = cv::Point2d(x + 1 - (window.cols / 2), y + 1 - (window.rows / 2)) / 24;
+        const cv::Point2d offset = cv::Point2d(x + 1 - (window.cols / 2.0), y + 1 - (window.rows / 2.0)) / 24;
         const double radius = std::max(std::abs(offset.x), std::abs(offset.y));
         counts(0, binOf(window(y, x))) += std::max(1 - offset.dot(offset), 0.0);
         counts(1, binOf(window(y, x))) += radius > 1.05 && radius < 2.4 ? 1 : 0;

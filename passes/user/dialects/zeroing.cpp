@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "passes/user/dialects/shader_builder.hpp"
 
