@@ -119,6 +119,26 @@ TEST_CASE("features, filters and colour models are the reference's, at first and
   }
 }
 
+TEST_CASE("the histograms of a picture in full colour are the reference's") {
+  for (const Executor executor : kExecutors) {
+    CAPTURE(executor);
+    FilterRig rig(executor);
+    cv::cvtColor(footballer(), rig.image, cv::COLOR_BGR2RGBA);
+    rig.frame.assign(Format::RGBA8, rig.image);
+    correlation::PositionFilters filters(rig.workspace);
+    dcf::Colours colours;
+    filters.begin(rig.frame.view(), {kPlayer});
+    colours.learn(rig.window(), 1);
+    filters.learn(rig.frame.view(), std::array{correlation::View{kCrowd, 0, false, 10}});
+    colours.learn(rig.window(), 0.4);
+    cv::Mat_<cv::Vec2d> expected(16, 256);
+    expected.forEach([&](cv::Vec2d& shares, const int* at) {
+      shares = colours.sharesOf(cv::Vec4i(at[1] % 16, at[1] / 16, at[0], 0) * 16);
+    });
+    checkSignalToNoise(rig.band("histograms", 16), expected, 34);
+  }
+}
+
 TEST_CASE("the best peak is at the object, to a quarter of a cell, as far as a view reaches") {
   for (const Executor executor : kExecutors) {
     FilterRig rig(executor);

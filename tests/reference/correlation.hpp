@@ -169,6 +169,11 @@ class Colours {
       shares_.row(row) = (1 - rate) * shares_.row(row) + rate * counts.row(row) / cv::sum(counts.row(row))[0];
   }
 
+  /// Of the object's pixels and of the surroundings', those in the bin of that colour.
+  [[nodiscard]] cv::Vec2d sharesOf(const cv::Vec4b& pixel) const {
+    return {shares_(0, binOf(pixel)), shares_(1, binOf(pixel))};
+  }
+
   /// For each corner of a cell: the mean likelihood in the inner box around it, less half of that in the ring.
   [[nodiscard]] Plane contrast(const cv::Mat_<cv::Vec4b>& window, int inner, int outer) const {
     Plane likelihood(window.size());

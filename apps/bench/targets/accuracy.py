@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -90,7 +90,7 @@ def limbs(program: Program, folder: Path) -> Figures:
 
 
 def tracks(program: Program, folder: Path) -> Figures:
-    def tracked(name: str) -> tuple[list[list[float]], list[list[float]]]:
+    def tracked(name: str) -> tuple[list[Sequence[float]], list[list[float]]]:
         truths = [[float(value) for value in list(row.values())[1:]] for row in read_table(folder / name / "truth.csv")]
         results = program.lines("track", folder / name / "video.mp4", "--quad=" + ",".join(map(str, truths[0])))
         return scores.with_losses_held(truths[0], [result["quad"] for result in results]), truths
