@@ -93,12 +93,12 @@ Sighting Target::weigh(const View& view, std::span<const Peak> peaks, float pull
     const cv::Point2f offset = toObject * (peak.place - view.placement.centre);
     return peak.score() * std::exp(-pull * offset.dot(offset));
   });
-  // Many places have the right colours, so those mostly count when they are missing. Only a very clear patch of them
-  // speaks for the object by itself, as when it is blurred.
   const float shape = std::clamp(best.response / usualResponse_, 0.F, 1.2F);
   // A shape that goes on as it was needs no colours, which a shadow changes at once.
   const float withoutColours = isLost() || sceneChanged_ ? 0.3F : std::lerp(0.3F, 1.F, ramp(shape, 0.6F, 0.9F));
+  // Many places have the right colours, so those mostly count when they are missing.
   const float colours = std::lerp(withoutColours, 1.F, ramp(best.contrast, 0, usualContrast_));
+  // Only a very clear patch of them speaks for the object by itself, as when it is blurred.
   const float clearPatch = sceneChanged_ ? 0 : 0.7F * std::max(best.contrast - 0.6F, 0.F);
   const float likeness = (shape * colours) + clearPatch;
   return {view.placement.at(best.place), best.response, best.contrast, likeness,

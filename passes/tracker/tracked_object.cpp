@@ -70,10 +70,11 @@ std::optional<TrackedObject::Search> TrackedObject::filterWork() {
   // Until the object has proved flat, the filter goes its own way, so that it shows when keypoints go wrong.
   if (!isFlat()) return Search{&*filter_, false};
   const Pose& pose = keypoints_->track().homography;
-  toUnitSquare_ = poseOf(placementAt(pose)).inv() * pose;
-  filter_->reshape(placementAt(pose).axes);
+  const correlation::Placement seen = placementAt(pose);
+  toUnitSquare_ = poseOf(seen).inv() * pose;
+  filter_->reshape(seen.axes);
   if (confidence < kKeypointsSure || frames_ % kIdlePeriod == 0) return Search{&*filter_, false};
-  filter_->moveTo(placementAt(pose));
+  filter_->moveTo(seen);
   return std::nullopt;
 }
 
