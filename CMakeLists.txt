@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(fragsight VERSION 0.2.0 LANGUAGES CXX)
 
 option(FRAGSIGHT_LEAN "Read and write images with stb, and leave out OpenCV's codecs and video" OFF)
@@ -33,11 +33,13 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 # Without contraction, the pyramid's tables and trained models do not depend on the processor.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-ffp-contract=off>")
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${FRAGSIGHT_WERROR})
+if(FRAGSIGHT_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
-include(cmake/folders.cmake)
+include(cmake/units.cmake)
 include(cmake/embedding.cmake)
 
 # Each layer is a target, and links only those below it.

@@ -5,8 +5,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fragsight)
 
 install(TARGETS fragsight_shared EXPORT fragsight
         LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
-        FILE_SET HEADERS COMPONENT development
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/fragsight ${PROJECT_BINARY_DIR}/include/fragsight TYPE INCLUDE COMPONENT development)
 install(EXPORT fragsight FILE fragsight-targets.cmake NAMESPACE fragsight:: DESTINATION ${package_folder}
         COMPONENT development)
 

@@ -11,8 +11,7 @@ generate_export_header(fragsight_shared BASE_NAME fragsight EXPORT_FILE_NAME ${e
 set_target_properties(fragsight_shared PROPERTIES OUTPUT_NAME fragsight EXPORT_NAME fragsight LINKER_LANGUAGE CXX
                                                   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(fragsight_shared INTERFACE cxx_std_20)
-file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/fragsight/*.hpp)
-target_sources(fragsight_shared INTERFACE FILE_SET HEADERS BASE_DIRS include ${PROJECT_BINARY_DIR}/include
-                                          FILES ${public_headers} ${export_header})
+target_include_directories(fragsight_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                      $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(fragsight_shared INTERFACE cv::core $<BUILD_INTERFACE:glm::glm> PRIVATE fragsight_lean_codecs)
 target_link_options(fragsight_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:--no-undefined)

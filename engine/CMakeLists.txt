@@ -1,4 +1,4 @@
-add_layer(fragsight_engine .)
+add_layer(fragsight_engine FOLDERS .)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/shaders/*.glsl ${PROJECT_SOURCE_DIR}/assets/models/*.safetensors)
 if(NOT FRAGSIGHT_NONCOMMERCIAL_MODELS)

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "engine/device.hpp"
 #include "engine/fail.hpp"
 #include "engine/gl.hpp"
 
@@ -62,6 +63,7 @@ void Fence::wait() {
   while (status == GL_TIMEOUT_EXPIRED) {
     status = glClientWaitSync(std::bit_cast<GLsync>(handle_.name()), GL_SYNC_FLUSH_COMMANDS_BIT, kSecond);
   }
+  handle_.device().checkForReset();
   handle_ = {};
   if (status == GL_WAIT_FAILED) fail(ErrorKind::Device, "the device stopped answering; make a new context");
 }

@@ -10,6 +10,8 @@
 namespace fragsight::engine {
 namespace {
 
+thread_local bool keepsContextsCurrent = false;
+
 std::string glText(GLenum name) {
   const GLubyte* text = glGetString(name);
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
@@ -53,6 +55,7 @@ Device::Scope::Scope(Device& device) : device_(device) {
     }
     previous_ = EglBinding::current();
     device.egl_->makeCurrent();
+    device.lastUser_ = std::this_thread::get_id();
   }
   if (device.openScopes_ == 0 && !device.egl_) {
     clearGlErrors();
@@ -68,8 +71,12 @@ Device::Scope::Scope(Device& device) : device_(device) {
 Device::Scope::~Scope() {
   --device_.openScopes_;
   hostState_.reset();
-  previous_.restore();
+  if (!previous_) return;
+  previous_->restore();
+  if (!keepsContextsCurrent) device_.egl_->release();
 }
+
+void Device::keepCurrentOnThisThread() { keepsContextsCurrent = true; }
 
 Device::Device(std::optional<int> eglIndex) {
   info_.index = eglIndex.value_or(-1);
@@ -85,6 +92,11 @@ Device::Device(std::optional<int> eglIndex) {
   const Scope scope(*this);
   start();
   applyEngineState();
+}
+
+// GL's objects would go with the context, but CUDA's would not.
+Device::~Device() {
+  if (egl_ && !orphans_.empty()) destroyOrphansNow();
 }
 
 void Device::start() {
@@ -169,17 +181,37 @@ void Device::flush() { glFlush(); }
 
 void Device::checkErrors(std::string_view action) { checkGl(action); }
 
+void Device::checkForReset() {
+  // GL reports a reset only while it lasts, but the context is lost for good.
+  wasReset_ = wasReset_ || glGetGraphicsResetStatus() != GL_NO_ERROR;
+  if (wasReset_) failAfterReset();
+}
+
 void Device::release() {
+  lastUser_ = std::thread::id();
   if (egl_) egl_->release();
 }
 
-void Device::destroy(Handle::Name name, Handle::Deleter deleter) {
+void Device::destroy(Handle::Name name, Handle::Deleter deleter, std::size_t bytes) {
   if (isCurrent()) {
     deleter(name);
     return;
   }
-  const std::scoped_lock lock(orphansMutex_);
-  orphans_.emplace_back(name, deleter);
+  {
+    const std::scoped_lock lock(orphansMutex_);
+    orphans_.emplace_back(name, deleter);
+  }
+  // The next call may never come, so much memory is worth binding the context for.
+  constexpr std::size_t kWorthBinding = 1'000'000;
+  if (bytes >= kWorthBinding && lastUser_ == std::this_thread::get_id()) destroyOrphansNow();
+}
+
+void Device::destroyOrphansNow() noexcept {
+  try {
+    const Scope scope(*this);
+  } catch (const Error&) {
+    return;  // They wait for the next scope, if this thread has a GLX context current.
+  }
 }
 
 }  // namespace fragsight::engine

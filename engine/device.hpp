@@ -15,6 +15,7 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -42,13 +43,20 @@ class Device {
     Scope& operator=(const Scope&) = delete;
 
    private:
-    EglBinding previous_;
+    std::optional<EglBinding> previous_;  ///< It is empty if the device's context was current already.
     std::optional<HostState> hostState_;
     Device& device_;
   };
 
   /// A headless context on that EGL device, or with no index the host's current context.
   explicit Device(std::optional<int> eglIndex);
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  /// From now on a headless context stays current on this thread after its scope, which spares the driver's time to
+  /// bind it again. Only the owner of a thread may ask for that, since no GLX context can be made current beside it.
+  static void keepCurrentOnThisThread();
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
@@ -89,6 +97,9 @@ class Device {
   /// Throws if GL has recorded an error. `action` completes "while ...".
   static void checkErrors(std::string_view action);
 
+  /// Throws if the GPU has been reset. A driver may then signal fences for work that it never did.
+  void checkForReset();
+
   void release();
 
  private:
@@ -97,7 +108,8 @@ class Device {
   void start();
   [[nodiscard]] bool isCurrent() const { return currentNativeContext() == native_; }
   /// At once if the context is current, else when it next is: the same name may mean another object elsewhere.
-  void destroy(Handle::Name name, Handle::Deleter deleter);
+  void destroy(Handle::Name name, Handle::Deleter deleter, std::size_t bytes);
+  void destroyOrphansNow() noexcept;
 
   std::optional<EglContext> egl_;
   void* native_ = nullptr;
@@ -108,6 +120,8 @@ class Device {
   double maxPixels_ = kMaxPixels;
   int openScopes_ = 0;
   bool storesMustWait_ = false;
+  bool wasReset_ = false;
+  std::atomic<std::thread::id> lastUser_;
   std::atomic<std::size_t> allocatedBytes_ = 0;
   std::size_t bytesReadBack_ = 0;
   std::mutex orphansMutex_;

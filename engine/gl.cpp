@@ -15,10 +15,17 @@ void failOutOfMemory(std::string_view action) {
        "the device ran out of memory while {}; use a smaller image, or close other programs that use the GPU", action);
 }
 
+void failAfterReset() {
+  fail(ErrorKind::Device,
+       "the GPU was reset, and its work was lost; start again, with a smaller image or less work if a pass ran too "
+       "long");
+}
+
 void checkGl(std::string_view action) {
   const GLenum error = glGetError();
   if (error == GL_NO_ERROR) return;
   clearGlErrors();
+  if (error == GL_CONTEXT_LOST) failAfterReset();
   if (error == GL_OUT_OF_MEMORY) failOutOfMemory(action);
   fail(ErrorKind::Device, "OpenGL error {:#06x} while {}; update the driver, and report it if it stays", error, action);
 }

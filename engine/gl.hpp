@@ -14,5 +14,6 @@ int glInteger(GLenum name);
 void checkGl(std::string_view action);
 void clearGlErrors();
 [[noreturn]] void failOutOfMemory(std::string_view action);
+[[noreturn]] void failAfterReset();
 
 }  // namespace fragsight::engine

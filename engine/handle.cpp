@@ -12,7 +12,7 @@ Handle::Handle(Device& device, Name name, Deleter deleter, std::size_t bytes)
 Handle::~Handle() {
   if (name_ == 0) return;
   device_->allocatedBytes_ -= bytes_;
-  device_->destroy(name_, deleter_);
+  device_->destroy(name_, deleter_, bytes_);
 }
 
 }  // namespace fragsight::engine

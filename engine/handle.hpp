@@ -27,6 +27,8 @@ class Handle {
 
   [[nodiscard]] unsigned id() const { return static_cast<unsigned>(name_); }
   [[nodiscard]] Name name() const { return name_; }
+  /// Requires an object.
+  [[nodiscard]] Device& device() const { return *device_; }
   explicit operator bool() const { return name_ != 0; }
 
  private:

@@ -1,6 +1,7 @@
 #include "engine/shader_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <regex>
 #include <sstream>

@@ -6,7 +6,9 @@ if(90 IN_LIST CMAKE_CUDA_ARCHITECTURES OR 90-real IN_LIST CMAKE_CUDA_ARCHITECTUR
   set_source_files_properties(words/cuda/hopper.cu PROPERTIES COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
 endif()
 
-add_layer(fragsight_passes .)
+set_source_files_properties(common/stb.cpp PROPERTIES COMPILE_OPTIONS "-O2;-w")
+add_layer(fragsight_passes FOLDERS .
+          UNITS "nn objects pose identities redaction" "cnn fft hog limbs pyramid scenes words")
 target_link_libraries(fragsight_passes PUBLIC fragsight_engine nlohmann_json::nlohmann_json cv::imgproc
-                                       PRIVATE cv::calib3d cv::features2d stb::stb yaml::yaml ZLIB::ZLIB)
-target_include_directories(fragsight_passes SYSTEM PRIVATE ${protozero_INCLUDE_DIR})
+                                              cv::${opencv_geometry} stb::stb
+                                       PRIVATE cv::${opencv_features} protozero::protozero yaml::yaml ZLIB::ZLIB)

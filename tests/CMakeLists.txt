@@ -7,11 +7,12 @@ if(NOT with_cuda)
 endif()
 list(FILTER test_sources EXCLUDE REGEX "/tests/release/[0-9.]+/cpp/[^/]*$")
 add_executable(fragsight-tests ${test_sources} ../examples/pipeline/glare.cpp)
-compile_by_folder(fragsight-tests)
-target_link_libraries(fragsight-tests PRIVATE fragsight_program_codecs fragsight_batch doctest::doctest cv::calib3d cv::objdetect
+compile_in_units(fragsight-tests passes "apps labels toolkit" "engine/public fuzz reference support")
+target_link_libraries(fragsight-tests PRIVATE fragsight_program_codecs fragsight_batch doctest::doctest cv::${opencv_hog}
                                               GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 set_source_files_properties(support/support.cpp apps/video_test.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)
+set_source_files_properties(support/main.cpp ../examples/pipeline/glare.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(fragsight-tests PRIVATE -O1)
 add_library(faulty_disk MODULE support/faulty_disk.cpp)
 set_target_properties(faulty_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

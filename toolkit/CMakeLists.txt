@@ -3,24 +3,25 @@
 function(add_codecs target folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${target} OBJECT ${sources})
-  compile_by_folder(${target})
+  compile_in_units(${target})
   target_link_libraries(${target} PUBLIC fragsight_toolkit PRIVATE ${ARGN})
 endfunction()
 
-add_layer(fragsight_toolkit drawing evaluation labels outputs training)
 file(GLOB media CONFIGURE_DEPENDS media/*.cpp)
-target_sources(fragsight_toolkit PRIVATE ${media})
-compile_by_folder(fragsight_toolkit)
+add_layer(fragsight_toolkit FOLDERS drawing evaluation labels outputs training SOURCES ${media})
 target_link_libraries(fragsight_toolkit PUBLIC fragsight_passes Threads::Threads
-                                        PRIVATE exif::exif liblinear::linear pugixml::pugixml stb::stb yaml::yaml)
-add_codecs(fragsight_lean_codecs media/lean stb::stb)
+                                        PRIVATE exif::exif liblinear::linear pugixml::pugixml yaml::yaml)
+add_codecs(fragsight_lean_codecs media/lean)
 if(NOT FRAGSIGHT_APPS)
   return()
 endif()
 
-# Only the programs run batches and shader tests, and download models.
-add_layer(fragsight_batch batch download following regression)
+# Only the programs run batches, shader tests and the self-test, and download models.
+add_layer(fragsight_batch FOLDERS batch download following regression selftest)
 target_link_libraries(fragsight_batch PUBLIC fragsight_toolkit PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
+embed_files(fragsight_batch selftest ${PROJECT_SOURCE_DIR} assets/selftest/cases.json assets/selftest/astronaut.png
+            assets/pipelines/canny.glsl assets/pipelines/grey.glsl tests/data/networks/mask.onnx
+            tests/data/networks/toys/movenet.onnx tests/data/networks/toys/yolox.onnx tests/data/networks/toys/yunet.onnx)
 if(FRAGSIGHT_LEAN)
   add_library(fragsight_program_codecs ALIAS fragsight_lean_codecs)
 else()

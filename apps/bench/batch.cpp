@@ -1,6 +1,6 @@
 #include "apps/bench/batch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <opencv2/core/utility.hpp>

@@ -1,6 +1,6 @@
 #include "apps/bench/limb_peers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

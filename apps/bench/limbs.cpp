@@ -1,6 +1,6 @@
 #include "apps/bench/limbs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 

@@ -1,6 +1,6 @@
 #include "apps/bench/peer_script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "apps/bench/shader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 

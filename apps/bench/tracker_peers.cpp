@@ -1,7 +1,7 @@
 #include "apps/bench/tracker_peers.hpp"
 
-#include <opencv2/calib3d.hpp>
 #include <opencv2/features2d.hpp>
+#include "passes/common/opencv_geometry.hpp"
 #if FRAGSIGHT_CSRT
 #include <opencv2/tracking.hpp>
 #endif

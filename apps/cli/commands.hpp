@@ -12,7 +12,7 @@ namespace fragsight::cli {
 enum class ExitStatus { Success = 0, InputFailed = 1, CouldNotStart = 2 };
 
 // Each adds subcommands that, when chosen, run during parsing and set `status`.
-void addInfoCommand(CLI::App& app);
+void addInfoCommand(CLI::App& app, ExitStatus& status);
 void addBatchCommands(CLI::App& app, ExitStatus& status);
 void addAssociateCommand(CLI::App& app, ExitStatus& status);
 void addEvalCommand(CLI::App& app, ExitStatus& status);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 
@@ -6,11 +6,13 @@
 #include "engine/device.hpp"
 #include "passes/common/model_file.hpp"
 #include "toolkit/media/codecs.hpp"
+#include "toolkit/selftest/self_test.hpp"
 
 namespace fragsight::cli {
 namespace {
 
-void printInfo(std::optional<int> device) {
+/// Returns the context that was chosen.
+Context printInfo(std::optional<int> device) {
   const std::vector<DeviceInfo> devices = listDevices();
   fmt::print("fragsight {}\nReads {}\nHolds the models for people and scenes, {}\n\nDevices\n", FRAGSIGHT_VERSION,
              media::codecSummary(),
@@ -22,7 +24,7 @@ void printInfo(std::optional<int> device) {
                listed.problem.empty() ? fmt::format("{} ({})", listed.name, kind) : "unusable: " + listed.problem);
   }
 
-  const Context context = Context::headless(device);
+  Context context = Context::headless(device);
   const DeviceInfo& info = context.info();
   const DeviceLimits& limits = context.limits();
   const auto row = [](const char* name, const auto& value) { fmt::print("  {:<22}{}\n", name, value); };
@@ -44,15 +46,55 @@ void printInfo(std::optional<int> device) {
         "\nRendering is in SOFTWARE, on the CPU. Everything works, but far more slowly than on a GPU.\n"
         "If this machine has one, install its EGL driver; docs/troubleshooting.md says how.\n");
   }
+  return context;
+}
+
+/// Returns whether every answer was right.
+bool printSelfTest(const Context& context) {
+  fmt::print("\nSelf-test, in milliseconds for a frame of {0}x{0}. The first run compiles every shader.\n",
+             selftest::kSide);
+  fmt::print("  {:<24}{:>10}{:>10}{:>10}\n", "", "fragment", "compute", "CUDA");
+  std::string problems;
+  selftest::run(context, [&](const selftest::Row& row) {
+    const auto cell = [&](const char* way, const std::optional<selftest::Trial>& trial) {
+      if (!trial) return std::string("-");
+      if (trial->problem.empty()) return fmt::format("{:.2f}", trial->milliseconds);
+      problems += fmt::format("  {}, {}: {}\n", row.name, way, trial->problem);
+      return std::string("FAILED");
+    };
+    fmt::print("  {:<24}", row.name);
+    if (row.skipped.empty()) {
+      fmt::print("{:>10}", cell("fragment", row.fragment));
+      fmt::print("{:>10}", cell("compute", row.compute));
+      fmt::print("{:>10}\n", cell("CUDA", row.cuda));
+    } else {
+      fmt::print("skipped: {}\n", row.skipped);
+    }
+    std::fflush(stdout);  // A driver that hangs or crashes still leaves the rows so far.
+  });
+  if (problems.empty()) {
+    fmt::print("\nEvery answer was right.\n");
+  } else {
+    fmt::print(
+        "\nWrong on this device:\n{}\nPlease send all of this output with your report. Meanwhile, choose a way that "
+        "passed, with --executor or --cuda.\n",
+        problems);
+  }
+  return problems.empty();
 }
 
 }  // namespace
 
-void addInfoCommand(CLI::App& app) {
+void addInfoCommand(CLI::App& app, ExitStatus& status) {
   const auto device = std::make_shared<std::optional<int>>();
   CLI::App& command = *app.add_subcommand("info", "List the devices, the one chosen and its limits");
   addDeviceFlag(command, *device);
-  command.callback([device] { printInfo(*device); });
+  const CLI::Option* check =
+      command.add_flag("--check")->description("Also test every pipeline on that device, and time both executors");
+  command.callback([device, check, &status] {
+    const Context context = printInfo(*device);
+    if (check->count() > 0 && !printSelfTest(context)) status = ExitStatus::InputFailed;
+  });
 }
 
 }  // namespace fragsight::cli

@@ -10,6 +10,7 @@
 #include "apps/cli/commands.hpp"
 #include "apps/cli/pipeline_flags.hpp"
 #include "engine/cuda_status.hpp"
+#include "engine/device.hpp"
 #include "toolkit/media/urls.hpp"
 
 namespace fragsight::cli {
@@ -95,7 +96,7 @@ ExitStatus run(int argc, char** argv) {
   addShaderTestCommand(*app.get_subcommand("shader"), status);
   addNetworkCommands(*app.get_subcommand("network"), status);
   addModelsCommands(app);
-  addInfoCommand(app);
+  addInfoCommand(app, status);
   readIntegersAsDecimal(app);
   try {
     app.parse(argc, argv);
@@ -115,6 +116,7 @@ ExitStatus run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   fragsight::cli::fillClosedStreams();
+  fragsight::engine::Device::keepCurrentOnThisThread();
   // A closed pipe or a quota is then a failed write, and videos are still finished.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {

@@ -1,6 +1,6 @@
 #include "toolkit/download/models.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <chrono>

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <fragsight/network.hpp>
 
 #include "apps/python/bindings.hpp"

@@ -3,11 +3,13 @@
 #include <tuple>
 
 #include "apps/python/process.hpp"
+#include "engine/device.hpp"
 
 namespace fragsight::python {
 
 Session::Session(const SessionOptions& options) {
   run([&] {
+    engine::Device::keepCurrentOnThisThread();
     const Context context = Context::headless(options.device);
     if (options.maxMegapixels) context.setMaxMegapixels(*options.maxMegapixels);
     context_ = std::make_unique<Context>(context);

@@ -8,10 +8,17 @@ foreach(shader IN LISTS embedded)
 endforeach()
 configure_file(${FRAGSIGHT_FONT} font.ttf COPYONLY)
 
-add_layer(fragsight_viewer .)
+add_layer(fragsight_viewer FOLDERS .)
 embed_files(fragsight_viewer viewer ${CMAKE_CURRENT_BINARY_DIR} ${embedded} font.ttf)
-target_include_directories(fragsight_viewer SYSTEM PRIVATE ${imgui_INCLUDE_DIR}/imgui)
+# Debian keeps ImGui's backends in a folder of their own, and leaves its font code to a compiled stb.
+target_include_directories(fragsight_viewer SYSTEM PRIVATE ${imgui_HEADERS}/backends)
+if(imgui_LIBRARY MATCHES "\\.a$")
+  find_library(imgui_stb_LIBRARY stb)
+  if(imgui_stb_LIBRARY)
+    target_link_libraries(imgui::imgui INTERFACE ${imgui_stb_LIBRARY})
+  endif()
+endif()
 # Its time is all spent in the libraries.
 target_compile_options(fragsight_viewer PRIVATE -O0)
 target_link_libraries(fragsight_viewer PUBLIC fragsight_batch
-                                       PRIVATE imgui::imgui glfw stb::stb GLEW::GLEW OpenGL::OpenGL Threads::Threads)
+                                       PRIVATE imgui::imgui glfw GLEW::GLEW OpenGL::OpenGL Threads::Threads)

@@ -1,6 +1,6 @@
 #include "apps/viewer/overlay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "apps/viewer/painter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "apps/viewer/panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include <cmath>

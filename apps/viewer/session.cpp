@@ -4,6 +4,7 @@
 
 #include "engine/fail.hpp"
 #include "engine/pacing.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "toolkit/batch/files.hpp"
 #include "toolkit/media/sources.hpp"
 #include "toolkit/regression/texture_values.hpp"

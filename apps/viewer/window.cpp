@@ -3,8 +3,8 @@
 #include "engine/gl.hpp"
 // After GLEW, which must come before any other GL header.
 #include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
-#include <backends/imgui_impl_opengl3.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
 
 #include <cstdlib>
 #include <opencv2/core.hpp>
@@ -93,7 +93,11 @@ Window::Window(cv::Size size, std::optional<float> scale) : chosenScale_(scale) 
   for (const int unused : {GLFW_DEPTH_BITS, GLFW_STENCIL_BITS, GLFW_VISIBLE}) glfwWindowHint(unused, 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, scale ? GLFW_FALSE : GLFW_TRUE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "fragsight");
-  handle_ = glfwCreateWindow(size.width, size.height, "fragsight", nullptr, nullptr);
+  // A driver that cannot tell of a GPU's reset refuses the first request.
+  for (const int robustness : {GLFW_LOSE_CONTEXT_ON_RESET, GLFW_NO_ROBUSTNESS}) {
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, robustness);
+    if (handle_ == nullptr) handle_ = glfwCreateWindow(size.width, size.height, "fragsight", nullptr, nullptr);
+  }
   if (handle_ == nullptr) {
     fail(ErrorKind::Device,
          "the display gives no window with OpenGL 4.5 ({}); update the driver, or set LIBGL_ALWAYS_SOFTWARE=1",
@@ -106,6 +110,7 @@ Window::Window(cv::Size size, std::optional<float> scale) : chosenScale_(scale) 
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(handle_, true);  // Its callbacks call ours.
   ImGui_ImplOpenGL3_Init("#version 450");
+  followPointer();
 }
 
 Window::~Window() {
@@ -137,9 +142,6 @@ void Window::listen() {
   glfwSetMouseButtonCallback(handle_, [](GLFWwindow* from, int button, int action, int modifiers) {
     post(from, Event{action == GLFW_PRESS ? Type::Press : Type::Release, button, (modifiers & GLFW_MOD_SHIFT) != 0});
   });
-  glfwSetCursorPosCallback(handle_, [](GLFWwindow* from, double x, double y) {
-    post(from, Event{.type = Type::Move, .cursor = cv::Point2d(x, y)});
-  });
   glfwSetScrollCallback(handle_, [](GLFWwindow* from, double /*x*/, double y) {
     post(from, Event{.type = Type::Scroll, .scroll = static_cast<float>(y)});
   });
@@ -149,6 +151,23 @@ void Window::listen() {
   glfwSetCursorEnterCallback(handle_, [](GLFWwindow* from, int /*entered*/) { post(from, {}); });
   glfwSetFramebufferSizeCallback(handle_, [](GLFWwindow* from, int /*width*/, int /*height*/) { post(from, {}); });
   glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* from) { post(from, {}); });
+}
+
+// ImGui's own callback would give it the pointer in the window's units, and all here is laid out in pixels.
+void Window::followPointer() {
+  glfwSetCursorPosCallback(handle_, [](GLFWwindow* from, double x, double y) {
+    post(from, Event{.type = Type::Move, .cursor = cv::Point2d(x, y)});
+    static_cast<Window*>(glfwGetWindowUserPointer(from))->placePointer();
+  });
+}
+
+void Window::placePointer() const {
+#if IMGUI_VERSION_NUM >= 18700
+  // From this version on, input is a queue of events, which would overwrite a position that was merely set.
+  ImGui::GetIO().AddMousePosEvent(cursor_.x, cursor_.y);
+#else
+  ImGui::GetIO().MousePos = {cursor_.x, cursor_.y};
+#endif
 }
 
 void Window::show() { glfwShowWindow(handle_); }
@@ -206,7 +225,8 @@ void Window::begin() {
   const cv::Size2f pixels = size();
   io.DisplaySize = {pixels.width, pixels.height};
   io.DisplayFramebufferScale = {1, 1};
-  if (ImGui::IsMousePosValid()) io.MousePos = {cursor_.x, cursor_.y};
+  const bool held = glfwGetMouseButton(handle_, GLFW_MOUSE_BUTTON_LEFT) == GLFW_PRESS;
+  if (held || glfwGetWindowAttrib(handle_, GLFW_HOVERED) == GLFW_TRUE) placePointer();
   ImGui::NewFrame();
   glBindFramebuffer(GL_FRAMEBUFFER, 0);  // A pass may have been under way.
   glClearColor(0.055F, 0.06F, 0.07F, 1);

@@ -63,6 +63,8 @@ class Window {
 
   static void post(GLFWwindow* handle, std::optional<Event> event);
   void listen();
+  void followPointer();
+  void placePointer() const;
   [[nodiscard]] float pixelsPerUnit() const;
 
   Library library_;

@@ -2,8 +2,10 @@
 // After GLEW, which must come before any other GL header.
 #include <cuda_gl_interop.h>
 
+#include <atomic>
 #include <utility>
 
+#include "engine/cuda/probe.hpp"
 #include "engine/cuda/resources.hpp"
 #include "engine/cuda_status.hpp"
 #include "engine/device.hpp"
@@ -33,6 +35,25 @@ std::string whyNoDevice(cudaError_t status) {
   return fmt::format("CUDA finds no GPU ({}); check nvidia-smi and CUDA_VISIBLE_DEVICES", cudaGetErrorString(status));
 }
 
+/// The GPU may have no code in this build, or only PTX that its driver is too old to compile. Empty if kernels run.
+std::string whyNoKernel(int index, const cudaDeviceProp& gpu) {
+  static std::atomic<int> proven = -1;
+  if (proven == index) return {};
+  try {
+    const CudaScope scope(index);
+    const cudaError_t status = runProbeKernel();
+    if (status == cudaSuccess) {
+      proven = index;
+      return {};
+    }
+    cudaGetLastError();
+    return fmt::format("{} cannot run this build's kernels ({}); update the driver, or build with CUDAARCHS={}{}",
+                       gpu.name, cudaGetErrorString(status), gpu.major, gpu.minor);
+  } catch (const Error& error) {
+    return error.what();  // Another process may have the GPU to itself, or all of its memory.
+  }
+}
+
 }  // namespace
 
 CudaInfo findCuda(const Device& device) {
@@ -53,6 +74,8 @@ CudaInfo findCuda(const Device& device) {
   CudaInfo info{.built = true, .index = *index, .name = properties.name};
   if (std::pair(properties.major, properties.minor) < std::pair(7, 5)) {
     info.problem = fmt::format("{} is older than Turing (compute capability 7.5)", info.name);
+  } else {
+    info.problem = whyNoKernel(*index, properties);
   }
   return info;
 }

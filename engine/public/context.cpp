@@ -10,10 +10,14 @@ namespace fragsight {
 
 using engine::Device;
 
+constexpr std::string_view kHidden = "it is an NVIDIA GPU that CUDA_VISIBLE_DEVICES leaves out";
+
 std::vector<DeviceInfo> listDevices() {
-  std::vector<DeviceInfo> devices(engine::eglDeviceCount());
+  const std::vector<engine::EglDevice> described = engine::describeEglDevices();
+  std::vector<DeviceInfo> devices(described.size());
   for (int index = 0; index < std::ssize(devices); ++index) {
     try {
+      if (described[index].hidden) fail(ErrorKind::Device, "{}", kHidden);
       devices[index] = Device(index).info();
     } catch (const Error& error) {
       devices[index].index = index;
@@ -46,8 +50,11 @@ Context Context::headless(std::optional<int> device) {
   if (device) return Context(std::make_shared<Device>(device));
   std::shared_ptr<Device> software;
   std::string problems;
-  const int count = engine::eglDeviceCount();
-  for (int index = 0; index < count; ++index) {
+  const std::vector<engine::EglDevice> devices = engine::describeEglDevices();
+  for (int index = 0; index < std::ssize(devices); ++index) {
+    if (devices[index].hidden) problems += fmt::format("\n  device {}: {}", index, kHidden);
+  }
+  for (const int index : engine::inOrderOfChoice(devices)) {
     try {
       auto candidate = std::make_shared<Device>(index);
       if (!candidate->info().software) return Context(candidate);

@@ -73,7 +73,9 @@ class FRAGSIGHT_EXPORT Context {
  public:
   /// On an adopted context every call saves the host program's GL state and puts it back. A Scope does so once for all
   /// the calls that are made while it lives. Meanwhile the host must make no GL call of its own, and the context must
-  /// stay current. Scopes nest, and end in the opposite order to that in which they began.
+  /// stay current. A headless context stays current while a Scope lives, which saves binding it for each call, and lets
+  /// the program use its textures with GL calls of its own. Scopes nest, and end in the opposite order to that in which
+  /// they began.
   class FRAGSIGHT_EXPORT Scope {
    public:
     /// This constructor saves the host program's GL state, or makes a headless context current.
@@ -87,9 +89,9 @@ class FRAGSIGHT_EXPORT Context {
     std::unique_ptr<Impl> impl_;
   };
 
-  /// `headless` makes a context that needs no display. With no `device`, it takes the first usable GPU, or failing that
-  /// the software renderer. Each call into fragsight makes the context current, and afterwards puts back any other EGL
-  /// context that was current.
+  /// `headless` makes a context that needs no display. With no `device`, it takes the first usable GPU that
+  /// CUDA_VISIBLE_DEVICES allows, or failing that the software renderer. Each call into fragsight makes the context
+  /// current, and afterwards leaves the thread with the EGL context that it had, or with none.
   static Context headless(std::optional<int> device = std::nullopt);
 
   /// `adopt` uses the EGL or GLX context that is current on this thread. That context must be current for every call,
@@ -117,8 +119,8 @@ class FRAGSIGHT_EXPORT Context {
   /// below the other. Unsigned 32-bit texels keep their bits in CV_32S, RGBA16F becomes CV_32F, and sRGB stays encoded.
   [[nodiscard]] cv::Mat read(const TextureView& texture) const;
 
-  /// A headless context stays with the thread that last used it. That thread must call `release` before another
-  /// thread takes over.
+  /// `release` says that this thread is done with a headless context. No program needs it, since any thread may use
+  /// the context between the calls of another.
   void release() const;
 
  private:

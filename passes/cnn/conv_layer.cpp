@@ -1,6 +1,6 @@
 #include "passes/cnn/conv_layer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "passes/cnn/conv_network.hpp"
 #include "passes/nn/runner.hpp"

@@ -1,6 +1,7 @@
 #include "passes/core/spec.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/fail.hpp"
 

@@ -1,6 +1,6 @@
 #include "passes/fft/fft.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

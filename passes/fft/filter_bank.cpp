@@ -1,6 +1,6 @@
 #include "passes/fft/filter_bank.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -15,7 +15,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr ModelFormat kFormat{"hog-detector", 1};
+constexpr ModelFormat kHogFormat{"hog-detector", 1};
 constexpr std::array<std::string_view, 3> kNorms{"l2", "l2-hys", "per-cell"};
 constexpr std::array<std::string_view, 2> kBorders{"reflect", "replicate"};
 
@@ -63,7 +63,7 @@ std::vector<int> weightShape(const HogGeometry& geometry) {
 }  // namespace
 
 HogModel HogModel::fromBytes(std::string_view bytes) {
-  TensorFile file = decodeModel(bytes, kFormat);
+  TensorFile file = decodeModel(bytes, kHogFormat);
   const SavedTensor& weights = file.tensors["weights"];
   const SavedTensor& bias = file.tensors["bias"];
   if (bias.values.size() != 1) fail(ErrorKind::Model, "it needs a tensor 'bias' of one value");
@@ -109,7 +109,7 @@ std::string HogModel::toBytes() const {
   if (minSize) detection["min_size"] = *minSize;
   return encodeModel({.metadata = {{"geometry", toJson(geometry).dump()}, {"detection", detection.dump()}},
                       .tensors = {{"weights", {weightShape(geometry), weights}}, {"bias", {{1}, {bias}}}}},
-                     kFormat);
+                     kHogFormat);
 }
 
 }  // namespace fragsight

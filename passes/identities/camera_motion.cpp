@@ -1,7 +1,7 @@
 #include <fragsight/camera_motion.hpp>
 
 #include <deque>
-#include <opencv2/calib3d.hpp>
+#include "passes/common/opencv_geometry.hpp"
 
 #include "engine/fail.hpp"
 #include "passes/core/frame_texture.hpp"

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/fail.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "passes/common/text.hpp"
 
 namespace fragsight {

@@ -1,6 +1,7 @@
 #include "passes/nn/inference.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/fail.hpp"
 #include "passes/nn/onnx/model.hpp"

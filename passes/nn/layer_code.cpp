@@ -1,6 +1,7 @@
 #include "passes/nn/layer_code.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 

@@ -1,6 +1,7 @@
 #include "passes/nn/runner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/fail.hpp"
 

@@ -1,5 +1,6 @@
 // The part of ShaderWriter that knows each operation's step.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "passes/nn/lanes.hpp"
 #include "passes/nn/shader_writer.hpp"

@@ -1,6 +1,7 @@
 #include "passes/nn/shader_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "passes/objects/classes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "passes/objects/recognise.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

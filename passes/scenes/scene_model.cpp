@@ -14,7 +14,7 @@ using nlohmann::json;
 
 /// A model is written in the oldest version that holds it, so that 0.1.0 still reads one of visual words.
 constexpr ModelFormat kWordsFormat{"scene-classifier", 1};
-constexpr ModelFormat kFormat{"scene-classifier", 2};
+constexpr ModelFormat kSceneFormat{"scene-classifier", 2};
 
 constexpr std::array<std::string_view, 4> kPixelRanges{"unit", "bytes", "signed", "imagenet"};
 constexpr std::array<std::string_view, 2> kColourOrders{"rgb", "bgr"};
@@ -75,7 +75,7 @@ void encodeEmbedding(const SceneEmbedding& embedding, TensorFile& file) {
 }  // namespace
 
 SceneModel SceneModel::fromBytes(std::string_view bytes) {
-  TensorFile file = decodeModel(bytes, kFormat);
+  TensorFile file = decodeModel(bytes, kSceneFormat);
   SceneParameters parameters;
   try {
     json::parse(file.metadata["categories"]).get_to(parameters.categories);
@@ -118,7 +118,7 @@ std::string SceneModel::toBytes() const {
   }
   file.tensors["weights"] = tensorOf(weights);
   file.tensors["bias"] = {{weights.rows}, bias};
-  return encodeModel(std::move(file), embedding ? kFormat : kWordsFormat);
+  return encodeModel(std::move(file), embedding ? kSceneFormat : kWordsFormat);
 }
 
 const std::vector<std::string>& SceneModel::categories() const { return parameters_->categories; }

@@ -5,7 +5,7 @@
 #include <complex>
 #include <cstring>
 #include <numeric>
-#include <opencv2/calib3d.hpp>
+#include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight {
 namespace {

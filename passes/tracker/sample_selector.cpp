@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight {
 namespace {

@@ -1,6 +1,6 @@
 #include "passes/user/glsl_type.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>

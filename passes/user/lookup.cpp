@@ -1,6 +1,6 @@
 #include "passes/user/lookup.hpp"
 
-#include <stb/stb_image.h>
+#include <stb_image.h>
 
 #include <memory>
 

@@ -1,5 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
+#include "passes/common/opencv_geometry.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/shell.hpp"
 

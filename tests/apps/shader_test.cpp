@@ -1,4 +1,4 @@
-#include <stb/stb_image_write.h>
+#include <stb_image_write.h>
 
 #include <opencv2/imgproc.hpp>
 #include <pugixml.hpp>

@@ -1,5 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
+#include "passes/common/opencv_geometry.hpp"
 #include "tests/reference/hog.hpp"
 #include "tests/support/shell.hpp"
 #include "toolkit/training/detector_setup.hpp"

@@ -4,6 +4,7 @@
 #include <fragsight/detector.hpp>
 
 #include "engine/device.hpp"
+#include "engine/texture.hpp"
 #include "tests/engine/host.hpp"
 
 using namespace fragsight;
@@ -145,19 +146,80 @@ TEST_CASE("a headless context leaves the host's context current and its objects 
   CHECK(liveObjects() == 2);  // The device's own vertex array and sampler.
 }
 
-TEST_CASE("a context moves to another thread once it is released") {
+TEST_CASE("a context serves any thread between calls, and no other while a scope holds it") {
   const cv::Mat image = picture({90, 70}, 1);
   const auto expected = detectHeadless(image);
   Detector detector(context(), smallModel());
-  std::thread([&] {
-    checkError([&] { detector.detect(image); }, ErrorKind::Device, {"another thread", "release"});
-  }).join();
-  context().release();
-  std::thread([&] {
-    CHECK(detector.detect(image) == expected);
-    context().release();
-  }).join();
+  {
+    const Context::Scope scope(context());
+    std::thread([&] {
+      checkError([&] { detector.detect(image); }, ErrorKind::Device, {"another thread", "Scope"});
+    }).join();
+  }
+  std::thread([&] { CHECK(detector.detect(image) == expected); }).join();
   CHECK(detector.detect(image) == expected);
+}
+
+// With an EGL context current, glXMakeCurrent ends the host program with BadAccess.
+TEST_CASE("no context stays current after a call, unless the thread's owner asks for that") {
+  const auto isClear = [] { return engine::currentNativeContext() == nullptr; };
+  const Context own = Context::headless();
+  CHECK(isClear());
+  listDevices();
+  CHECK(isClear());
+  {
+    Detector detector(own, smallModel());
+    detector.submit(picture({900, 700}, 1));
+    CHECK(isClear());
+    checkError([&] { (void)detector.texture("none"); }, ErrorKind::Argument, {"none"});
+    CHECK(isClear());
+  }
+  CHECK(isClear());
+  std::thread([&] {
+    engine::Device::keepCurrentOnThisThread();
+    (void)own.cuda();
+    CHECK(!isClear());
+    own.release();
+  }).join();
+}
+
+TEST_CASE("a large texture is deleted with its owner, though the context is not current") {
+  const Context own = Context::headless();
+  std::optional<engine::Texture> texture;
+  engine::EglBinding binding;
+  {
+    const Context::Scope scope(own);
+    texture.emplace(deviceOf(own), engine::TextureShape{Format::RGBA8, {600, 600}});
+    binding = engine::EglBinding::current();
+  }
+  const GLuint name = texture->view().id;
+  texture.reset();
+  binding.restore();  // A scope would delete what was left.
+  CHECK(glIsTexture(name) == GL_FALSE);
+  own.release();
+}
+
+TEST_CASE("after a reset of the GPU, results are refused for good") {
+  const Context own = Context::headless();
+  Detector detector(own, smallModel());
+  const cv::Mat image = picture({90, 70}, 1);
+  REQUIRE(!detector.detect(image).empty());
+  {
+    const Context::Scope scope(own);
+    GLint strategy = 0;
+    glGetIntegerv(GL_RESET_NOTIFICATION_STRATEGY, &strategy);
+    CHECK(strategy == GL_LOSE_CONTEXT_ON_RESET);
+  }
+  // As Mesa's Intel driver does, this one signals the fence and raises no error.
+  const auto driver = std::exchange(glGetGraphicsResetStatus, []() -> GLenum { return GL_INNOCENT_CONTEXT_RESET; });
+  checkError([&] { detector.detect(image); }, ErrorKind::Device, {"GPU was reset"});
+  glGetGraphicsResetStatus = driver;
+  checkError([&] { Detector(own, smallModel()).detect(image); }, ErrorKind::Device, {"GPU was reset"});
+}
+
+TEST_CASE("the GPUs that CUDA_VISIBLE_DEVICES names come first, in its order, and the others not at all") {
+  const std::vector<engine::EglDevice> devices{{}, {.hidden = true}, {.place = 1}, {.place = 0}, {}};
+  CHECK(engine::inOrderOfChoice(devices) == std::vector{3, 2, 0, 4});
 }
 
 TEST_CASE("a host may read a pipeline's first texture just before the next frame") {

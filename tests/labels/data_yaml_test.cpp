@@ -1,5 +1,7 @@
 #include "toolkit/labels/data_yaml.hpp"
 
+#include <fmt/ranges.h>
+
 #include "tests/labels/label_files.hpp"
 
 using namespace fragsight;

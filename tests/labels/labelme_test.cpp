@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "tests/labels/label_files.hpp"
 
 using namespace fragsight;

@@ -4,6 +4,7 @@
 
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "passes/scenes/square.hpp"
 #include "tests/support/cards.hpp"
 #include "tests/support/pipelines.hpp"

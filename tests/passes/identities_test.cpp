@@ -4,6 +4,7 @@
 #include <fragsight/camera_motion.hpp>
 #include <fragsight/counter.hpp>
 
+#include "passes/common/opencv_geometry.hpp"
 #include "passes/identities/assignment.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
+#include "passes/common/opencv_geometry.hpp"
 
 #include <fragsight/detector.hpp>
 #include <fragsight/network.hpp>

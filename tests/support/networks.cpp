@@ -4,6 +4,7 @@
 #include <set>
 
 #include "passes/cnn/scanner.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "passes/common/safetensors.hpp"
 #include "passes/core/frame.hpp"
 #include "tests/reference/cnn.hpp"

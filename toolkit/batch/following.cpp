@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "passes/common/opencv_geometry.hpp"
 #include "toolkit/batch/progress.hpp"
 #include "toolkit/following/detections.hpp"
 

@@ -1,6 +1,7 @@
 #include "toolkit/batch/task.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/fail.hpp"
 #include "passes/catalog.hpp"

@@ -1,6 +1,6 @@
 #include "toolkit/batch/writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <opencv2/core.hpp>

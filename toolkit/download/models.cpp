@@ -1,6 +1,7 @@
 #include "toolkit/download/models.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/fail.hpp"
 #include "passes/common/model_cache.hpp"

@@ -8,6 +8,7 @@
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight {
 namespace {

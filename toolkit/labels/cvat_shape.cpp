@@ -1,6 +1,6 @@
 #include "toolkit/labels/cvat_shape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "toolkit/labels/run_lengths.hpp"
 #include "toolkit/labels/shapes.hpp"

@@ -1,6 +1,6 @@
 #include "toolkit/labels/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "toolkit/labels/text.hpp"
 

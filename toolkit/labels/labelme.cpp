@@ -1,10 +1,11 @@
-#include <stb/stb_image.h>
+#include <stb_image.h>
 #include <yaml-cpp/binary.h>
 
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "toolkit/labels/formats.hpp"
 #include "toolkit/labels/json.hpp"
 #include "toolkit/labels/shapes.hpp"

@@ -1,6 +1,6 @@
 #include "toolkit/labels/run_lengths.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragsight::labels {
 

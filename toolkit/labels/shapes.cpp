@@ -1,6 +1,6 @@
 #include "toolkit/labels/shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

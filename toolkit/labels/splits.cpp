@@ -1,6 +1,7 @@
 #include "toolkit/labels/splits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "toolkit/labels/truth.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "toolkit/media/sources.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "toolkit/outputs/digest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <fstream>

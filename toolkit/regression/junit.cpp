@@ -1,6 +1,6 @@
 #include "toolkit/regression/junit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <pugixml.hpp>

@@ -1,6 +1,7 @@
 #include "toolkit/regression/npy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -28,11 +28,11 @@ constexpr int kMaxPointsForWord = 200;
 /// With fewer, a word would be one training image's own.
 constexpr int kMinPointsForWord = 4;
 
-struct SceneSettings : SceneTrainingOptions {
+struct SceneTrainerSettings : SceneTrainingOptions {
   SceneFeatures features;
 };
 
-SceneSettings sceneSettingsOf(const SceneTrainingOptions& options) {
+SceneTrainerSettings sceneSettingsOf(const SceneTrainingOptions& options) {
   const SceneFeatures paper{{false, false}, 0, true, {1, 1, 1, 1, 1}};
   return {labels::withCallbacks(options), options.preset == TrainingPreset::Paper ? paper : SceneFeatures{}};
 }
@@ -135,7 +135,7 @@ class SceneTrainer::Impl {
 
   Context context_;
   LabelledScenes scenes_;
-  SceneSettings options_;
+  SceneTrainerSettings options_;
   std::unique_ptr<WordSearch> search_;
   cv::Mat descriptors_;
   std::optional<SceneEmbedding> embedding_;

@@ -1,6 +1,7 @@
 #include "toolkit/batch/formats/coco_ids.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cerrno>
 #include <fstream>

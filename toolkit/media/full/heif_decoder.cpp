@@ -72,8 +72,10 @@ bool startsAsHeif(std::string_view start) {
 
 StoredImage decodeHeif(const FileBytes& file, const Admit& admit) {
   if (!startsAsHeif(file.text())) return {};
+#if LIBHEIF_HAVE_VERSION(1, 13, 0)
   // It loads the codecs where they are plug-ins. One that fails shows when a picture needs it.
   [[maybe_unused]] static const heif_error loaded = heif_init(nullptr);
+#endif
   // EXIF only repeats the file's own turns, and the standard says to ignore it.
   const cv::Mat image = decodePrimaryImage(file.text(), admit);
   return image.empty() ? decodeBeforeMirror(std::string(file.text())) : StoredImage{image};

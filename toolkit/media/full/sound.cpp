@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "toolkit/media/full/channels.hpp"
+
 namespace fragsight::media {
 
 std::shared_ptr<Sound> Sound::of(AVFormatContext& file, int videoStream) {
@@ -13,7 +15,7 @@ std::shared_ptr<Sound> Sound::of(AVFormatContext& file, int videoStream) {
     const AVCodecParameters& audio = *stream->codecpar;
     // A broadcast holds other channels too, and a phone's video may have a track that only its maker can read.
     if (audio.codec_type != AVMEDIA_TYPE_AUDIO || programOf(stream->index) != programOf(videoStream) ||
-        audio.sample_rate <= 0 || audio.ch_layout.nb_channels <= 0 || avcodec_find_decoder(audio.codec_id) == nullptr)
+        audio.sample_rate <= 0 || channelCount(audio) <= 0 || avcodec_find_decoder(audio.codec_id) == nullptr)
       continue;
     const std::shared_ptr<AVCodecParameters> copy(allocated(avcodec_parameters_alloc()),
                                                   Freed<avcodec_parameters_free>());

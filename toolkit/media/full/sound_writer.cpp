@@ -1,12 +1,9 @@
 #include "toolkit/media/full/sound_writer.hpp"
 
-extern "C" {
-#include <libswresample/swresample.h>
-}
-
 #include <cmath>
 
 #include "engine/fail.hpp"
+#include "toolkit/media/full/channels.hpp"
 
 namespace fragsight::media {
 namespace {
@@ -18,6 +15,16 @@ bool mayBeCopied(const Muxer& muxer, const AVCodecParameters& audio) {
   // MP4 can hold more than browsers play.
   if (muxer.isMp4()) return codec == AV_CODEC_ID_AAC || (codec == AV_CODEC_ID_MP3 && audio.sample_rate >= 16000);
   return avformat_query_codec(&muxer.format(), codec, FF_COMPLIANCE_NORMAL) == 1;
+}
+
+AVSampleFormat firstSampleFormat(const AVCodec& codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const void* formats = nullptr;
+  avcodec_get_supported_config(nullptr, &codec, AV_CODEC_CONFIG_SAMPLE_FORMAT, 0, &formats, nullptr);
+  return *static_cast<const AVSampleFormat*>(formats);
+#else
+  return codec.sample_fmts[0];
+#endif
 }
 
 }  // namespace
@@ -47,9 +54,9 @@ void SoundWriter::startEncoder(const AVCodecParameters& source) {
   constexpr int kBitsForChannel = 80000;
   encoder_->sample_rate = kRate;
   encoder_->time_base = {1, kRate};
-  encoder_->sample_fmt = codec->sample_fmts[0];
-  av_channel_layout_default(&encoder_->ch_layout, std::min(source.ch_layout.nb_channels, 2));
-  encoder_->bit_rate = std::int64_t{kBitsForChannel} * encoder_->ch_layout.nb_channels;
+  encoder_->sample_fmt = firstSampleFormat(*codec);
+  setChannels(*encoder_, std::min(channelCount(source), 2));
+  encoder_->bit_rate = std::int64_t{kBitsForChannel} * channelCount(*encoder_);
   stream_ = &muxer_.addStream(*encoder_);
 }
 
@@ -68,13 +75,10 @@ void SoundWriter::write(AVPacket& packet, double time) {
 
 void SoundWriter::takeDecoded(double time) {
   for (const FramePointer frame = newFrame(); avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
-    if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
-      av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
+    if (!hasChannelLayout(*frame)) setChannels(*frame, channelCount(*frame));
     // The first frame says what the samples are, and a broadcast may change that at any time.
     if (!resampler_ || swr_convert_frame(resampler_.get(), nullptr, frame.get()) < 0) {
-      SwrContext* made = nullptr;
-      swr_alloc_set_opts2(&made, &encoder_->ch_layout, encoder_->sample_fmt, encoder_->sample_rate, &frame->ch_layout,
-                          static_cast<AVSampleFormat>(frame->format), frame->sample_rate, 0, nullptr);
+      SwrContext* made = newResampler(*frame, *encoder_);
       resampler_.reset(allocated(made), Freed<swr_free>());
       if (swr_init(made) < 0 || swr_convert_frame(made, nullptr, frame.get()) < 0)
         fail(ErrorKind::File, "its sound cannot be converted");
@@ -93,7 +97,7 @@ void SoundWriter::encodeWaiting(bool all) {
     const FramePointer frame = newFrame();
     frame->format = encoder_->sample_fmt;
     frame->nb_samples = length;
-    av_channel_layout_copy(&frame->ch_layout, &encoder_->ch_layout);
+    setChannels(*frame, channelCount(*encoder_));
     if (av_frame_get_buffer(frame.get(), 0) < 0) throw std::bad_alloc();
     std::array<const std::uint8_t*, 64> none{};
     frame->nb_samples = swr_convert(resampler_.get(), frame->data, length, all ? nullptr : none.data(), 0);
