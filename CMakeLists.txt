@@ -33,6 +33,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 # Without contraction, the pyramid's tables and trained models do not depend on the processor.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-ffp-contract=off>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  # The points and sizes of that time's OpenCV have copy constructors, so GCC takes each copy for a costly one.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-range-loop-construct>)
+endif()
 if(FRAGSIGHT_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()

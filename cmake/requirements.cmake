@@ -38,6 +38,7 @@ endfunction()
 # An empty version is one that the dependency does not tell.
 function(require_version name version)
   requirement_column(oldest ${name} 2)
+  message(VERBOSE "Found ${name} ${version}")
   if(NOT version STREQUAL "" AND version VERSION_LESS oldest)
     note_unfit("fragsight needs ${name} ${oldest} or later, and found ${version}.")
   endif()

@@ -62,6 +62,8 @@ EGLContext createContext(EGLDisplay display, EGLConfig config) {
                              EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
                              EGL_LOSE_CONTEXT_ON_RESET,
                              EGL_NONE};
+  if (getenv("NOFLUSH"))
+    wanted.insert(wanted.begin(), {EGL_CONTEXT_RELEASE_BEHAVIOR_KHR, EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR});
   if (EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, wanted.data())) return context;
   wanted.erase(wanted.end() - 3, wanted.end() - 1);  // A driver that cannot tell of resets refuses the request.
   return eglCreateContext(display, config, EGL_NO_CONTEXT, wanted.data());

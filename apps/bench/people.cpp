@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
-#include <opencv2/objdetect.hpp>
+#include "apps/bench/opencv_hog.hpp"
 
 #include "apps/bench/memory_gauge.hpp"
 #include "apps/bench/peer_script.hpp"

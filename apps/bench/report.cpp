@@ -32,7 +32,7 @@ void Report::saveJson(const std::filesystem::path& path, const std::string& devi
                               {"value", figure.value},
                               {"unit", figure.unit},
                               {"peer", figure.peer},
-                              {"megabytes", figure.megabytes ? nlohmann::json(*figure.megabytes) : nullptr},
+                              {"megabytes", figure.megabytes ? nlohmann::json(*figure.megabytes) : nlohmann::json()},
                               {"note", figure.note}});
   }
   writeWholeFile(path, all.dump(1) + '\n');

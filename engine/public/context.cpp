@@ -52,7 +52,10 @@ Context Context::headless(std::optional<int> device) {
   std::string problems;
   const std::vector<engine::EglDevice> devices = engine::describeEglDevices();
   for (int index = 0; index < std::ssize(devices); ++index) {
-    if (devices[index].hidden) problems += fmt::format("\n  device {}: {}", index, kHidden);
+    if (devices[index].hidden)
+      problems +=
+          fmt::format("\n  device {0}: {1}; choose it with --device {0}, or install libegl-mesa0 to render in software",
+                      index, kHidden);
   }
   for (const int index : engine::inOrderOfChoice(devices)) {
     try {

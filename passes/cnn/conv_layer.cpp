@@ -6,6 +6,8 @@
 #include <bit>
 #include <opencv2/core.hpp>
 
+#include "passes/common/half.hpp"
+
 namespace fragsight {
 
 std::uint16_t ConvLayer::weight(int channel, int term, int lane) const {
@@ -16,7 +18,7 @@ std::uint16_t ConvLayer::weight(int channel, int term, int lane) const {
   const int kernel = layer->kernel;
   if (channel >= layer->channels || input >= layer->inputs || row >= kernel || column >= kernel) return 0;
   const float value = layer->weights[((channel * layer->inputs + input) * kernel + row) * kernel + column];
-  return std::bit_cast<std::uint16_t>(cv::float16_t(value));
+  return std::bit_cast<std::uint16_t>(Half(value));
 }
 
 std::vector<float> ConvLayer::constants(int channels) const {

@@ -5,10 +5,12 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "passes/common/half.hpp"
+
 namespace fragsight {
 namespace {
 
-float fromHalf(std::uint32_t bits) { return std::bit_cast<cv::float16_t>(static_cast<std::uint16_t>(bits)); }
+float fromHalf(std::uint32_t bits) { return std::bit_cast<Half>(static_cast<std::uint16_t>(bits)); }
 float degreesOf(float sine, float cosine) { return std::atan2(sine, cosine) * static_cast<float>(180 / CV_PI); }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "passes/common/half.hpp"
+
 namespace fragsight::nn {
 
 WeightLayout::WeightLayout(const Graph& graph, const Node& conv, bool staged, bool half)
@@ -39,7 +41,7 @@ Table WeightLayout::pack(const Conv& conv) const {
   const auto put = [&](int group, int lane, float weight) {
     if (!half) table[kLanes * group + lane] = std::bit_cast<std::uint32_t>(weight);
     if (!half) return;
-    const std::uint32_t bits = std::bit_cast<std::uint16_t>(cv::float16_t(weight * gain));
+    const std::uint32_t bits = std::bit_cast<std::uint16_t>(Half(weight * gain));
     table[4 * group + lane % 4] |= bits << (lane / 4 * 16);
   };
   const float* weight = conv.weights->data();

@@ -33,12 +33,12 @@ struct Lanes {
     Four high;
     std::memcpy(&low, first, sizeof low);
     std::memcpy(&high, second, sizeof high);
-    return {__builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)};
+    return {Eight{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]}};
   }
 
   [[nodiscard]] float total() const {
     const Four half =
-        __builtin_shufflevector(values, values, 0, 1, 2, 3) + __builtin_shufflevector(values, values, 4, 5, 6, 7);
+        Four{values[0], values[1], values[2], values[3]} + Four{values[4], values[5], values[6], values[7]};
     return (half[0] + half[2]) + (half[1] + half[3]);
   }
 };

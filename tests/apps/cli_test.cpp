@@ -1,4 +1,4 @@
-#include <opencv2/objdetect.hpp>
+#include "apps/bench/opencv_hog.hpp"
 
 #include <fragsight/detector.hpp>
 

@@ -32,8 +32,9 @@ TEST_CASE_FIXTURE(Shell, "info says whether CUDA can be used, and a run that dem
   const CudaInfo cuda = context().cuda();
   CHECK(
       holds(run("info").out, cuda.problem.empty() ? "CUDA: used, on " + cuda.name : "CUDA: not used: " + cuda.problem));
-  checkRefused("faces a.png --cuda on", "CUDA was asked for", "CUDA_VISIBLE_DEVICES=");
-  CHECK(run("faces a.png", "CUDA_VISIBLE_DEVICES=").status == 0);
+  const std::string here = fmt::format("faces a.png --device {}", context().info().index);
+  checkRefused(here + " --cuda on", "CUDA was asked for", "CUDA_VISIBLE_DEVICES=");
+  CHECK(run(here, "CUDA_VISIBLE_DEVICES=").status == 0);
   checkRefused("faces a.png --cuda maybe", "--cuda");
   checkRefused("faces a.png --window-stride 3", "power of two");
   checkRefused("faces a.png --model m", "face-network");

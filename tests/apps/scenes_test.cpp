@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Album, "training that cannot succeed says why, and writes noth
 
 TEST_CASE("the confusion table has the true categories in its rows") {
   const std::vector<std::string> names{"a", "b"};
-  const std::string table = media::confusionTable((cv::Mat_<int>(2, 2) << 3, 1, 0, 6), names);
+  const std::string table = media::confusionTable(cv::Mat(cv::Matx<int, 2, 2>(3, 1, 0, 6)), names);
   CHECK(holds(table, "90.0% (9 of 10)"));
   CHECK(holds(table, "     3     1   75.0%  1 a\n     0     6  100.0%  2 b\n"));
 }

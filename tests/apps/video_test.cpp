@@ -105,6 +105,13 @@ TEST_CASE_FIXTURE(Shell, "a video of any size and rate can be written") {
   CHECK(media::openVideo(folder / "v.mp4")->next().size() == cv::Size(18, 2));
 }
 
+TEST_CASE_FIXTURE(Shell, "HEVC is written on a machine with many cores") {
+  const auto writer = media::createVideo({folder / "v.mp4", 10}, {.codec = "hevc", .threads = 32});
+  writer->write({{picture({64, 64}, 3)}});
+  writer->finish(true);
+  CHECK(media::openVideo(folder / "v.mp4")->next().size() == cv::Size(64, 64));
+}
+
 TEST_CASE_FIXTURE(Shell, "a stride keeps the frames' own numbers and results, and the drawing's duration") {
   writeClip(folder / "v.avi", "MJPG");
   const std::vector<json> all = run("detect v.avi --model m").lines();
@@ -119,6 +126,7 @@ TEST_CASE_FIXTURE(Batch, "a run resumes within a video, past damaged frames, and
   settings.inputs.insert(settings.inputs.end(), 2, folder / "in/2.avi");
   settings.stride = 4;
   settings.threads = 1;
+  settings.decoder = batch::Decoder::Software;  // With the GPU's, the videos would be read side by side.
   options.halves = true;
   for (const bool drawing : {false, true}) {
     if (drawing) settings.drawFolder = folder / "drawn";

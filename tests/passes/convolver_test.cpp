@@ -53,7 +53,7 @@ TEST_CASE("each border rule agrees with a direct convolution, also where the ker
 }
 
 TEST_CASE("an impulse gives the kernel back, and nothing at the opposite edges") {
-  const std::vector<cv::Mat> kernel{(cv::Mat_<int>(2, 3) << 1, 2, 3, 4, 5, 6)};
+  const std::vector<cv::Mat> kernel{cv::Mat(cv::Matx<int, 2, 3>(1, 2, 3, 4, 5, 6))};
   cv::Mat_<uchar> image(6, 6, uchar{0});
   image(5, 5) = image(2, 1) = 1;
   cv::Mat_<float> expected(6, 6, 0.0F);

@@ -1,6 +1,6 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
-#include <opencv2/objdetect.hpp>
+#include "apps/bench/opencv_hog.hpp"
 
 #include <fragsight/detector.hpp>
 

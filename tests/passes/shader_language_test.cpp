@@ -234,7 +234,7 @@ TEST_CASE("a wrong call is reported without its function's overloads") {
         PipelineFolder().load("//!pass a\n//!input frame\nvec4 pass(ivec2 p) { return texture(frame, vec2(0)); }");
     FAIL("it compiled");
   } catch (const Error& error) {
-    CHECK(std::ranges::count(std::string_view(error.what()), '\n') < 6);
+    CHECK_MESSAGE(std::ranges::count(std::string_view(error.what()), '\n') < 6, std::string(error.what()));
   }
 }
 

@@ -195,7 +195,7 @@ def test_a_file_of_the_user_is_kept(fragsight, tmp_path, clip):
 )
 def test_what_cannot_be_done_is_refused_at_once(fragsight, monkeypatch, tmp_path, clip, options, word):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    outcome = fragsight(*COPY, clip, *options.split(), status=None)
+    outcome = fragsight(*COPY, clip, *options.split(), "--device", "0", status=None)
     assert outcome.status > 0
     assert word in outcome.messages
     assert not outcome.output

@@ -13,6 +13,7 @@
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/half.hpp"
 #include "passes/common/whole_file.hpp"
 #include "passes/nn/shape.hpp"
 
@@ -53,7 +54,7 @@ constexpr TensorType tensorType(std::string_view name) {
 }
 
 constexpr std::array kTensorTypes{
-    tensorType<cv::float16_t>("<f2"), tensorType<float>("<f4"),         tensorType<double>("<f8"),
+    tensorType<Half>("<f2"),          tensorType<float>("<f4"),         tensorType<double>("<f8"),
     tensorType<std::uint8_t>("|b1"),  tensorType<std::uint8_t>("|u1"),  tensorType<std::int8_t>("|i1"),
     tensorType<std::uint16_t>("<u2"), tensorType<std::int16_t>("<i2"),  tensorType<std::uint32_t>("<u4"),
     tensorType<std::int32_t>("<i4"),  tensorType<std::uint64_t>("<u8"), tensorType<std::int64_t>("<i8")};

@@ -7,6 +7,7 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "engine/fail.hpp"
+#include "passes/common/half.hpp"
 #include "passes/common/text.hpp"
 #include "passes/nn/onnx/model.hpp"
 
@@ -92,7 +93,7 @@ std::pair<std::string_view, std::string_view> entryIn(Message entry) {
 }
 
 float fromBits(int dataType, std::uint16_t bits) {
-  return dataType == kHalf ? static_cast<float>(std::bit_cast<cv::float16_t>(bits))
+  return dataType == kHalf ? static_cast<float>(std::bit_cast<Half>(bits))
                            : std::bit_cast<float>(std::uint32_t{bits} << 16);
 }
 

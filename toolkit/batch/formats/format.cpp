@@ -53,7 +53,8 @@ std::vector<ScoredBox> boxesOf(const Line& line, const Schema& schema) {
 Numbers labelledKeypoints(Numbers keypoints, cv::Size frame) {
   for (auto point = std::span(keypoints); !point.empty(); point = point.subspan(3)) {
     point[2] = point[2] >= kSureKeypoint ? 2 : 1;
-    if (!cv::Rect2d({}, cv::Size2d(frame)).contains({point[0], point[1]})) std::ranges::fill(point.first(3), 0);
+    if (!cv::Rect2d({}, cv::Size2d(frame)).contains(cv::Point2d(point[0], point[1])))
+      std::ranges::fill(point.first(3), 0);
   }
   return keypoints;
 }

@@ -14,7 +14,11 @@ using Clock = std::chrono::steady_clock;
 
 /// Null if there is no index.
 const AVIndexEntry* lastIndexEntry(AVStream* stream) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 59
   return avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+#else
+  return stream->nb_index_entries > 0 ? &stream->index_entries[stream->nb_index_entries - 1] : nullptr;
+#endif
 }
 
 }  // namespace
@@ -101,7 +105,8 @@ Demuxer::Demuxer(Source source, const VideoOptions& options) : source_(std::move
   // Probing would hold back the first frames, and so falsify their arrival.
   if (const int status = stampsArrival_ ? 0 : avformat_find_stream_info(file_.get(), nullptr); status < 0 || stalled_)
     failToOpen(status);
-  const int index = av_find_best_stream(file_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &codec_, 0);
+  const int index =
+      av_find_best_stream(file_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, const_cast<ConstSince5<AVCodec>**>(&codec_), 0);
   if (index < 0 && failedAtEnd_) fail(ErrorKind::File, "the video breaks off before the end of its index");
   if (index < 0) fail(ErrorKind::File, "it holds no video that can be decoded");
   stream_ = file_->streams[index];

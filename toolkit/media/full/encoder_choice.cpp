@@ -104,8 +104,7 @@ std::string checkEncoding(const Encoding& encoding, const std::string& extension
 }
 
 std::string extensionFor(const Encoding& encoding) {
-  const AVCodec& encoder = chooseEncoder(encoding, containerFor(".mkv"), false);
-  return holds(containerFor(".mp4"), encoder) ? ".mp4" : ".mkv";
+  return holds(containerFor(".mp4"), chooseEncoder(encoding, containerFor(".mkv"), false)) ? ".mp4" : ".mkv";
 }
 
 }  // namespace fragsight::media

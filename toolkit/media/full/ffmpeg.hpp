@@ -11,8 +11,27 @@ extern "C" {
 #include <array>
 #include <memory>
 #include <string>
+#include <type_traits>
 
 namespace fragsight::media {
+
+/// FFmpeg 4 takes pointers to non-const for some things that it only reads.
+template <typename Object>
+using ConstSince5 = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR >= 59), const Object, Object>;
+
+/// The formats that an encoder takes, as FFmpeg's own list. It is null if any will do.
+template <typename Format>
+const Format* formatsOf(const AVCodec& codec) {
+  constexpr bool kPixels = std::is_same_v<Format, AVPixelFormat>;
+  const void* formats = nullptr;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  avcodec_get_supported_config(nullptr, &codec, kPixels ? AV_CODEC_CONFIG_PIX_FORMAT : AV_CODEC_CONFIG_SAMPLE_FORMAT, 0,
+                               &formats, nullptr);
+#else
+  formats = kPixels ? static_cast<const void*>(codec.pix_fmts) : codec.sample_fmts;
+#endif
+  return static_cast<const Format*>(formats);
+}
 
 template <auto Free>
 struct Freed {

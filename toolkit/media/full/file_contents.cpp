@@ -24,7 +24,7 @@ Contents contentsOf(const std::filesystem::path& path) {
   const auto length = static_cast<int>(std::ifstream(path, std::ios::binary).read(start.data(), kProbedBytes).gcount());
   if (length == 0) return Contents::Unknown;
   // Without the name, which is enough for FFmpeg to take a text file for a video.
-  const AVProbeData probe{"", reinterpret_cast<unsigned char*>(start.data()), length, nullptr};
+  ConstSince5<AVProbeData> probe{"", reinterpret_cast<unsigned char*>(start.data()), length, nullptr};
   int score = AVPROBE_SCORE_EXTENSION;
   const AVInputFormat* format = av_probe_input_format2(&probe, 1, &score);
   const std::string_view name = format != nullptr ? format->name : "";

@@ -18,8 +18,8 @@ Muxer::Muxer(const VideoTarget& target) : target_(target) {
   takeOverFfmpegLog();
   // Absolute, so that the start of a name is never taken for a protocol.
   const std::string name = target.path == "-" ? "pipe:1" : std::filesystem::absolute(target.path).string();
-  const AVOutputFormat& container = containerFor(containerTypeOf(target.path));
-  avformat_alloc_output_context2(&file_, &container, nullptr, name.c_str());
+  const AVOutputFormat* container = &containerFor(containerTypeOf(target.path));
+  avformat_alloc_output_context2(&file_, const_cast<ConstSince5<AVOutputFormat>*>(container), nullptr, name.c_str());
   // Without it, Matroska holds random numbers, and no two runs would give the same bytes.
   allocated(file_)->flags |= AVFMT_FLAG_BITEXACT;
 }

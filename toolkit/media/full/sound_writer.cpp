@@ -17,16 +17,6 @@ bool mayBeCopied(const Muxer& muxer, const AVCodecParameters& audio) {
   return avformat_query_codec(&muxer.format(), codec, FF_COMPLIANCE_NORMAL) == 1;
 }
 
-AVSampleFormat firstSampleFormat(const AVCodec& codec) {
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
-  const void* formats = nullptr;
-  avcodec_get_supported_config(nullptr, &codec, AV_CODEC_CONFIG_SAMPLE_FORMAT, 0, &formats, nullptr);
-  return *static_cast<const AVSampleFormat*>(formats);
-#else
-  return codec.sample_fmts[0];
-#endif
-}
-
 }  // namespace
 
 SoundWriter::SoundWriter(Muxer& muxer, const Sound::Track& track) : muxer_(muxer), timeBase_(track.timeBase) {
@@ -54,7 +44,7 @@ void SoundWriter::startEncoder(const AVCodecParameters& source) {
   constexpr int kBitsForChannel = 80000;
   encoder_->sample_rate = kRate;
   encoder_->time_base = {1, kRate};
-  encoder_->sample_fmt = firstSampleFormat(*codec);
+  encoder_->sample_fmt = *formatsOf<AVSampleFormat>(*codec);
   setChannels(*encoder_, std::min(channelCount(source), 2));
   encoder_->bit_rate = std::int64_t{kBitsForChannel} * channelCount(*encoder_);
   stream_ = &muxer_.addStream(*encoder_);

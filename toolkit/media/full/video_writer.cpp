@@ -71,7 +71,10 @@ class FfmpegWriter : public VideoWriter {
         uneven ? AVRational{1, codec.id == AV_CODEC_ID_MPEG4 ? 60000 : 120000} : av_inv_q(encoder->framerate);
     // MP4 takes a video's length from the times of decoding, which for uneven frames that are reordered fall short.
     if (muxer_.isMp4()) encoder->max_b_frames = 0;
-    encoder->thread_count = encoding_.threads;
+    // x265 takes the count for that of the frames that it works on at once, and refuses to start with more.
+    constexpr int kMaxHevcThreads = 15;
+    encoder->thread_count =
+        codec.id == AV_CODEC_ID_HEVC ? std::min(encoding_.threads, kMaxHevcThreads) : encoding_.threads;
     AVDictionary* settings = settingsFor(encoding_, *encoder, target_.live);
     stream_ = &muxer_.addStream(*encoder, &settings);
     stream_->avg_frame_rate = encoder->framerate;
@@ -96,7 +99,7 @@ class FfmpegWriter : public VideoWriter {
     encoder.height = size.height;
     encoder.sample_aspect_ratio = {1, 1};
     const AVPixelFormat given = rgb_ ? AV_PIX_FMT_BGR24 : AV_PIX_FMT_NV12;
-    const AVPixelFormat* formats = encoder.codec->pix_fmts;
+    const auto* formats = formatsOf<AVPixelFormat>(*encoder.codec);
     encoder.pix_fmt = formats != nullptr ? avcodec_find_best_pix_fmt_of_list(formats, given, 0, nullptr) : given;
     const AVPixFmtDescriptor& pixels = *av_pix_fmt_desc_get(encoder.pix_fmt);
     const bool asRgb = (pixels.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
