@@ -1,4 +1,4 @@
-"""Measures the viewer's delay and memory, as docs/viewer.md reports them.
+"""Measures the viewer's delay and memory, as docs/architecture.md reports them.
 
 usage: FRAGSIGHT=build/fragsight FAKE_CAMERA=build/tests/libfake_camera.so measure.py delay|memory
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws labelled practice pictures of road signs, for docs/own-detector.md. Needs only Python itself."""
+"""Draws labelled practice pictures of road signs, for docs/guides/train-a-detector.md. Needs only Python itself."""
 
 import argparse
 import csv

@@ -1,4 +1,4 @@
-"""The two networks, and what their outputs mean. docs/faces.md gives the same in words."""
+"""The two networks, and what their outputs mean. docs/internals/faces.md gives the same in words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
