@@ -205,7 +205,7 @@ def python_entry(name: str, specs: Sequence[Described]) -> list[str]:
 
 def python_page(specs: Sequence[Described]) -> str:
     results = {spec["schema"]["type"] for spec in specs}
-    names = sorted(name for name in fragsight.__all__ if not name.startswith("_") and name not in results)
+    names = sorted(name for name in vars(fragsight)["__all__"] if not name.startswith("_") and name not in results)
     introduction = (
         "Every class and function of the module. [Python](../python.md) shows how to use them, and "
         "[Results](results.md) has the tuples that pipelines return. Every pipeline also has the keywords and methods "

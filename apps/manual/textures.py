@@ -75,8 +75,8 @@ def strokes(votes: Array, side: int = 15) -> Array:
     for number, glyph in enumerate(glyphs):
         angle = np.pi * number / bins
         reach = np.array([-np.sin(angle), np.cos(angle)]) * (side // 2)
-        ends = [tuple(np.rint(side // 2 + sign * reach).astype(int).tolist()) for sign in (-1, 1)]
-        cv2.line(glyph, *ends, 255, 1, cv2.LINE_AA)
+        start, end = [tuple(np.rint(side // 2 + sign * reach).astype(int).tolist()) for sign in (-1, 1)]
+        cv2.line(glyph, start, end, 255, 1, cv2.LINE_AA)
     return grey(np.max([np.kron(votes[..., number], glyph) for number, glyph in enumerate(glyphs)], axis=0))
 
 
