@@ -23,7 +23,7 @@ if(FRAGSIGHT_TESTS)
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(fragsight-bench ${bench_sources})
   compile_in_units(fragsight-bench)
-  target_link_libraries(fragsight-bench PRIVATE fragsight_program_codecs fragsight_batch cv::${opencv_hog} cv::${opencv_features}
+  target_link_libraries(fragsight-bench PRIVATE fragsight_program_codecs fragsight_batch cv::${opencv_hog} cv::${opencv_features} cv::flann
                                                 CLI11::CLI11)
   set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
   add_dependencies(fragsight-bench fragsight_cli)

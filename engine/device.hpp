@@ -63,6 +63,8 @@ class Device {
   [[nodiscard]] std::size_t storageBlockBytes() const { return storageBlockBytes_; }
   /// How many multiprocessors there are. Where the driver does not tell, it is a figure that suits a laptop's GPU.
   [[nodiscard]] int cores() const { return cores_; }
+  /// Whether a thread can hold some 250 values, as on NVIDIA's GPUs. On Intel's, more than about 100 spill to memory.
+  [[nodiscard]] bool hasManyRegisters() const { return info_.vendor.starts_with("NVIDIA"); }
   [[nodiscard]] std::size_t allocatedBytes() const { return allocatedBytes_; }
   /// The size of all texels that have been copied to the host.
   [[nodiscard]] std::size_t bytesReadBack() const { return bytesReadBack_; }

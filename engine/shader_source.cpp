@@ -44,6 +44,11 @@ Defines& Defines::unroll(std::string_view name, int count) {
   return set(fmt::format("{}(index, statement)", name), body);
 }
 
+Defines& Defines::loop(std::string_view name, int count) {
+  return set(fmt::format("{}(index, statement)", name),
+             fmt::format("for (int index = 0; index < {}; ++index) {{ statement; }}", count));
+}
+
 ShaderSource::ShaderSource(const ShaderFiles& files, const Defines& defines, const std::vector<std::string>& paths) {
   append({{kGenerated, 0, "#version 450 core"}});
   for (int number = 0; const std::string& line : defines.lines()) append({{kGenerated, ++number, line}});

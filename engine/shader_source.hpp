@@ -25,6 +25,8 @@ class Defines {
   /// Defines the macro `name(index, statement)`, which repeats the statement with `index` a constant from 0 up to
   /// `count`. GLSL cannot demand that a loop be unrolled, and a variable index takes arrays out of registers.
   Defines& unroll(std::string_view name, int count);
+  /// Defines that macro as a plain loop. The turns then share no values, and so need fewer registers.
+  Defines& loop(std::string_view name, int count);
 
   [[nodiscard]] const std::vector<std::string>& lines() const { return lines_; }
 

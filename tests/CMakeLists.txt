@@ -1,7 +1,7 @@
 set(FRAGSIGHT_SAMPLE /usr/share/doc/opencv-doc/examples/data/vtest.avi CACHE FILEPATH "OpenCV's sample street video")
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/(fake_camera|faulty_disk|plain_threads)\\.cpp$")
+list(FILTER test_sources EXCLUDE REGEX "/(fake_camera|faulty_disk|plain_threads|shader_stats)\\.cpp$")
 if(NOT with_cuda)
   list(FILTER test_sources EXCLUDE REGEX "/cuda_[^/]*$")
 endif()
@@ -14,6 +14,8 @@ set_source_files_properties(support/support.cpp apps/video_test.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRAGSIGHT_LEAN=$<BOOL:${FRAGSIGHT_LEAN}>)
 set_source_files_properties(support/main.cpp ../examples/pipeline/glare.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(fragsight-tests PRIVATE -O1)
+add_executable(shader-stats EXCLUDE_FROM_ALL platforms/shader_stats.cpp)
+target_link_libraries(shader-stats PRIVATE fragsight_passes GLEW::GLEW OpenGL::OpenGL)
 add_library(faulty_disk MODULE support/faulty_disk.cpp)
 set_target_properties(faulty_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(fragsight-tests fragsight_cli faulty_disk)
@@ -40,6 +42,11 @@ endforeach()
 set(FRAGSIGHT_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH "With tests/python/requirements.txt")
 add_test(NAME apps/python COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
 set_tests_properties(apps/python PROPERTIES ENVIRONMENT "FRAGSIGHT=$<TARGET_FILE:fragsight_cli>;FRAGSIGHT_SAMPLE=${FRAGSIGHT_SAMPLE}")
+
+if(NOT FRAGSIGHT_LEAN AND NOT CMAKE_PREFIX_PATH) # It configures the project anew, with the system's libraries.
+  add_test(NAME platforms/configure COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                                            ${CMAKE_CURRENT_SOURCE_DIR}/platforms)
+endif()
 
 if(FRAGSIGHT_PYTHON_MODULE AND NOT FRAGSIGHT_LEAN)
   set(FRAGSIGHT_OPENCV4 ${PROJECT_SOURCE_DIR}/build/venv/opencv4 CACHE PATH "With tests/python/requirements-opencv4.txt")

@@ -39,7 +39,6 @@ engine::Defines definesFor(const engine::Workspace& workspace, const HogGeometry
       .unroll("EACH_VOTE", layout.votes)
       .unroll("EACH_FEATURE", geometry.depth())
       .unroll("EACH_STRIDE_X", geometry.stride.width)
-      .unroll("EACH_STRIDE_Y", geometry.stride.height)
       .unroll("EACH_SUPPORT_X", layout.support.width)
       .unroll("EACH_CELL_X", layout.cells.width)
       .unroll("EACH_CELL_Y", layout.cells.height);
@@ -82,9 +81,15 @@ HogFeatures::HogFeatures(engine::Workspace& workspace, const HogGeometry& geomet
   const KernelShape shape(geometry, layout_);
   if (!workspace.usesKernels() || !shape.suits(layout_)) return;
   const int items = divideUp(2 * shape.tile.area(), shape.threads);
+  engine::Defines defines = definesFor(workspace, geometry, layout_);
+  // Unrolled, the rows share the pixels that they read, and those stay in registers.
+  if (workspace.device().hasManyRegisters()) {
+    defines.unroll("EACH_STRIDE_Y", geometry.stride.height);
+  } else {
+    defines.loop("EACH_STRIDE_Y", geometry.stride.height);
+  }
   fusedHistograms_.emplace(workspace, "histograms", "hog/histograms_kernel.glsl",
-                           definesFor(workspace, geometry, layout_)
-                               .set("THREADS", shape.threads)
+                           defines.set("THREADS", shape.threads)
                                .set("GROUP_POSITIONS", shape.positions)
                                .set("TILE_TEXELS", shape.tile.width)
                                .set("ITEMS", items)

@@ -6,7 +6,6 @@
 namespace fragsight {
 namespace {
 
-constexpr int kThreadPositions = 4;
 constexpr int kThreadLayers = 2;
 constexpr int kThreadsAcross = 4;
 constexpr int kThreadsDown = 32;
@@ -16,19 +15,19 @@ cv::Size weightTexels(cv::Size grid, int depth) {
   return {roundUp(depth, 2) * grid.width * kThreadLayers, divideUp(grid.height, 4 * kThreadLayers)};
 }
 
-engine::Defines rowSumsDefines(cv::Size grid, int depth) {
+engine::Defines rowSumsDefines(cv::Size grid, int depth, int positions) {
   return engine::Defines()
       .set("THREADS_X", kThreadsAcross)
       .set("THREADS_Y", kThreadsDown)
-      .set("POSITIONS", kThreadPositions)
+      .set("POSITIONS", positions)
       .set("THREAD_LAYERS", kThreadLayers)
       .set("GROUP_LAYERS", weightTexels(grid, depth).height)
       .set("WORDS", divideUp(depth, 2))
       .set("COLUMNS", grid.width)
-      .unroll("EACH_POSITION", kThreadPositions)
+      .unroll("EACH_POSITION", positions)
       .unroll("EACH_THREAD_LAYER", kThreadLayers)
       .unroll("EACH_COLUMN", grid.width)
-      .unroll("EACH_TEXEL", kThreadPositions + grid.width - 1);
+      .unroll("EACH_TEXEL", positions + grid.width - 1);
 }
 
 }  // namespace
@@ -40,8 +39,9 @@ bool RowSumsKernel::suits(cv::Size grid, int depth) {
 RowSumsKernel::RowSumsKernel(engine::Workspace& workspace, cv::Size grid, int depth)
     : grid_(grid),
       depth_(depth),
+      threadPositions_(workspace.device().hasManyRegisters() ? 4 : 2),
       weights_(workspace.device()),
-      kernel_(workspace, "row_sums", "hog/row_sums_kernel.glsl", rowSumsDefines(grid, depth)) {}
+      kernel_(workspace, "row_sums", "hog/row_sums_kernel.glsl", rowSumsDefines(grid, depth, threadPositions_)) {}
 
 void RowSumsKernel::setWeights(std::span<const float> weights) {
   cv::Mat_<cv::Vec4f> table(weightTexels(grid_, depth_), cv::Vec4f());
@@ -59,7 +59,7 @@ void RowSumsKernel::setWeights(std::span<const float> weights) {
 }
 
 void RowSumsKernel::run(engine::Texture& sums, const engine::Texture& features) {
-  const cv::Size groups(divideUp(sums.size().width, kThreadsAcross * kThreadPositions) * weights_.size().height,
+  const cv::Size groups(divideUp(sums.size().width, kThreadsAcross * threadPositions_) * weights_.size().height,
                         divideUp(sums.size().height, kThreadsDown));
   kernel_.run(sums, groups, {{"features", features}, {"weights", weights_}});
 }

@@ -20,6 +20,7 @@ class RowSumsKernel {
  private:
   cv::Size grid_;
   int depth_;
+  int threadPositions_;
   engine::Texture weights_;
   engine::Kernel kernel_;
 };

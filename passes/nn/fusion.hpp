@@ -12,6 +12,7 @@ struct Target {
   bool kernels = false;  ///< Whether layers are kernels over buffers, and not passes over textures.
   bool software = false;
   int cores = 1;
+  bool fewRegisters = false;
 };
 
 /// One pass or kernel. It computes its root, and on the way every node between that and the stored tensors.

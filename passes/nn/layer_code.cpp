@@ -204,7 +204,9 @@ class LayerWriter {
       defineEpilogue("afterPooling", "pooled", layer_.root, max ? "" : " * 0.25");
     }
     if (weights.order == WeightLayout::Order::Depthwise) {
-      const int rows = window.kernel.area() <= (tile.area() == 1 ? 25 : 9) ? window.kernel.height : 1;
+      // Fetching the whole kernel at once hides the waits, if the registers can hold it.
+      const int maxTaps = (tile.area() == 1 ? std::array{25, 9} : std::array{9, 0})[target_.fewRegisters ? 1 : 0];
+      const int rows = window.kernel.area() <= maxTaps ? window.kernel.height : 1;
       define("ROWS", rows);
       unroll("EACH_TAP", rows * window.kernel.width);
       unroll("EACH_PLACE", ((tile.width - 1) * window.stride.width + window.kernel.width) *

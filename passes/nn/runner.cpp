@@ -94,8 +94,12 @@ void Runner::select(const std::string& key, const std::function<Graph()>& build)
 
   const engine::Device& device = workspace_->device();
   const Graph graph = build();
-  Target target{options_.precision == Precision::Fp16, options_.fuse, workspace_->usesKernels(), device.info().software,
-                device.cores()};
+  Target target{options_.precision == Precision::Fp16,
+                options_.fuse,
+                workspace_->usesKernels(),
+                device.info().software,
+                device.cores(),
+                !device.info().software && !device.hasManyRegisters()};
   Loaded loaded{key, {graph, target, options_.keepTensors}};
   if (target.kernels && loaded.plan.largestBytes > device.storageBlockBytes()) {
     target.kernels = false;  // A texture can be larger than a storage block.

@@ -31,21 +31,19 @@ float energy(ivec2 position) {
   return sum;
 }
 
-// Of a cell with its left neighbour, and with its right.
-vec2 pairEnergies(ivec2 position) {
-  return energy(position) + vec2(energy(position - ivec2(1, 0)), energy(position + ivec2(1, 0)));
-}
-
-// For the blocks at the top left, top right, bottom left and bottom right.
-vec4 blockScales(ivec2 cell) {
-  vec2 above = pairEnergies(cell - ivec2(0, 1)), level = pairEnergies(cell), below = pairEnergies(cell + ivec2(0, 1));
+// For the blocks at the top left, top right, bottom left and bottom right. `sides` has the energies of the neighbours
+// to the left, to the right, above and below.
+vec4 blockScales(ivec2 cell, vec4 sides) {
+  vec2 above = sides.z + vec2(energy(cell + ivec2(-1, -1)), energy(cell + ivec2(1, -1)));
+  vec2 level = energy(cell) + sides.xy;
+  vec2 below = sides.w + vec2(energy(cell + ivec2(-1, 1)), energy(cell + ivec2(1, 1)));
   return inversesqrt(vec4(above + level, level + below) + EPSILON * EPSILON);
 }
 
 float pooled(vec4 clipped) { return sqrt(0.2 * dot(clipped, vec4(1))); }
 
-void describeGradients(ivec2 cell) {
-  vec4 scales = blockScales(cell);
+void describeGradients(ivec2 cell, vec4 sides) {
+  vec4 scales = blockScales(cell, sides);
   EACH_BIN(bin, features[bin] = pooled(min(histogram(cell, bin) * scales, CLIP)))
   vec4 energies = vec4(0);
   EACH_UNSIGNED_BIN(bin, vec4 clipped = min(unsignedBin(cell, bin) * scales, CLIP);
@@ -68,23 +66,23 @@ void describeColour(ivec2 cell) {
   setFour(COLOUR_AT + 1, max(vec4(hue.x, -hue.x, hue.y, -hue.y), 0.0));
 }
 
-void compareWithNeighbour(ivec2 cell, ivec2 offset, int side) {
+// Gives the neighbour's energy too, so that its histogram need not stay in registers.
+float compareWithNeighbour(ivec2 cell, ivec2 offset, int side) {
   float colourStep = dot(abs(opponents(cell) - opponents(cell + offset)), vec3(1, 2, 2));
   features[COLOUR_STEP_AT + side] = 0.3 * colourStep / (colourStep + 0.1);
 
   vec3 products = vec3(1e-8, 1e-8, 0);
   EACH_BIN(bin, vec2 pair = vec2(histogram(cell, bin), histogram(cell + offset, bin)); products += pair.xyx * pair.xyy)
   features[SHAPE_STEP_AT + side] = 0.4 * sqrt(max(1.0 - products.z * inversesqrt(products.x * products.y), 0.0));
+  return energy(cell + offset);
 }
 
 void pass(ivec2 p, out uvec4 value[LAYERS]) {
   ivec2 cell = p + 1;
-  describeGradients(cell);
+  vec4 sides = vec4(compareWithNeighbour(cell, ivec2(-1, 0), 0), compareWithNeighbour(cell, ivec2(1, 0), 1),
+                    compareWithNeighbour(cell, ivec2(0, -1), 2), compareWithNeighbour(cell, ivec2(0, 1), 3));
+  describeGradients(cell, sides);
   EACH_PATTERN(i, features[PATTERN_AT + i] = 0.5 * sqrt(histogram(cell, BINS + i) / CELL_AREA))
   describeColour(cell);
-  compareWithNeighbour(cell, ivec2(-1, 0), 0);
-  compareWithNeighbour(cell, ivec2(1, 0), 1);
-  compareWithNeighbour(cell, ivec2(0, -1), 2);
-  compareWithNeighbour(cell, ivec2(0, 1), 3);
   packFeatures(value);
 }
