@@ -7,6 +7,8 @@ function(embed_files target part root)
   add_custom_command(OUTPUT ${output}
                      COMMAND ${CMAKE_COMMAND} -DROOT=${root} -DFILES=${names} -DOUTPUT=${output} -DPART=${part} -P ${script}
                      DEPENDS ${ARGN} ${script} COMMENT "Embedding the ${part}'s files" VERBATIM)
-  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON)
-  target_sources(${target} PRIVATE ${output})
+  # As the target's own source, it would make all of the target's files wait for the layers below to be linked.
+  add_library(${target}_files OBJECT ${output})
+  target_compile_options(${target}_files PRIVATE -Wno-overlength-strings)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_files>)
 endfunction()

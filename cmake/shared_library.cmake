@@ -1,7 +1,7 @@
 # fragsight::fragsight, which other projects link. It is shared, so that they need none of its dependencies to build
 # but OpenCV's core and GLM's headers, and no CUDA toolkit. It exports what the public headers mark FRAGSIGHT_EXPORT.
 add_library(fragsight_shared SHARED $<TARGET_OBJECTS:fragsight_engine> $<TARGET_OBJECTS:fragsight_passes>
-                                    $<TARGET_OBJECTS:fragsight_toolkit>)
+                                    $<TARGET_OBJECTS:fragsight_toolkit> $<TARGET_OBJECTS:fragsight_engine_files>)
 add_library(fragsight::fragsight ALIAS fragsight_shared)
 include(GenerateExportHeader)
 set(export_header ${PROJECT_BINARY_DIR}/include/fragsight/export.hpp)

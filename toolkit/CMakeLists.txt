@@ -18,6 +18,8 @@ endif()
 
 # Only the programs run batches, shader tests and the self-test, and download models.
 add_layer(fragsight_batch FOLDERS batch download following regression selftest)
+# It hands the work to the layers below, and optimising it fully would take half as long again.
+target_compile_options(fragsight_batch PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(fragsight_batch PUBLIC fragsight_toolkit PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
 embed_files(fragsight_batch selftest ${PROJECT_SOURCE_DIR} assets/selftest/cases.json assets/selftest/astronaut.png
             assets/pipelines/canny.glsl assets/pipelines/grey.glsl tests/data/networks/mask.onnx

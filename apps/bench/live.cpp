@@ -60,7 +60,8 @@ void benchmarkLive(const BenchSettings& settings, const LiveCases& cases) {
     return fmt::print("Skipped: run `fragsight models get yolox-nano`, or give --network\n");
   const ScratchFolder folder;
   const std::vector<std::string> frames = framesOfStream(cases, size, folder / "stream.ts");
-  std::vector<std::string> command{besideThisProgram("fragsight"), "detect", "--model", cases.network, "--ids"};
+  std::vector<std::string> command{
+      besideThisProgram("fragsight"), "detect", "--model", cases.network, "--ids", "--decoder", cases.decoder};
   if (!cases.names.empty()) command.insert(command.end(), {"--names", cases.names});
   if (settings.device) command.insert(command.end(), {"--device", std::to_string(*settings.device)});
   // This compiles the shaders, and shows that the command can start, so that no pipe below waits for ever.
@@ -108,7 +109,7 @@ void benchmarkLive(const BenchSettings& settings, const LiveCases& cases) {
                   100 - (100 * answered / cases.streams / static_cast<double>(std::ssize(frames) - first)),
                   delays[delays.size() / 2], delays[delays.size() * 99 / 100]);
   settings.report.add(
-      {.subject = "detect", .path = "auto", .value = answered / seconds, .unit = "frames/s", .note = note});
+      {.subject = "detect", .path = cases.decoder, .value = answered / seconds, .unit = "frames/s", .note = note});
 }
 
 void benchmarkIdentities(const BenchSettings& settings) {

@@ -11,6 +11,7 @@ struct LiveCases {
   double seconds = 20;
   double warmUp = 10;  ///< So many seconds come first, in which the program starts, and do not count.
   std::string network = "yolox-nano";
+  std::string decoder = "auto";
   std::string names{};
 };
 

@@ -141,6 +141,7 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(0.0, 600.0))
       ->capture_default_str();
   live.add_option("--network", liveCases.network, "The model")->capture_default_str();
+  live.add_option("--decoder", liveCases.decoder)->check(CLI::IsMember({"auto", "software", "hardware"}));
   live.add_option("--names", liveCases.names, "Its classes, if it needs them");
   const CLI::App& identities = *app.add_subcommand("ids", "Giving identities to detections");
   CLI11_PARSE(app, argc, argv);

@@ -31,7 +31,7 @@ batch::Shard parseShard(const std::string& text) {
 
 /// A resumed run may be on another machine, and its inputs are checked against the results themselves.
 std::map<std::string, std::string> identityOf(const CLI::App& command) {
-  const std::set<std::string> kFree{"input",       "--list",     "--output", "--resume",  "--threads",
+  const std::set<std::string> kFree{"inputs",      "--list",     "--output", "--resume",  "--threads",
                                     "--device",    "--executor", "--cuda",   "--decoder", "--timeout",
                                     "--reconnect", "--batch",    "--summary"};
   std::map<std::string, std::string> identity{{"the command", command.get_name()}};
@@ -44,7 +44,8 @@ std::map<std::string, std::string> identityOf(const CLI::App& command) {
 
 void addInputFlags(CLI::App& command, batch::Settings& settings) {
   const auto inGroup = [](CLI::Option* option) { return option->group("Inputs"); };
-  command.add_option("input", settings.inputs, "Images, folders, videos, URLs, pipes, - or camera:N");
+  // From 2.4 on, CLI11 would not let it have the name of the flag --input.
+  command.add_option("inputs", settings.inputs, "Images, folders, videos, URLs, pipes, - or camera:N");
   inGroup(command.add_option("--list", settings.list, "A file with an input on each line, or - for standard input"));
   inGroup(
       command.add_option("--stride", settings.stride, "Take every Nth frame of a video, camera or tracked sequence"));

@@ -27,7 +27,7 @@ void addSizeFlag(CLI::App& command, const std::string& flag, cv::Size& size, con
 
 void addViewerFlags(CLI::App& command, viewer::ViewerOptions& options) {
   viewer::Playback& playback = options.playback;
-  command.add_option("input", options.input, "camera:N, a URL, a pipe, a video, an image or a folder")
+  command.add_option("source", options.input, "camera:N, a URL, a pipe, a video, an image or a folder")
       ->capture_default_str();
   command.option_defaults()->group("Viewer");
   addSizeFlag(command, "--camera-size", playback.cameraSize, "The size to ask of a camera");
@@ -56,7 +56,7 @@ class ViewCommand {
       addSizeFlag(command, "--size", options_.blankSize, "Run without an input, at this size");
     }
     addViewerFlags(command, options_);
-    if (spec.source) command.get_option("--size")->excludes("input");
+    if (spec.source) command.get_option("--size")->excludes("source");
   }
 
   /// Throws if the viewer cannot start.

@@ -49,7 +49,7 @@ class FRAGSIGHT_EXPORT Convolver {
   /// `passTimes` returns the times of the last convolution. The list is empty unless `timePasses` was set.
   [[nodiscard]] const std::vector<PassTime>& passTimes() const;
 
-  /// `textureNames` lists the intermediate textures of the last convolution; docs/convolution.md describes them.
+  /// `textureNames` lists the intermediate textures of the last convolution; docs/internals/limbs.md describes them.
   [[nodiscard]] std::vector<std::string> textureNames() const;
   /// `texture` returns the intermediate texture of that name. The view is valid until the next convolution.
   [[nodiscard]] TextureView texture(std::string_view name) const;

@@ -13,7 +13,7 @@
 
 namespace fragsight {
 
-/// How gradients become features. docs/detector.md gives the formulas.
+/// How gradients become features. docs/internals/detector.md gives the formulas.
 enum class HogNorm {
   L2,       ///< Zhang and Nevatia: each pixel votes for one bin of one cell; blocks have unit length.
   L2Hys,    ///< Dalal and Triggs, as in OpenCV: interpolated votes under a Gaussian; clipped blocks.

@@ -6,7 +6,7 @@
 
 // This folder finds faces and their pose with a convolutional network, after Nasse, Thurau and Fink. A
 // `NetworkScanner` runs the network over a whole pyramid, as GLSL passes or as CUDA kernels, and lists the windows that
-// look like a face. The host groups those into faces. docs/faces.md describes the networks.
+// look like a face. The host groups those into faces. docs/internals/faces.md describes the networks.
 namespace fragsight {
 
 struct FaceSettings : FaceOptions {

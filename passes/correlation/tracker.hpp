@@ -7,7 +7,7 @@
 
 // This folder follows objects of any kind with discriminative correlation filters. A `View` is a window of the frame,
 // and every pass works on a list of them, so objects share the passes. `PositionFilters` and `SizeFilters` hold all
-// objects' models on the GPU. A `Target` is what the host knows of one object. docs/correlation-tracker.md has more.
+// objects' models on the GPU. A `Target` is what the host knows of one object. docs/internals/trackers.md has more.
 namespace fragsight::correlation {
 
 /// Runs the filters for many objects. In each frame: `locate`, and then `update` those that were found.

@@ -9,7 +9,7 @@
 
 // This folder convolves images with many kernels by FFT. A `CanvasPlan` cuts the images into tiles and packs those into
 // planes, a `Canvas` paints the planes, and a `FilterBank` applies the kernels to each through `Fft`. The public
-// `Convolver`, the limb finder and users' pipelines are built on them. docs/convolution.md has more.
+// `Convolver`, the limb finder and users' pipelines are built on them. docs/internals/limbs.md has more.
 namespace fragsight {
 
 /// Two-dimensional FFTs. A texel is two complex numbers, which are transformed side by side, and a texture is a grid

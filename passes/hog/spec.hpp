@@ -6,7 +6,7 @@
 
 // This folder finds objects with histograms of oriented gradients and a linear SVM, after Zhang and Nevatia. A
 // `HogScanner` runs the pyramid, the features, the classifier and the search for peaks on the GPU. The host then does
-// non-maximum suppression. docs/detector.md gives the formulas.
+// non-maximum suppression. docs/internals/detector.md gives the formulas.
 namespace fragsight {
 
 struct HogSettings : DetectorOptions {

@@ -6,7 +6,7 @@
 
 // This folder finds limb-like bars, after Bruyns and Feldman. A `LimbSearch` convolves the picture with
 // rotated edge masks by FFT, and lists the maxima on the GPU. `selectLimbs` then does non-maximum suppression on the
-// host. docs/limbs.md gives the method.
+// host. docs/internals/limbs.md gives the method.
 namespace fragsight {
 
 const Spec& limbsSpec();

@@ -7,7 +7,7 @@
 #include "passes/core/yuv.hpp"
 
 // This folder hides regions of pictures. One pass takes the means of a few cells of each region, and a second paints
-// the region from those alone. docs/redaction.md has the measurements.
+// the region from those alone. docs/guides/hide-faces.md has the measurements.
 namespace fragsight {
 namespace {
 

@@ -6,7 +6,7 @@
 
 // This folder says what kind of place a picture shows, by visual words. The picture becomes a grey square, a
 // `SceneDescriber` describes its patches, a `WordCounter` counts their nearest words, and a linear SVM scores the
-// counts. A `SceneEmbedder` puts a network in the place of the words. docs/scenes.md gives the method.
+// counts. A `SceneEmbedder` puts a network in the place of the words. docs/internals/scenes.md gives the method.
 namespace fragsight {
 
 struct SceneSettings : SceneOptions {

@@ -6,7 +6,7 @@
 
 // This folder finds the nearest visual word of each vector, and learns words by k-means. A `WordSearch` runs on CUDA's
 // tensor cores or, as a fallback, on the host's threads. The public `Codebook` and `kMeans` are built on it, and
-// seeding.hpp chooses the first centres by k-means++. docs/words.md has more.
+// seeding.hpp chooses the first centres by k-means++. docs/internals/scenes.md has more.
 namespace fragsight {
 
 /// Holds vectors, for which any number of sets of words then find their nearest.

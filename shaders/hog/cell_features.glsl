@@ -1,4 +1,4 @@
-// The features of the middle one of 3x3 cells, in the order that docs/detector.md lists them.
+// The features of the middle one of 3x3 cells, in the order that docs/internals/detector.md lists them.
 // The gains make the kinds of feature count alike under the SVM's regulariser; they were chosen by cross-validation.
 // Macros: BINS, CELL_X, CELL_Y, CLIP, EPSILON, PATTERNS, EACH_BIN, EACH_PATTERN and EACH_UNSIGNED_BIN; and those of
 // feature_words.glsl.

@@ -5,7 +5,7 @@
 #include "passes/tracker/haar.hpp"
 #include "tests/reference/keypoints.hpp"
 
-// One strong classifier, as docs/tracker.md describes it, in double precision.
+// One strong classifier, as docs/internals/trackers.md describes it, in double precision.
 namespace fragsight::reference {
 
 using Responses = std::vector<double>;

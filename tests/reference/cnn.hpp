@@ -8,7 +8,7 @@
 
 #include "passes/cnn/network.hpp"
 
-// The network of docs/faces.md applied to one window, in double precision.
+// The network of docs/internals/faces.md applied to one window, in double precision.
 namespace fragsight::reference {
 
 using Channels = std::vector<cv::Mat_<double>>;

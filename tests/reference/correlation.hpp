@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
-// The correlation tracker's stages in double precision, a real channel at a time, as docs/correlation-tracker.md states
+// The correlation tracker's stages in double precision, a real channel at a time, as docs/internals/trackers.md states
 // them.
 namespace fragsight::test::dcf {
 

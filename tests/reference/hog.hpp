@@ -4,7 +4,7 @@
 
 #include <fragsight/hog_model.hpp>
 
-// The formulas of docs/detector.md in double precision, pixel by pixel, with none of the shaders' tricks.
+// The formulas of docs/internals/detector.md in double precision, pixel by pixel, with none of the shaders' tricks.
 // Each matrix is CV_64F, with a channel for each value at a place.
 namespace fragsight::reference {
 

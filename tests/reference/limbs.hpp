@@ -5,7 +5,7 @@
 
 #include "tests/reference/convolution.hpp"
 
-// The limb finder of docs/limbs.md in double precision, with no transform and no separable search.
+// The limb finder of docs/internals/limbs.md in double precision, with no transform and no separable search.
 namespace fragsight::reference {
 
 struct Bar {

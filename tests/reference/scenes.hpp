@@ -5,7 +5,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-// Scene descriptors patch by patch and pixel by pixel, as docs/scenes.md describes them.
+// Scene descriptors patch by patch and pixel by pixel, as docs/internals/scenes.md describes them.
 namespace fragsight::reference {
 
 /// Its magnitude to a quarter of a grey level, and its orientation in 32nds of a turn.

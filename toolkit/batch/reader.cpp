@@ -30,6 +30,7 @@ class Lanes {
     if (needsPlace) places_.acquire();
     jobs_.remove_if([](std::future<void>& other) { return !isUnderWay(other) && (other.get(), true); });
     jobs_.push_back(std::async(std::launch::async, [this, job, needsPlace] {
+      yieldToGpuThread();
       std::shared_ptr<void> place(nullptr, [&](void* /*none*/) { places_.release(needsPlace ? 1 : 0); });
       job([&] { place.reset(); });
     }));

@@ -137,7 +137,8 @@ void Results::add(std::size_t source, const std::string& fingerprint, std::span<
   for (const Line& line : lines) {
     failed_ |= !line.error.empty();
     live_ |= line.dropped.has_value();
-    const std::string text = stored || asJson ? jsonText(toJson(line, schema_)) : "";
+    const std::string made = (stored || asJson) && line.text.empty() ? jsonText(toJson(line, schema_)) : "";
+    const std::string& text = made.empty() ? line.text : made;
     if (stored) store().add(input->segment, text);
     if (asJson) (text_ += text) += '\n';
     if (goesOut) putOut(source, line);

@@ -11,6 +11,13 @@
 
 namespace fragsight::batch {
 
+/// Lowers the priority of this thread and of those that it starts. The thread that feeds the GPU must not wait behind
+/// them.
+inline void yieldToGpuThread() {
+  constexpr int kNiceness = 10;
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);  // On Linux each thread has its own.
+}
+
 /// Starts jobs in the order given. Those that have not started when it is destroyed are dropped.
 template <typename Result>
 class ThreadPool {
@@ -18,9 +25,7 @@ class ThreadPool {
   explicit ThreadPool(int threads) {
     for (int i = 0; i < threads; ++i) {
       threads_.emplace_back([this](const std::stop_token& stop) {
-        // On Linux this is the thread's own priority. The thread that feeds the GPU must not wait behind these.
-        constexpr int kNiceness = 10;
-        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
+        yieldToGpuThread();
         while (auto job = jobs_.pop()) {
           if (!stop.stop_requested()) (*job)();
         }

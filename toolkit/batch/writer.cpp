@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
 
 #include "passes/common/text.hpp"
@@ -14,6 +15,9 @@ namespace {
 
 constexpr std::size_t kFramesForThread = 4;
 constexpr std::size_t kPixelsForThread = 12'000'000;
+/// Finishing a result and making its text can take a millisecond, which one thread cannot do as fast as a GPU finds
+/// them.
+constexpr int kThreadsForWorker = 3;
 
 double sourcesIn(const Shard& shard, std::size_t sources) {
   return std::ceil((static_cast<double>(sources) - shard.index) / shard.count);
@@ -82,7 +86,8 @@ Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task,
       toTerminal_(settings.output.empty() && isatty(STDOUT_FILENO) != 0),
       progress_(settings.resume),
       outputs_(kPixelsForThread * settings.threads),
-      painters_(pictures.any() ? settings.threads : 0),
+      workerCount_(pictures.any() ? settings.threads : settings.threads / kThreadsForWorker),
+      workers_(workerCount_),
       writing_(std::async(std::launch::async, [this] { writeAll(); })) {
   mayStall = task.pipeline.spec().source.has_value();
 }
@@ -116,6 +121,7 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
     return {std::move(frame), {{.source = line.source, .error = trouble, .time = line.time}}, {}, true};
   std::ranges::for_each(*textures, summarise);
   std::vector<Line> lines = frame.reported ? linesOf(line, std::move(records), schema_) : std::vector<Line>();
+  for (Line& one : lines) one.text = jsonText(toJson(one, schema_));
   return {std::move(frame), std::move(lines), std::move(pictures)};
 }
 
@@ -126,14 +132,14 @@ void Writer::add(InputFrame frame, std::optional<Result> result) {
   auto work = [this, frame = std::move(frame), result = std::move(result)]() mutable {
     return outputOf(std::move(frame), std::exchange(result, {}));
   };
-  auto output = pictures_.any() ? painters_.run(std::move(work)) : std::async(std::launch::deferred, std::move(work));
+  auto output = workerCount_ > 0 ? workers_.run(std::move(work)) : std::async(std::launch::deferred, std::move(work));
   if (!outputs_.push(std::move(output), weight)) writing_.get();
 }
 
 void Writer::writeAll() {
   const Closer closer(outputs_);
   while (auto output = outputs_.pop()) {
-    if (isUnderWay(*output)) results_.flush();
+    if (isUnderWay(*output, std::chrono::steady_clock::now() + std::chrono::milliseconds(5))) results_.flush();
     write(output->get());
     if (outputs_.starved()) results_.flush();
   }

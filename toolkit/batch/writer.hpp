@@ -46,7 +46,8 @@ class Writer {
   bool toTerminal_;
   Progress progress_;
   Channel<std::future<Output>> outputs_;
-  ThreadPool<Output> painters_;
+  int workerCount_;
+  ThreadPool<Output> workers_;
   std::future<void> writing_;
 };
 

@@ -9,7 +9,7 @@
 
 namespace fragsight::test {
 
-/// What GL's specification and docs/engine.md say of a format.
+/// What GL's specification and fragsight/texture.hpp say of a format.
 struct FormatCase {
   Format format;
   std::string name;
