@@ -1,4 +1,4 @@
-"""ONNX's own cases for every supported operator, from Debian's libonnx-testdata."""
+"""ONNX's own cases for every supported operator, from the release that tests/python/requirements-onnx-cases.txt names."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,8 @@ from onnx import TensorProto, numpy_helper
 
 import fragsight
 
-CASES = Path(os.environ.get("FRAGSIGHT_ONNX_CASES", "/usr/share/libonnx-testdata/data/node"))
+INSTALLED = Path(__file__).parents[2] / "build/venv/onnx-cases/onnx/backend/test/data/node"
+CASES = Path(os.environ.get("FRAGSIGHT_ONNX_CASES", INSTALLED))
 # Their files date from before opset 9. The operators have not changed since in what the cases use.
 OLDEST = 9
 # These are not for networks that see, and are refused when they run.
@@ -41,7 +42,7 @@ def arrays(name, side):
 
 
 MODELS = models()
-pytestmark = pytest.mark.skipif(not MODELS, reason="ONNX's cases are missing; install libonnx-testdata")
+pytestmark = pytest.mark.skipif(not MODELS, reason="ONNX's cases are missing; ./run test installs them")
 
 
 @pytest.fixture(scope="module")

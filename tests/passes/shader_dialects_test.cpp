@@ -316,9 +316,22 @@ TEST_CASE("a mistake in a shader of any dialect is reported at its own line, in 
   }
 }
 
-TEST_CASE("a loop that never ends fails its frame" * kNeedsSoftware) {
-  const std::string kLoop = "vec4 v = vec4(0); for (int i = 0; i < 2;) v += 1.0; ";
+TEST_CASE("a loop that the driver cuts short fails its frame" * kNeedsSoftware) {
   const PipelineFolder files;
+  try {
+    const cv::Mat turns = files
+                              .load(
+                                  "//!pass a\n//!format r32f\nvec4 pass(ivec2 p) { float v = 0.0; "
+                                  "for (int i = p.x; i < p.x + 70000; ++i) v = abs(v) + 1.0; return vec4(v); }")
+                              .run(kBlank)
+                              .at("a");
+    checkClose(turns, cv::Mat(turns.size(), CV_32F, 70000), 0);
+    MESSAGE("Skipped for endless loops: this Mesa runs every loop to its end");
+    return;
+  } catch (const Error& error) {
+    REQUIRE_MESSAGE(std::string_view(error.what()).find("65,535") != std::string_view::npos, std::string(error.what()));
+  }
+  const std::string kLoop = "vec4 v = vec4(0); for (int i = 0; i < 2;) v += 1.0; ";
   for (const std::string& text :
        {"//!pass a\nvec4 pass(ivec2 p) { " + kLoop + "return v; }", "void main() { " + kLoop + "gl_FragColor = v; }"}) {
     for (const Executor executor : kExecutors)

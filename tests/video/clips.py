@@ -1,5 +1,6 @@
 """Makes videos whose frames show their own numbers, as a grey level."""
 
+import functools
 import shlex
 import subprocess
 
@@ -18,7 +19,15 @@ INTRA = "-c:v libx264 -preset veryfast -qp 8 -g 1"
 BEEP = "-f lavfi -i 'aevalsrc=between(t\\,1.4\\,1.6)*0.8*sin(2*PI*1000*t):s=48000:d=3'"
 
 
+@functools.cache
+def knows_fps_mode():
+    """FFmpeg 5.1 gave the option that name."""
+    return b"-fps_mode" in subprocess.run(["ffmpeg", "-h", "long"], capture_output=True).stdout
+
+
 def ffmpeg(folder, words, feed=b""):
+    if not knows_fps_mode():
+        words = words.replace("-fps_mode", "-vsync")
     command = ["ffmpeg", "-v", "error", "-y", *shlex.split(words)]
     done = subprocess.run(command, cwd=folder, input=feed, capture_output=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stderr

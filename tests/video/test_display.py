@@ -85,7 +85,8 @@ def lines(folder):
     inputs = outputs = ""
     for n, (data, pixels, (width, height), tags) in enumerate(cases.values()):
         (folder / f"{n}.raw").write_bytes(data)
-        inputs += f" -f rawvideo -pix_fmt {pixels} -s {width}x{height} -i {n}.raw"
+        # The input has the tags too, or FFmpeg 7 would convert the values to fit them.
+        inputs += f" {tags} -f rawvideo -pix_fmt {pixels} -s {width}x{height} -i {n}.raw"
         outputs += f" -map {n} -c:v ffv1 -threads 1 {tags} {n}.mkv"
     ffmpeg(folder, inputs + outputs)
     found = run(folder, *COPY, *(f"{n}.mkv" for n in range(len(cases)))).lines

@@ -23,6 +23,9 @@ Contents contentsOf(const std::filesystem::path& path) {
   std::string start(kProbedBytes + AVPROBE_PADDING_SIZE, '\0');
   const auto length = static_cast<int>(std::ifstream(path, std::ios::binary).read(start.data(), kProbedBytes).gcount());
   if (length == 0) return Contents::Unknown;
+  // Newer versions of FFmpeg know a playlist only together with its name.
+  if (start.starts_with("#EXTM3U") && start.find("#EXT-X-") != std::string::npos) return Contents::Video;
+  takeOverFfmpegLog();
   // Without the name, which is enough for FFmpeg to take a text file for a video.
   ConstSince5<AVProbeData> probe{"", reinterpret_cast<unsigned char*>(start.data()), length, nullptr};
   int score = AVPROBE_SCORE_EXTENSION;
