@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <string>
 
 #include "engine/fail.hpp"
@@ -73,7 +74,13 @@ Device::Scope::~Scope() {
   hostState_.reset();
   if (!previous_) return;
   previous_->restore();
-  if (!keepsContextsCurrent) device_.egl_->release();
+  if (!device_.mayStayCurrent()) device_.egl_->release();
+}
+
+// No GLX context can be made current beside ours. But NVIDIA's driver waits for the GPU when it unbinds a context, so
+// where there is no X display that price is not paid.
+bool Device::mayStayCurrent() const {
+  return keepsContextsCurrent || (info_.vendor.starts_with("NVIDIA") && std::getenv("DISPLAY") == nullptr);
 }
 
 void Device::keepCurrentOnThisThread() { keepsContextsCurrent = true; }

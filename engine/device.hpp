@@ -109,6 +109,7 @@ class Device {
 
   void start();
   [[nodiscard]] bool isCurrent() const { return currentNativeContext() == native_; }
+  [[nodiscard]] bool mayStayCurrent() const;
   /// At once if the context is current, else when it next is: the same name may mean another object elsewhere.
   void destroy(Handle::Name name, Handle::Deleter deleter, std::size_t bytes);
   void destroyOrphansNow() noexcept;

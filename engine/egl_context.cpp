@@ -62,8 +62,6 @@ EGLContext createContext(EGLDisplay display, EGLConfig config) {
                              EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
                              EGL_LOSE_CONTEXT_ON_RESET,
                              EGL_NONE};
-  if (getenv("NOFLUSH"))
-    wanted.insert(wanted.begin(), {EGL_CONTEXT_RELEASE_BEHAVIOR_KHR, EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR});
   if (EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, wanted.data())) return context;
   wanted.erase(wanted.end() - 3, wanted.end() - 1);  // A driver that cannot tell of resets refuses the request.
   return eglCreateContext(display, config, EGL_NO_CONTEXT, wanted.data());
@@ -157,7 +155,7 @@ void EglContext::makeCurrent() const {
   if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) return;
   const EGLint error = eglGetError();
   if (error == EGL_BAD_ACCESS) {
-    fail(ErrorKind::Device, "the context is in use on another thread; wait until its call, or its Scope, has ended");
+    fail(ErrorKind::Device, "the context is held by another thread; end any Scope there, and call Context::release()");
   }
   fail(ErrorKind::Device, "the context could not be made current (EGL error {:#x}); make a new one", error);
 }

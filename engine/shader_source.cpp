@@ -81,6 +81,8 @@ std::string ShaderSource::explain(const std::string& log) const {
     const std::size_t number = std::regex_match(message, match, kPlace) ? std::stoul(match[2]) : 0;
     if (number >= 1 && number <= lines_.size()) {
       const SourceLine& line = lines_[number - 1];
+      // After one error, NVIDIA's compiler finds fault with the engine's own lines too.
+      if (quoted != 0 && line.file.starts_with("engine/")) continue;
       explained += fmt::format("\n{}:{}: {}{}", line.file, line.number, match.str(1), match.str(3));
       if (number != quoted) explained += "\n    " + line.code.substr(0, kMaxQuotationLength);
       quoted = number;

@@ -16,10 +16,6 @@ namespace fragsight::bench {
 void measureCeilings(const BenchSettings& settings) {
   const Context context = Context::headless(settings.device);
   engine::Device& device = deviceOf(context);
-  const double binding = median(timeCalls(settings.seconds, [&] {
-    { const engine::Device::Scope bound(device); }
-    context.release();
-  }));
   const engine::Device::Scope scope(device);
   const cv::Mat pixels(8, 8, CV_8UC1, 1);
   engine::Texture texture(device);
@@ -32,7 +28,6 @@ void measureCeilings(const BenchSettings& settings) {
   settings.report.begin("Ceilings");
   const double roundTrip = median(timeCalls(settings.seconds, read));
   settings.report.add({"round trip", "GL", roundTrip});
-  settings.report.add({"binding", "the context", binding});
 #if FRAGSIGHT_CUDA
   if (const CudaInfo cuda = context.cuda(); cuda.problem.empty()) {
     const engine::CudaScope cudaScope(cuda.index);

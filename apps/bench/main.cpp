@@ -15,7 +15,6 @@
 #include "apps/bench/shader.hpp"
 #include "apps/bench/tracker.hpp"
 #include "apps/bench/video.hpp"
-#include "engine/device.hpp"
 #include "toolkit/media/sources.hpp"
 #include "toolkit/media/video.hpp"
 
@@ -146,7 +145,6 @@ int run(int argc, char** argv) {
   const CLI::App& identities = *app.add_subcommand("ids", "Giving identities to detections");
   CLI11_PARSE(app, argc, argv);
 
-  if (!getenv("NOKEEP")) engine::Device::keepCurrentOnThisThread();
   const cv::Mat picture = firstFrame(input);
   const DeviceInfo info = Context::headless(settings.device).info();
   fmt::print("{}, OpenGL {}\nUnder each case: the time of each stage on the device, in ms, from a run of its own.\n",

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
-#include "apps/bench/opencv_hog.hpp"
 
 #include "apps/bench/memory_gauge.hpp"
+#include "apps/bench/opencv_hog.hpp"
 #include "apps/bench/peer_script.hpp"
 #include "apps/bench/timing.hpp"
 #include "passes/hog/scan_plan.hpp"

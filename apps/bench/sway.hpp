@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 #include <vector>
+
 #include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight::bench {

@@ -1,12 +1,12 @@
 #include "apps/bench/tracker_peers.hpp"
 
 #include <opencv2/features2d.hpp>
-#include "passes/common/opencv_geometry.hpp"
 #if FRAGSIGHT_CSRT
 #include <opencv2/tracking.hpp>
 #endif
 
 #include "apps/bench/timing.hpp"
+#include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight::bench {
 namespace {

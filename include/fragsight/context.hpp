@@ -91,7 +91,8 @@ class FRAGSIGHT_EXPORT Context {
 
   /// `headless` makes a context that needs no display. With no `device`, it takes the first usable GPU that
   /// CUDA_VISIBLE_DEVICES allows, or failing that the software renderer. Each call into fragsight makes the context
-  /// current, and afterwards leaves the thread with the EGL context that it had, or with none.
+  /// current, and afterwards leaves the thread with the EGL context that it had, or with none. On NVIDIA's GPUs with
+  /// no DISPLAY, where unbinding is slow and no window will open, it stays current if there was none.
   static Context headless(std::optional<int> device = std::nullopt);
 
   /// `adopt` uses the EGL or GLX context that is current on this thread. That context must be current for every call,
@@ -119,8 +120,8 @@ class FRAGSIGHT_EXPORT Context {
   /// below the other. Unsigned 32-bit texels keep their bits in CV_32S, RGBA16F becomes CV_32F, and sRGB stays encoded.
   [[nodiscard]] cv::Mat read(const TextureView& texture) const;
 
-  /// `release` says that this thread is done with a headless context. No program needs it, since any thread may use
-  /// the context between the calls of another.
+  /// A headless context may stay with the thread that last used it. That thread must call `release` before another
+  /// thread takes over.
   void release() const;
 
  private:

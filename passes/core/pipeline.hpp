@@ -107,6 +107,8 @@ class Pipeline {
   [[nodiscard]] const Context& context() const { return workspace_.context(); }
   [[nodiscard]] Executor executor() const { return workspace_.executor(); }
   [[nodiscard]] virtual bool usesCuda() const { return false; }
+  /// Whether a large GPU runs it faster than many cores decode video.
+  [[nodiscard]] virtual bool outrunsDecoding() const { return usesCuda(); }
   /// The times of the frame that was collected last.
   [[nodiscard]] const std::vector<PassTime>& passTimes() const { return passTimes_; }
   /// The intermediate textures of the frame that was submitted last.

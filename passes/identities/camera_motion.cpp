@@ -1,9 +1,11 @@
 #include <fragsight/camera_motion.hpp>
 
+#include <algorithm>
+#include <array>
 #include <deque>
-#include "passes/common/opencv_geometry.hpp"
 
 #include "engine/fail.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "passes/core/frame_texture.hpp"
 
 namespace fragsight {
@@ -27,11 +29,25 @@ cv::Point spacingIn(cv::Size thumbnail) {
   return {(thumbnail.width - kUsed) / (kPatchesAlong - 1), (thumbnail.height - kUsed) / (kPatchesAlong - 1)};
 }
 
+/// It is the first by rows, as cv::minMaxLoc gives it. Taking the columns side by side is several times faster.
+cv::Point placeOfLeast(const cv::Mat_<float>& differences) {
+  std::array<float, kShifts> columns{};
+  std::copy_n(differences[0], kShifts, columns.begin());
+  for (int y = 1; y < kShifts; ++y)
+    std::transform(columns.begin(), columns.end(), differences[y], columns.begin(),
+                   [](float a, float b) { return std::min(a, b); });
+  const float least = std::ranges::min(columns);
+  for (int y = 0; y < kShifts; ++y) {
+    const auto x = static_cast<int>(std::find(differences[y], differences[y] + kShifts, least) - differences[y]);
+    if (x < kShifts) return {x, y};
+  }
+  return {};
+}
+
 /// Where a patch was in the last thumbnail, from where it is now. It is empty if the patch is flat, an edge, or gone.
 std::optional<cv::Point2f> shiftIn(const cv::Mat_<float>& differences) {
-  double least = 0;
-  cv::Point best;
-  cv::minMaxLoc(differences, &least, nullptr, &best);
+  const cv::Point best = placeOfLeast(differences);
+  const double least = differences(best);
   if (!cv::Rect(1, 1, kShifts - 2, kShifts - 2).contains(best)) return std::nullopt;
   const auto at = [&](int x, int y) { return differences(best.y + y, best.x + x); };
   const cv::Vec2f slope(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1));

@@ -21,6 +21,8 @@ class LimbPipeline : public Pipeline {
         uploader_(workspace(), depth()),
         search_(workspace(), shapes_) {}
 
+  [[nodiscard]] bool outrunsDecoding() const override { return true; }
+
   /// A picture that will be reduced anyway is reduced here, so that less is uploaded.
   [[nodiscard]] Frame prepare(const Frame& frame) const override {
     const cv::Mat& image = dataOf(frame).image;

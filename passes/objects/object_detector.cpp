@@ -72,6 +72,7 @@ class ObjectPipeline : public Pipeline {
   }
 
   [[nodiscard]] std::vector<ObjectClass> classes() const override { return design_->reported; }
+  [[nodiscard]] bool outrunsDecoding() const override { return true; }
   [[nodiscard]] Names notes() const override { return design_->notes; }
 
   [[nodiscard]] std::vector<Column> namedColumns() const override {

@@ -82,7 +82,9 @@ class Redactor::Impl {
     const int channels = part.channels();
     constexpr std::array kFormats{Format::R8, Format::RG8, Format::RGBA8, Format::RGBA8};
     const engine::TextureShape shape{kFormats.at(channels - 1), part.size()};
-    engine::Texture& picture = workspace.texture("picture", shape);
+    // A video's luma and chroma take turns, and one texture would be made anew for each.
+    const auto named = [&](const char* role) { return fmt::format("{}_{}", role, channels); };
+    engine::Texture& picture = workspace.texture(named("picture"), shape);
     uploader_.upload(picture, [&](cv::Mat& texels) {
       return channels == 3 ? cv::cvtColor(part, texels, cv::COLOR_BGR2BGRA) : part.copyTo(texels);
     });
@@ -101,7 +103,7 @@ class Redactor::Impl {
       arguments.emplace_back("cells", cells);
     }
     arguments.emplace_back("count", count);
-    engine::Texture& hidden = workspace.texture("hidden", shape);
+    engine::Texture& hidden = workspace.texture(named("hidden"), shape);
     hide_.run(hidden, arguments);
     readback_.start(hidden.view());
     const cv::Mat texels = readback_.finish();

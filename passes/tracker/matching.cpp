@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstring>
 #include <numeric>
+
 #include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight {

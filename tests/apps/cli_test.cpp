@@ -1,7 +1,6 @@
-#include "apps/bench/opencv_hog.hpp"
-
 #include <fragsight/detector.hpp>
 
+#include "apps/bench/opencv_hog.hpp"
 #include "tests/support/shell.hpp"
 
 using namespace fragsight;

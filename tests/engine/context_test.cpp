@@ -146,7 +146,7 @@ TEST_CASE("a headless context leaves the host's context current and its objects 
   CHECK(liveObjects() == 2);  // The device's own vertex array and sampler.
 }
 
-TEST_CASE("a context serves any thread between calls, and no other while a scope holds it") {
+TEST_CASE("a context moves to another thread once it is released") {
   const cv::Mat image = picture({90, 70}, 1);
   const auto expected = detectHeadless(image);
   Detector detector(context(), smallModel());
@@ -156,12 +156,18 @@ TEST_CASE("a context serves any thread between calls, and no other while a scope
       checkError([&] { detector.detect(image); }, ErrorKind::Device, {"another thread", "Scope"});
     }).join();
   }
-  std::thread([&] { CHECK(detector.detect(image) == expected); }).join();
+  context().release();
+  std::thread([&] {
+    CHECK(detector.detect(image) == expected);
+    context().release();
+  }).join();
   CHECK(detector.detect(image) == expected);
 }
 
 // With an EGL context current, glXMakeCurrent ends the host program with BadAccess.
 TEST_CASE("no context stays current after a call, unless the thread's owner asks for that") {
+  context().release();
+  setenv("DISPLAY", ":0", 0);  // Nothing connects to it.
   const auto isClear = [] { return engine::currentNativeContext() == nullptr; };
   const Context own = Context::headless();
   CHECK(isClear());

@@ -1,9 +1,9 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
-#include "apps/bench/opencv_hog.hpp"
 
 #include <fragsight/detector.hpp>
 
+#include "apps/bench/opencv_hog.hpp"
 #include "tests/support/support.hpp"
 
 using namespace fragsight;

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
-#include "passes/common/opencv_geometry.hpp"
 
 #include <fragsight/detector.hpp>
 #include <fragsight/network.hpp>
@@ -9,6 +8,7 @@
 #include <fragsight/scene_classifier.hpp>
 
 #include "engine/device.hpp"
+#include "passes/common/opencv_geometry.hpp"
 #include "passes/user/spec.hpp"
 #include "tests/support/pipelines.hpp"
 #include "toolkit/media/codecs.hpp"

@@ -21,9 +21,9 @@ bool gpuIsFaster(const Settings& settings, const Task& task, int videos) {
   // One of NVDEC's engines is worth this many cores, and each video has one at most.
   constexpr int kCoresForEngine = 5;
   if (videos * kCoresForEngine < settings.threads) return false;
-  // The decoder's CUDA work and a pipeline in GL take turns at the GPU, which costs more than many cores save.
+  // The decoder's CUDA work and a pipeline in GL take turns at the GPU, which pays only if the cores cannot keep up.
   constexpr int kCoresThatKeepUp = 12;
-  return task.pipeline.usesCuda() || settings.threads < kCoresThatKeepUp;
+  return task.pipeline.outrunsDecoding() || settings.threads < kCoresThatKeepUp;
 }
 
 std::shared_ptr<media::Nvdec> nvdecFor(const Context& context) {

@@ -1,6 +1,7 @@
 #include "toolkit/training/augment.hpp"
 
 #include <opencv2/imgproc.hpp>
+
 #include "passes/common/opencv_geometry.hpp"
 
 namespace fragsight::training {
