@@ -58,6 +58,9 @@ if(FRAGSIGHT_PYTHON_MODULE AND NOT FRAGSIGHT_LEAN)
     add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${file})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
   endforeach()
+  # These run thousands of shaders on tiny tensors. llvmpipe compiles them sooner without optimising, and for four lanes.
+  set_property(TEST module/network_graphs module/onnx_cases APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt
+                                                                                        LP_NATIVE_VECTOR_WIDTH=128)
 endif()
 
 if(FRAGSIGHT_VIEWER AND NOT FRAGSIGHT_LEAN)
@@ -72,7 +75,7 @@ if(NOT FRAGSIGHT_LEAN)
   foreach(file IN LISTS video_tests)
     string(REGEX REPLACE ".*/test_(.*)\\.py" "video/\\1" name ${file})
     add_test(NAME ${name} COMMAND ${FRAGSIGHT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT FRAGSIGHT=$<TARGET_FILE:fragsight_cli>)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "FRAGSIGHT=$<TARGET_FILE:fragsight_cli>;FRAGSIGHT_FFMPEG=${ffmpeg_version}")
   endforeach()
 endif()
 

@@ -1,12 +1,15 @@
 """Makes videos whose frames show their own numbers, as a grey level."""
 
 import functools
+import os
 import shlex
 import subprocess
 
 import numpy as np
 from program import PATIENCE, mean
 
+# Of the libraries that the program is built with.
+FFMPEG_4 = os.environ.get("FRAGSIGHT_FFMPEG", "").startswith("4.")
 RATE = 25
 COUNT = 75
 EVERY = list(range(COUNT))

@@ -5,7 +5,7 @@ import socket
 from itertools import pairwise
 
 import pytest
-from clips import COUNT, H264, counting, facts, shown, true_facts
+from clips import COUNT, FFMPEG_4, H264, counting, facts, shown, true_facts
 from program import COPY
 
 SEGMENTS = 8
@@ -53,6 +53,7 @@ def test_nothing_that_is_found_in_a_folder_opens_the_network(fragsight, tmp_path
     assert lines.frames.column("source") == ["found/real.ts"] * 10
 
 
+@pytest.mark.skipif(FFMPEG_4, reason="FFmpeg 4 waits for more of a live playlist than this one has")
 def test_a_live_playlist_ends_cleanly_when_it_is_complete(start, tmp_path, web, playlist):
     def publish(text):
         (tmp_path / "next").write_text(text)

@@ -3,7 +3,7 @@
 from functools import cache
 
 import pytest
-from clips import BEEP, H264, RATE, counting, ffmpeg
+from clips import BEEP, FFMPEG_4, H264, RATE, counting, ffmpeg
 from probe import Probe
 from program import COPY, run
 
@@ -55,6 +55,8 @@ def test_aac_is_copied(fragsight, folder, tmp_path):
     ("name", "target"), [("adts.ts", "out.mkv"), ("vorbis.mkv", "out.mp4"), ("ac3.mkv", "out.webm")]
 )
 def test_sound_comes_through_a_pipe(fragsight, folder, tmp_path, beeps, name, target):
+    if FFMPEG_4 and target == "out.mkv":
+        pytest.skip("FFmpeg 4 puts re-encoded AAC some 40 ms late in Matroska")
     fragsight(*COPY, "-", "--draw", target, feed=(folder / name).read_bytes())
     assert Probe(tmp_path / target).beep() == pytest.approx(beeps(name), abs=IN_STEP)
 

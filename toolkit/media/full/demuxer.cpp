@@ -34,6 +34,12 @@ void Demuxer::noteError(const AVFormatContext& file) {
   }
 }
 
+void Demuxer::notePartialPacket(const AVFormatContext& file) {
+  // The start of the packet after the hole has been read by now.
+  constexpr int kMaxTransportPacket = 204;
+  if (file_) damagedPlaces_.push_back(avio_tell(file.pb) - kMaxTransportPacket);
+}
+
 void Demuxer::restartTimeout() {
   // A playlist is silent for as long as one of its segments lasts.
   constexpr double kMaxSegmentSeconds = 20;

@@ -51,6 +51,7 @@ class Demuxer {
   void keepClockGoing();
   [[noreturn]] void failToOpen(int status) const;
   void noteError(const AVFormatContext& file);
+  void notePartialPacket(const AVFormatContext& file);
   void restartTimeout();
   [[nodiscard]] bool isFormat(std::string_view name) const { return file_->iformat->name == name; }
   [[nodiscard]] bool fileBreaksOff() const;

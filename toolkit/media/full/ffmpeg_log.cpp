@@ -1,5 +1,6 @@
 #include <cstdarg>
 #include <mutex>
+#include <string_view>
 
 #include "toolkit/media/full/frame_decoder.hpp"
 
@@ -13,8 +14,12 @@ void takeOverFfmpegLog() {
     const AVClass* const kind = *static_cast<const AVClass**>(sender);
     if (kind == avformat_get_class()) {
       const auto& file = *static_cast<AVFormatContext*>(sender);
-      if (level <= AV_LOG_ERROR && file.opaque != nullptr && file.pb != nullptr)
-        static_cast<Demuxer*>(file.opaque)->noteError(file);
+      auto* const demuxer = file.pb != nullptr ? static_cast<Demuxer*>(file.opaque) : nullptr;
+      if (demuxer != nullptr && level <= AV_LOG_ERROR) demuxer->noteError(file);
+      // FFmpeg 4's parsers drop a packet's flag of damage, which leaves this warning.
+      if (demuxer != nullptr && LIBAVFORMAT_VERSION_MAJOR < 59 &&
+          std::string_view(format).starts_with("Packet corrupt"))
+        demuxer->notePartialPacket(file);
     } else if (kind == avcodec_get_class()) {
       const auto& codec = *static_cast<AVCodecContext*>(sender);
       if (codec.opaque != nullptr) static_cast<FrameDecoder*>(codec.opaque)->noteMessage(codec, level, format);
