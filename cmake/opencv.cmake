@@ -3,6 +3,15 @@
 if(TARGET opencv_core) # An outer project's, from find_package(OpenCV).
   set(opencv_version ${OpenCV_VERSION})
 else()
+  # OpenCV_DIR is how most people name an installation. It is a folder such as PREFIX/lib/cmake/opencv4.
+  string(REGEX REPLACE "/(lib|lib64|share)(/[^/]+)?/cmake/opencv[45]/?$" "" opencv_prefix "${OpenCV_DIR}")
+  if(opencv_prefix)
+    find_path(opencv_core_INCLUDE_DIR opencv2/core/version.hpp HINTS ${opencv_prefix}/include NO_DEFAULT_PATH
+              PATH_SUFFIXES opencv5 opencv4)
+    if(NOT opencv_core_INCLUDE_DIR)
+      message(WARNING "OpenCV_DIR is passed over, since ${OpenCV_DIR} is not in an installed OpenCV.")
+    endif()
+  endif()
   find_path(opencv_core_INCLUDE_DIR opencv2/core/version.hpp PATH_SUFFIXES opencv5 opencv4)
   read_version(opencv_version ${opencv_core_INCLUDE_DIR}/opencv2/core/version.hpp
                "#define CV_VERSION_(MAJOR|MINOR|REVISION)")

@@ -1,4 +1,4 @@
-"""ONNX's own cases for every supported operator, from the release that tests/python/requirements-onnx-cases.txt names."""
+"""ONNX's own cases for every supported operator, from the release in tests/python/requirements-onnx-cases.txt."""
 
 import os
 from pathlib import Path

@@ -45,8 +45,10 @@ def opencv(prefix, version, modules):
     return f"-DCMAKE_PREFIX_PATH={prefix}"
 
 
-def test_every_module_comes_from_the_opencv_of_the_core(configure, tmp_path):
-    _, rules = configure(*LIBRARY_ONLY, opencv(tmp_path / "cv", "5.0.0", "core imgproc geometry features"))
+@pytest.mark.parametrize("option", ["-DCMAKE_PREFIX_PATH={}", "-DOpenCV_DIR={}/lib/cmake/opencv5"])
+def test_every_module_comes_from_the_opencv_of_the_core(configure, tmp_path, option):
+    opencv(tmp_path / "cv", "5.0.0", "core imgproc geometry features")
+    _, rules = configure(*LIBRARY_ONLY, option.format(tmp_path / "cv"))
     assert set(re.findall(r"(\S*)/libopencv_\w+\.so", rules)) == {str(tmp_path / "cv/lib")}
     assert "opencv4" not in rules
 

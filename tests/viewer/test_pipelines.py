@@ -69,6 +69,8 @@ def test_faces_show_their_pose_and_follow_the_threshold(view, fragsight, photogr
     looks = inspect_all(viewer, photograph)
     assert all(varied(looks[name]) for name in ("layer0", "logits"))
     viewer.click(497, 143)  # The far end of the threshold's slider.
+    viewer.shows(lambda pixels: not outlined(pixels, box))
+    viewer.xdotool("mousemove", 5, 5)  # The slider's tooltip would cover the picture.
     viewer.shows(lambda pixels: (pixels == photograph).all())
 
 
