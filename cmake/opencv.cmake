@@ -5,11 +5,14 @@ if(TARGET opencv_core) # An outer project's, from find_package(OpenCV).
 else()
   # OpenCV_DIR is how most people name an installation. It is a folder such as PREFIX/lib/cmake/opencv4.
   string(REGEX REPLACE "/(lib|lib64|share)(/[^/]+)?/cmake/opencv[45]/?$" "" opencv_prefix "${OpenCV_DIR}")
+  if(OpenCV_ROOT AND NOT opencv_prefix)
+    set(opencv_prefix ${OpenCV_ROOT})
+  endif()
   if(opencv_prefix)
     find_path(opencv_core_INCLUDE_DIR opencv2/core/version.hpp HINTS ${opencv_prefix}/include NO_DEFAULT_PATH
               PATH_SUFFIXES opencv5 opencv4)
     if(NOT opencv_core_INCLUDE_DIR)
-      message(WARNING "OpenCV_DIR is passed over, since ${OpenCV_DIR} is not in an installed OpenCV.")
+      message(WARNING "${opencv_prefix} is passed over, since OpenCV is not installed there.")
     endif()
   endif()
   find_path(opencv_core_INCLUDE_DIR opencv2/core/version.hpp PATH_SUFFIXES opencv5 opencv4)
@@ -20,6 +23,7 @@ else()
                PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib)
   find_library(opencv_core_LIBRARY opencv_core)
   cmake_path(GET opencv_core_LIBRARY PARENT_PATH opencv_library_folder)
+  message(STATUS "OpenCV ${opencv_version}: ${opencv_core_LIBRARY}")
 endif()
 require_version(OpenCV "${opencv_version}")
 

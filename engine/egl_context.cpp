@@ -150,7 +150,9 @@ EglContext::~EglContext() {
 
 void EglContext::makeCurrent() const {
   if (glXGetCurrentContext() != nullptr) {
-    fail(ErrorKind::Device, "this thread has a GLX context current; use Context::adopt(), or another thread");
+    fail(ErrorKind::Device,
+         "this thread has a GLX context current; make none current for the call, or use Context::adopt() or another "
+         "thread");
   }
   if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) return;
   const EGLint error = eglGetError();

@@ -43,7 +43,7 @@ Context printInfo(std::optional<int> device) {
                                                   : "not used: " + cuda.problem);
   if (info.software) {
     fmt::print(
-        "\nRendering is in SOFTWARE, on the CPU. Everything works, but far more slowly than on a GPU.\n"
+        "\nRendering is in SOFTWARE, on the CPU. That is far slower than on a GPU.\n"
         "If this machine has one, install its EGL driver; docs/troubleshooting.md says how.\n");
   }
   return context;
@@ -76,7 +76,7 @@ bool printSelfTest(const Context& context) {
     fmt::print("\nEvery answer was right.\n");
   } else {
     fmt::print(
-        "\nWrong on this device:\n{}\nPlease send all of this output with your report. Meanwhile, choose a way that "
+        "\nWrong on this device:\n{}\nPut all of this output in a bug report. Meanwhile, choose a way that "
         "passed, with --executor or --cuda.\n",
         problems);
   }
