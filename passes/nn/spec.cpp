@@ -87,8 +87,13 @@ class NetworkPipeline : public Pipeline {
     TexturesItem item{{}, passTimes()};
     for (std::size_t i = 0; i < channels.size(); ++i) {
       // One channel is a grey picture, and three are an opaque one.
-      cv::Mat texels = each[i].finish().clone();
-      if (channels[i] == 1) cv::extractChannel(texels, texels, 0);
+      const cv::Mat read = each[i].finish();
+      cv::Mat texels;
+      if (channels[i] == 1) {
+        cv::extractChannel(read, texels, 0);
+      } else {
+        read.copyTo(texels);
+      }
       if (channels[i] == 3) texels += cv::Scalar(0, 0, 0, 1);
       item.textures.push_back(
           {asFileName(model_.outputs()[i].name), channels[i] == 1 ? Format::R32F : Format::RGBA32F, texels});

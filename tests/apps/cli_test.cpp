@@ -32,7 +32,7 @@ TEST_CASE_FIXTURE(Shell, "a line has the documented fields, and the library's re
   REQUIRE(found.size() == 4);
   for (int i = 0; i < 4; ++i) {
     const auto& [box, score] = expected[i];
-    checkClose(cv::Mat(found[i]["box"].get<std::vector<float>>(), true),
+    checkClose(cv::Mat(found[i]["box"].get<std::vector<float>>(), true).reshape(1, 4),
                cv::Mat(cv::Vec4f(box.x, box.y, box.width, box.height)), 0.0051);
     CHECK(std::abs(found[i]["score"].get<float>() - score) < 6e-5);
   }
@@ -143,7 +143,7 @@ TEST_CASE_FIXTURE(Shell, "no input is ever overwritten") {
 }
 
 TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
-  checkRefused("", "Subcommands");
+  checkRefused("", "Find pedestrians");
   checkRefused("people", "input");
   checkRefused("detect a.png", "--model");
   checkRefused("people a.png --model gone", "No such file");

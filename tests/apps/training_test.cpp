@@ -40,7 +40,7 @@ TEST_CASE("a tile's vector is the features of its middle window, whatever lies b
   const std::array tiles{picture({64, 64}, 3, 1), picture({64, 64}, 3, 2), picture({64, 64}, 3, 3)};
   const cv::Mat_<float> vectors = sampler.describeTiles(tiles);
   for (int i = 0; i < 3; ++i) {
-    const double score = vectors.row(i).dot(cv::Mat(model.weights).t()) + model.bias;
+    const double score = vectors.row(i).dot(cv::Mat(model.weights).reshape(1, 1)) + model.bias;
     CHECK(std::abs(score - reference::scoreLevel(tiles[i], model, {})(2, 2)) < 5e-3);
   }
 }

@@ -241,8 +241,8 @@ TEST_CASE("golden scene gradients") {
 TEST_CASE("a failure names the first stage that differs and draws it, and a missing golden is one") {
   const TemporaryFolder folder;
   const auto stagesOf = [](float early, float late) {
-    return Stages{{"early", cv::Mat_<float>({100, early}), {0.02, 0.02}, Units::OfLargest},
-                  {"late", cv::Mat_<float>({100, late}), {0.02, 0.02}}};
+    return Stages{{"early", cv::Mat(cv::Matx21f(100, early)), {0.02, 0.02}, Units::OfLargest},
+                  {"late", cv::Mat(cv::Matx21f(100, late)), {0.02, 0.02}}};
   };
   const auto problemWith = [&](float early, float late) {
     return firstDifference(stagesOf(early, late), folder / "goldens", folder / "pictures");

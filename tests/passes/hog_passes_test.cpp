@@ -244,7 +244,7 @@ TEST_CASE("a window's feature vector gives its score") {
   for (int window = scan.plan->windowCount() - 1; window >= 0; window -= 37) windows.push_back(window);
   const cv::Mat_<float> vectors = scan.scanner.describe(windows);
   for (int row = 0; row < vectors.rows; ++row) {
-    const double score = vectors.row(row).dot(cv::Mat(model.weights).t()) + model.bias;
+    const double score = vectors.row(row).dot(cv::Mat(model.weights).reshape(1, 1)) + model.bias;
     CHECK(score == doctest::Approx(scan.listed.at(windows[row])).epsilon(1e-5));
   }
 }

@@ -35,7 +35,7 @@ cv::Mat rowsOf(std::span<const DetectedObject> objects) {
       row.insert(row.end(), {point.place.x, point.place.y});
       if (keypoints.size() == 17) row.push_back(point.score);
     }
-    rows.push_back(cv::Mat(row).t());
+    rows.push_back(cv::Mat(row).reshape(1, 1));
   }
   return rows;
 }

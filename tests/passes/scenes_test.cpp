@@ -28,7 +28,8 @@ cv::Mat plainScores(const cv::Mat& descriptors, const SceneParameters& model) {
     if (!model.features.presence) cv::sqrt(counts / static_cast<double>(patches.size()), values);
     vector.push_back(cv::Mat(values.reshape(1, static_cast<int>(values.total())) * model.features.scaleWeights[scale]));
   }
-  return cv::Mat_<double>(model.weights) * vector / cv::norm(vector) + cv::Mat_<double>(cv::Mat(model.bias));
+  return cv::Mat_<double>(model.weights) * vector / cv::norm(vector) +
+         cv::Mat_<double>(cv::Mat(model.bias).reshape(1, model.weights.rows));
 }
 
 }  // namespace
@@ -96,7 +97,8 @@ TEST_CASE("scores are the SVM's margins on the documented word vector") {
     const Scene scene = SceneClassifier(context(), model, {.cuda = Cuda::Off}).classify(images[0]);
     const cv::Mat descriptors =
         computeDescriptors(images, parametersOf(model).features.descriptor, Executor::Auto, Cuda::Off);
-    checkClose(cv::Mat(scene.scores), plainScores(descriptors, parametersOf(model)), 1e-4);
+    checkClose(cv::Mat(scene.scores).reshape(1, static_cast<int>(scene.scores.size())),
+               plainScores(descriptors, parametersOf(model)), 1e-4);
     CHECK(scene.label == model.categories().at(std::ranges::max_element(scene.scores) - scene.scores.begin()));
   }
 }
