@@ -85,7 +85,9 @@ StoredImage decodeJpeg(const FileBytes& file, const Admit& admit) {
   jpeg_read_header(&jpeg, TRUE);
   admitSize(admit, jpeg.image_width, jpeg.image_height);
 
+#ifdef JCS_EXTENSIONS  // Only libjpeg-turbo gives BGR.
   if (jpeg.num_components != 1 && jpeg.num_components != 4) jpeg.out_color_space = JCS_EXT_BGR;
+#endif
   jpeg.buffered_image = jpeg_has_multiple_scans(&jpeg);
   jpeg_start_decompress(&jpeg);
   if (jpeg.buffered_image != 0) readScans(jpeg, report);
@@ -97,6 +99,7 @@ StoredImage decodeJpeg(const FileBytes& file, const Admit& admit) {
   }
   // Arithmetic coding may leave out its last zeros, so there libjpeg gives no warning.
   if (report.reachedEnd && jpeg.arith_code != 0) failAsCutShort();
+  if (jpeg.out_color_space == JCS_RGB) cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
   return {image.channels() == 4 ? bgrOfInks(image) : image, exifOrientation(file.text())};
 }
 
