@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 #include <span>
 
 #include "toolkit/media/full/decoders.hpp"
