@@ -34,8 +34,8 @@ cv::Point placeOfLeast(const cv::Mat_<float>& differences) {
   std::array<float, kShifts> columns{};
   std::copy_n(differences[0], kShifts, columns.begin());
   for (int y = 1; y < kShifts; ++y)
-    std::transform(columns.begin(), columns.end(), differences[y], columns.begin(),
-                   [](float a, float b) { return std::min(a, b); });
+    std::ranges::transform(columns, std::span(differences[y], kShifts), columns.begin(),
+                           [](float a, float b) { return std::min(a, b); });
   const float least = std::ranges::min(columns);
   for (int y = 0; y < kShifts; ++y) {
     const auto x = static_cast<int>(std::find(differences[y], differences[y] + kShifts, least) - differences[y]);

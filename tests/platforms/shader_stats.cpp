@@ -30,11 +30,12 @@ bool report(const std::string& path) {
   GLint linked = GL_FALSE;
   glGetProgramiv(program, GL_LINK_STATUS, &linked);
   std::string log(1000, '\0');
-  glGetProgramInfoLog(program, static_cast<GLsizei>(log.size()), nullptr, log.data());
+  GLsizei length = 0;
+  glGetProgramInfoLog(program, static_cast<GLsizei>(log.size()), &length, log.data());
+  log.resize(length);
   glDeleteProgram(program);
   const bool sound = linked == GL_TRUE && spills >= 0;
-  fmt::print("{} {}{}\n", sound ? std::to_string(spills) : "FAILED", path,
-             sound ? "" : "\n" + std::string(log.c_str()));
+  fmt::print("{} {}{}\n", sound ? std::to_string(spills) : "FAILED", path, sound ? "" : "\n" + log);
   return sound;
 }
 
