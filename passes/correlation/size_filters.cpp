@@ -25,16 +25,20 @@ engine::Defines sizeDefines() {
 /// Where the real part of the inverse transform is greatest, between the samples.
 float peakOf(const SizeSpectrum& spectrum) {
   constexpr int kFine = 4 * kSizes;
+  // A row for each frequency. Clang 18 reads past the end of a single row that is indexed modulo its length.
   static const auto kRoots = [] {
-    std::array<std::complex<float>, kFine> roots;
-    for (int i = 0; i < kFine; ++i) roots[i] = std::polar(1.0, 2 * std::numbers::pi * i / kFine);
+    std::array<std::array<std::complex<float>, kFine>, kSizes / 2> roots;
+    for (int frequency = 0; frequency < kSizes / 2; ++frequency) {
+      for (int i = 0; i < kFine; ++i)
+        roots[frequency][i] = std::polar(1.0, 2 * std::numbers::pi * frequency * i / kFine);
+    }
     return roots;
   }();
   std::array<float, kFine> response{};
   for (int frequency = 1; frequency < kSizes / 2; ++frequency) {
     const std::complex<float> both = spectrum[frequency] + std::conj(spectrum[kSizes - frequency]);
     for (int i = 0; i < kFine; ++i) {
-      const std::complex<float> root = kRoots[frequency * i % kFine];
+      const std::complex<float> root = kRoots[frequency][i];
       response[i] += (both.real() * root.real()) - (both.imag() * root.imag());
     }
   }
