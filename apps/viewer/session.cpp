@@ -73,7 +73,7 @@ bool Session::attempt(const std::function<void()>& action) {
 }
 
 bool Session::putOff(std::function<void()> action) {
-  if (busy_) putOff_.push_back(std::move(action));
+  if (busy_) enqueue(std::move(action));
   return busy_;
 }
 
@@ -92,7 +92,7 @@ bool Session::clockTicks() const {
 }
 
 std::optional<Clock::time_point> Session::due() const {
-  if (stale_ || reloadDue_ || !putOff_.empty()) return Clock::time_point();
+  if (stale_ || reloadDue_ || hasQueued()) return Clock::time_point();
   return clockTicks() ? inputs_.nextTick() : feed_->due();
 }
 
@@ -109,7 +109,13 @@ void Session::catchUp() {
 }
 
 bool Session::update() {
-  for (const std::function<void()>& action : std::exchange(putOff_, {})) action();
+  // An action may run a slow frame, during which more are queued.
+  while (hasQueued()) {
+    const std::function<void()> action = std::move(queued_.front());
+    queued_.pop_front();
+    action();
+    dirty_ = true;
+  }
   if (sourceWatch_.saved() || reloadDue_) reloadSource();
   if (std::optional<CapturedFrame> captured = feed_->take()) accept(std::move(*captured));
   if (clockTicks() && Clock::now() >= inputs_.nextTick()) {

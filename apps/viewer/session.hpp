@@ -32,6 +32,9 @@ class Session {
 
   /// Takes a frame if one is due, and runs the pipeline if anything has changed. Says whether to draw.
   bool update();
+  /// The next `update` starts with these actions, in order.
+  void enqueue(std::function<void()> action) { queued_.push_back(std::move(action)); }
+  [[nodiscard]] bool hasQueued() const { return !queued_.empty(); }
   /// Runs a pipeline that has just been made, so that its textures can be asked for.
   void catchUp();
   /// When `update` will have something new, if that depends on the clock alone.
@@ -98,7 +101,7 @@ class Session {
  private:
   bool attempt(const std::function<void()>& action);
   void accept(CapturedFrame captured);
-  /// During a slow frame, keeps the action for its end. Says whether it did.
+  /// During a slow frame, queues the action. Says whether it did.
   bool putOff(std::function<void()> action);
   [[nodiscard]] bool clockTicks() const;
   [[nodiscard]] int frameNumber() const;
@@ -143,7 +146,7 @@ class Session {
   bool busy_ = false;
   bool reloadDue_ = false;
   std::vector<Control> controlsWhileBusy_;
-  std::vector<std::function<void()>> putOff_;
+  std::deque<std::function<void()>> queued_;
   bool unpresented_ = false;  ///< The frame has yet to be presented.
   bool dirty_ = false;        ///< The window needs drawing.
 

@@ -66,15 +66,9 @@ class Viewer {
     };
     for (int redraws = 1; !quits() && !finished();) {
       // Dear ImGui answers an event a frame late.
-      if (window_.wait(redraws > 0 || !waiting_.empty() ? 0 : idleSeconds())) redraws = 2;
+      if (window_.wait(redraws > 0 ? 0 : idleSeconds())) redraws = 2;
       awake_ = Clock::now();
-      std::ranges::move(window_.takeEvents(), std::back_inserter(waiting_));
-      while (!waiting_.empty()) {
-        const Event event = waiting_.front();
-        waiting_.pop_front();
-        session_.catchUp();
-        handle(event);
-      }
+      for (const Event& event : window_.takeEvents()) enqueue(event);
       if (session_.update() || title() != title_) redraws = std::max(redraws, 1);
       if (redraws == 0) continue;
       --redraws;
@@ -90,9 +84,9 @@ class Viewer {
     if (now - awake_ < kPatience || now < nextBusyDraw_) return;
     window_.show();
     const bool touched = window_.wait(0);
-    for (Event& event : window_.takeEvents()) {
-      if (needsPipeline(event)) {
-        waiting_.push_back(std::move(event));
+    for (const Event& event : window_.takeEvents()) {
+      if (mustWait(event)) {
+        enqueue(event);
       } else {
         handle(event);
       }
@@ -105,13 +99,22 @@ class Viewer {
     nextBusyDraw_ = Clock::now() + std::chrono::milliseconds(20);
   }
 
+  void enqueue(const Event& event) {
+    session_.enqueue([this, event] {
+      session_.catchUp();
+      handle(event);
+    });
+  }
+
   /// A key that waits keeps its place before later ones, except those that only change the view.
-  [[nodiscard]] bool needsPipeline(const Event& event) const {
+  [[nodiscard]] bool mustWait(const Event& event) const {
     if (event.type == Event::Type::Key)
-      return !waiting_.empty() && event.code >= GLFW_KEY_ESCAPE && event.code != GLFW_KEY_TAB;
-    return event.type == Event::Type::Character &&
-           (event.code > 127 ||
-            std::string_view(" +=-09fhoq?FHOQ").find(static_cast<char>(event.code)) == std::string_view::npos);
+      return session_.hasQueued() && event.code >= GLFW_KEY_ESCAPE && event.code != GLFW_KEY_TAB;
+    // During the first frame there is no picture yet to zoom or to point at.
+    const bool hasPicture = inspector_.layout.has_value();
+    if (event.type != Event::Type::Character) return !hasPicture;
+    const std::string_view atOnce = hasPicture ? " +=-09fhoq?FHOQ" : " fhoq?FHOQ";
+    return event.code > 127 || atOnce.find(static_cast<char>(event.code)) == std::string_view::npos;
   }
 
   Viewport& viewport() { return inspector_.name.empty() ? pictureViewport_ : textureViewport_; }
@@ -348,7 +351,6 @@ class Viewer {
   Viewport pictureViewport_;
   Viewport textureViewport_;
   std::string title_;
-  std::deque<Event> waiting_;
   Clock::time_point awake_;  ///< The loop last came round then.
   Clock::time_point drawn_;
   Clock::time_point nextBusyDraw_;

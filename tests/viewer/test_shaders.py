@@ -16,6 +16,13 @@ def toy(colour, head=""):
     return f"{head}\nvoid mainImage(out vec4 colour, in vec2 p) {{\n  colour = vec4({colour}, 1);\n}}\n"
 
 
+def slow(load):
+    """With a load of 1, a frame has far more work than a test would wait for."""
+    work = "vec4 v = read(slow, p); for (int i = 0; i < int(load * 5e4); ++i) v = sin(v + 1.0); return v;"
+    head = f"//!param float load = {load} from 0 to 1\n//!pass slow\n//!repeat 200 from frame\n"
+    return f"{head}vec4 pass(ivec2 p) {{ {work} }}\n"
+
+
 def corner(pixels):
     return tuple(pixels[60, 4])
 
@@ -110,10 +117,7 @@ def test_further_inputs_and_deep_pictures_reach_the_shader(view, fragsight, tmp_
 
 
 def test_during_a_slow_frame_it_says_so_and_answers(view, photograph, tmp_path):
-    # With the slider up, the frame has far more work than the test would wait for.
-    work = "vec4 v = read(slow, p); for (int i = 0; i < int(load * 5e4); ++i) v = sin(v + 1.0); return v;"
-    head = "//!param float load = 0 from 0 to 1\n//!pass slow\n//!repeat 200 from frame\n"
-    save(tmp_path, "slow.glsl", f"{head}vec4 pass(ivec2 p) {{ {work} }}\n")
+    save(tmp_path, "slow.glsl", slow(load=0))
     viewer = view("shader", "slow.glsl", "photo.png")
     viewer.shows(lambda pixels: (pixels == photograph).all())
     viewer.click(497, FIRST_SLIDER)
@@ -123,6 +127,18 @@ def test_during_a_slow_frame_it_says_so_and_answers(view, photograph, tmp_path):
     assert viewer.title().endswith("working")
     save(tmp_path, "slow.glsl", toy("0, 1, 0"))
     viewer.shows(lambda pixels: tuple(pixels[60, 100]) == (0, 255, 0))
-    save(tmp_path, "slow.glsl", f"{head.replace('= 0', '= 1')}vec4 pass(ivec2 p) {{ {work} }}\n")
+    save(tmp_path, "slow.glsl", slow(load=1))
     viewer.is_titled("photo.png, working")
     assert viewer.quit() == 0
+
+
+def test_a_zoom_during_the_first_frame_is_kept(view, photograph, tmp_path):
+    save(tmp_path, "slow.glsl", slow(load=1))
+    viewer = view("shader", "slow.glsl", "photo.png")
+    viewer.is_titled("photo.png, working")
+    viewer.press("minus", "h")
+    # The list of keys shows that both were taken before the frame's end.
+    viewer.shows(lambda pixels: (pixels[:100] == (26, 28, 33)).all(axis=2).mean() > 0.5)
+    viewer.press("h")
+    save(tmp_path, "slow.glsl", toy("0, 1, 0"))
+    viewer.shows(lambda pixels: tuple(pixels[60, 160]) == (0, 255, 0) != corner(pixels))
