@@ -157,13 +157,8 @@ void addTextureFlags(CLI::App& command, batch::Settings& settings) {
 }
 
 cv::Size parseBlankSize(const std::string& text) {
-  std::istringstream words(text);
-  cv::Size size;
-  char between = 0;
-  std::string rest;
-  if (!(words >> size.width >> between >> size.height) || (std::tolower(between) != 'x' && between != ',') ||
-      words >> rest || size.empty())
-    fail(ErrorKind::Argument, "--size {} is not WIDTHxHEIGHT; write it as 640x360", text);
+  const cv::Size size = sizeTyped(text).value_or(cv::Size());
+  if (size.empty()) fail(ErrorKind::Argument, "--size {} is not WIDTHxHEIGHT; write it as 640x360", text);
   return size;
 }
 

@@ -1,5 +1,4 @@
 #include <memory>
-#include <sstream>
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/following_flags.hpp"
@@ -15,11 +14,8 @@ namespace {
 
 void addSizeFlag(CLI::App& command, const std::string& flag, cv::Size& size, const std::string& help) {
   const auto take = [flag, &size](const std::string& text) {
-    std::istringstream words(text);
-    char cross = 0;
-    std::string rest;
-    if (!(words >> size.width >> cross >> size.height) || std::tolower(cross) != 'x' || words >> rest ||
-        std::min(size.width, size.height) < 16 || std::max(size.width, size.height) > 16384)
+    size = sizeTyped(text).value_or(cv::Size());
+    if (std::min(size.width, size.height) < 16 || std::max(size.width, size.height) > 16384)
       fail(ErrorKind::Argument, "{} {} is not WIDTHxHEIGHT, each from 16 to 16384; write it as 1280x720", flag, text);
   };
   command.add_option_function<std::string>(flag, take, help)->type_name("WxH");
@@ -67,8 +63,7 @@ class ViewCommand {
     const Option& executor = *selection.spec->find("executor");
     selection.executor = static_cast<Executor>(indexOfChoice(executor.name, executor.choices, executor.get(settings)));
     selection.cuda = flags_.cuda().value_or(selection.cuda);
-    for (const batch::Outline& outline : flags_.outlines())
-      options_.objects.push_back({outline.quad, outline.frame.value_or(0)});
+    options_.objects = flags_.outlines();
     return viewer::run(options_) ? ExitStatus::Success : ExitStatus::InputFailed;
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/viewer/selection.hpp"
-#include "toolkit/following/follower.hpp"
+#include "toolkit/batch/settings.hpp"
 
 namespace fragsight::viewer {
 
@@ -12,12 +12,6 @@ struct Playback {
   cv::Size cameraSize;
 };
 
-/// An object that is yet to be tracked.
-struct PendingTrack {
-  Quad quad;
-  int frame = 0;  ///< It starts once this frame, or a later one, is shown.
-};
-
 /// What the command line asks of the viewer.
 struct ViewerOptions {
   Selection selection;
@@ -25,7 +19,7 @@ struct ViewerOptions {
   cv::Size blankSize;  ///< Unless it is empty, a black picture of this size takes the input's place.
   std::map<std::string, std::string> boundInputs;  ///< These are the paths of a shader's further inputs, by name.
   Playback playback;
-  std::vector<PendingTrack> objects;
+  std::vector<batch::Outline> objects;
   following::Options following;
   std::string inspected;  ///< This texture is shown at first.
   cv::Size window{1280, 800};

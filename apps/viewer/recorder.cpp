@@ -35,8 +35,7 @@ cv::Mat letterboxed(const cv::Mat& picture, cv::Size size) {
   return boxed;
 }
 
-}  // namespace
-
+/// Makes the first of fragsight-0001.png, fragsight-0002.png and so on that is not there yet, empty.
 fs::path claimFile(const fs::path& folder, const char* extension) {
   batch::makeFolder(folder);
   for (int number = 1;; ++number) {
@@ -49,6 +48,8 @@ fs::path claimFile(const fs::path& folder, const char* extension) {
       fail(ErrorKind::File, "cannot write {}: {}", path.string(), std::generic_category().message(errno));
   }
 }
+
+}  // namespace
 
 fs::path saveScreenshot(const fs::path& folder, const cv::Mat& picture) {
   fs::path path = claimFile(folder, "png");

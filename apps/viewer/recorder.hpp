@@ -7,9 +7,6 @@
 
 namespace fragsight::viewer {
 
-/// Makes the first of fragsight-0001.png, fragsight-0002.png and so on that is not there yet, empty.
-std::filesystem::path claimFile(const std::filesystem::path& folder, const char* extension);
-
 std::filesystem::path saveScreenshot(const std::filesystem::path& folder, const cv::Mat& picture);
 
 /// Draws and encodes on a thread of its own. The frames are what `--draw` gives, at the size of the first.

@@ -245,8 +245,8 @@ void Session::analyse() {
 }
 
 void Session::addDueTracks() {
-  for (const PendingTrack& pending : std::exchange(pendingTracks_, {})) {
-    if (pending.frame <= frameNumber()) {
+  for (const batch::Outline& pending : std::exchange(pendingTracks_, {})) {
+    if (pending.frame.value_or(0) <= frameNumber()) {
       addTrack(pending.quad);
     } else {
       pendingTracks_.push_back(pending);
@@ -302,7 +302,7 @@ void Session::rebuild(const Selection& selection) {
   Selection::Made next = selection.make(context_);
   // A new tracker takes the objects up where the old one left them.
   for (const Track& track : tracks()) {
-    if (track.state == TrackState::Tracking) pendingTracks_.push_back({track.quad});
+    if (track.state == TrackState::Tracking) pendingTracks_.push_back({.asTyped = {}, .quad = track.quad});
   }
   if (!tracksObjects(next.pipeline->spec())) pendingTracks_.clear();
   if (selection.spec != selection_.spec) counting_.restart();

@@ -138,7 +138,7 @@ class Session {
   std::optional<TextureView> frame_;
   std::optional<Result> result_;
   Drawing drawing_;
-  std::vector<PendingTrack> pendingTracks_;
+  std::vector<batch::Outline> pendingTracks_;
   int framesTaken_ = 0;
   bool stale_ = false;  ///< The pipeline has yet to run as it now is.
   bool ranOnFrame_ = false;

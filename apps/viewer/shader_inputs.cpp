@@ -3,13 +3,6 @@
 #include "engine/fail.hpp"
 
 namespace fragsight::viewer {
-namespace {
-
-bool hasInput(const Pipeline& pipeline, const std::string& name) {
-  return std::ranges::count(pipeline.furtherInputs(), name, &FurtherInput::name) > 0;
-}
-
-}  // namespace
 
 ShaderInputs::ShaderInputs(const std::map<std::string, std::string>& paths) {
   bound_.reserve(paths.size());
@@ -17,15 +10,11 @@ ShaderInputs::ShaderInputs(const std::map<std::string, std::string>& paths) {
 }
 
 void ShaderInputs::check(const Pipeline& pipeline) const {
-  for (const batch::BoundInput& input : bound_) {
-    if (!hasInput(pipeline, input.name()))
-      fail(ErrorKind::Argument, "--input {}: besides the frame, the shader has no input of that name", input.name());
-  }
+  for (const batch::BoundInput& input : bound_) batch::requireInput(pipeline, input.name());
 }
 
 void ShaderInputs::setMouse(cv::Point2f position, bool down) {
-  const bool pressed = down && !(mouse_ && mouse_->down);
-  mouse_ = {position, pressed || !mouse_ ? position : mouse_->pressedAt, down};
+  mouse_ = movedMouse(mouse_, position, down);
   if (down) dragged_ = mouse_;
 }
 
@@ -48,7 +37,7 @@ Frame ShaderInputs::prepare(Pipeline& pipeline, const CapturedFrame& captured, c
   if (dragged_) pipeline.setMouse(*dragged_);
   if (mouse_) pipeline.setMouse(*mouse_);
   for (batch::BoundInput& input : bound_) {
-    if (hasInput(pipeline, input.name())) pipeline.bind(input.name(), input.at(number));
+    if (batch::hasInput(pipeline, input.name())) pipeline.bind(input.name(), input.at(number));
   }
   const FrameInfo info{.time = time};
   if (!pipeline.takesFullDepth() || captured.file.empty()) return Frame(texture, info);

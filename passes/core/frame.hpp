@@ -40,6 +40,8 @@ struct FrameData {
   std::mutex mutex{};  ///< Contexts on different threads may share a frame.
   std::vector<Upload> uploads{};
 
+  /// Whether it is a video's planes in CUDA's memory.
+  [[nodiscard]] bool isInCuda() const { return yuv && yuv->onDevice; }
   /// The texture that a pipeline on that device has uploaded, if any has.
   std::shared_ptr<const engine::Texture> uploadOn(const engine::Device& device);
 };

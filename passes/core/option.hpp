@@ -79,6 +79,9 @@ Option bound(Option option, Option::Type type, const Get& get, const Set& set) {
 /// Throws, naming the option, unless the value is one of the choices.
 int indexOfChoice(const std::string& name, const Names& choices, const Value& value);
 
+/// Reads WIDTHxHEIGHT or WIDTH,HEIGHT. It is empty for any other text. The sides are the caller's to check.
+std::optional<cv::Size> sizeTyped(const std::string& text);
+
 namespace detail {
 
 template <typename Type>

@@ -43,9 +43,7 @@ Frame Pipeline::preparePlanes(const YuvImage& image, const FrameInfo& info) cons
   return prepare(exclusiveFrame(greyOfLuma(image.luma()(cv::Rect({}, image.size)), image.colour), info));
 }
 
-bool Pipeline::staysInCuda(const Frame& frame) const {
-  return dataOf(frame).yuv && dataOf(frame).yuv->onDevice && takesPlanesOnDevice();
-}
+bool Pipeline::staysInCuda(const Frame& frame) const { return dataOf(frame).isInCuda() && takesPlanesOnDevice(); }
 
 YuvConverter& Pipeline::converter() {
   constexpr int kMaxUploads = 4;
@@ -56,9 +54,8 @@ YuvConverter& Pipeline::converter() {
 
 void Pipeline::stage(std::span<const Frame> frames) {
   std::vector<Frame> inCuda;
-  std::ranges::copy_if(frames, std::back_inserter(inCuda), [this](const Frame& frame) {
-    return dataOf(frame).yuv && dataOf(frame).yuv->onDevice && !takesPlanesOnDevice();
-  });
+  std::ranges::copy_if(frames, std::back_inserter(inCuda),
+                       [this](const Frame& frame) { return dataOf(frame).isInCuda() && !takesPlanesOnDevice(); });
   if (inCuda.empty()) return;
   const Scope scope(workspace_.device());
   converter().import(inCuda);

@@ -28,6 +28,12 @@ struct Mouse {
   bool down = true;
 };
 
+/// The mouse after a move, a press or a release.
+inline Mouse movedMouse(const std::optional<Mouse>& before, cv::Point2f position, bool down) {
+  const bool pressedNow = !before || (down && !before->down);
+  return {position, pressedNow ? position : before->pressedAt, down};
+}
+
 /// A picture that a pipeline reads beside the frame.
 struct FurtherInput {
   std::string name;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <sstream>
+
 #include "engine/fail.hpp"
 
 namespace fragsight {
@@ -13,6 +15,15 @@ int indexOfChoice(const std::string& name, const Names& choices, const Value& va
   if (found == choices.end())
     fail(ErrorKind::Argument, "{} is '{}'; it must be '{}'", name, choice, fmt::join(choices, "' or '"));
   return static_cast<int>(found - choices.begin());
+}
+
+std::optional<cv::Size> sizeTyped(const std::string& text) {
+  std::istringstream words(text);
+  cv::Size size;
+  char between = 0;
+  std::string rest;
+  if (!(words >> size.width >> between >> size.height) || words >> rest) return std::nullopt;
+  return between == 'x' || between == 'X' || between == ',' ? std::optional(size) : std::nullopt;
 }
 
 void Option::check(const Value& value) const {

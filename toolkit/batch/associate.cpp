@@ -94,7 +94,7 @@ class Association {
     ++stream.frames;
     if (!line.contains("time") && !settings_.framesPerSecond) fail(ErrorKind::Argument, "it has no time; give --fps");
     if (!line.contains("time"))
-      line["time"] = std::round(line["frame"].get<double>() / *settings_.framesPerSecond * 1e6) / 1e6;
+      line["time"] = following::microseconds(line["frame"].get<double>() / *settings_.framesPerSecond);
     const double time = line["time"];
     if (time < std::exchange(stream.time, time))
       fail(ErrorKind::File, "its time goes back; sort the lines, or give one run at a time");

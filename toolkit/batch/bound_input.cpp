@@ -1,5 +1,7 @@
 #include "toolkit/batch/bound_input.hpp"
 
+#include <fmt/ranges.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "engine/fail.hpp"
@@ -44,6 +46,18 @@ cv::Mat readDeepPicture(const std::filesystem::path& file, const media::Admit& a
 
 std::unique_ptr<media::Video> blankVideo(cv::Size size, double framesPerSecond) {
   return std::make_unique<BlankVideo>(size, framesPerSecond);
+}
+
+bool hasInput(const Pipeline& pipeline, const std::string& name) {
+  return std::ranges::count(pipeline.furtherInputs(), name, &FurtherInput::name) > 0;
+}
+
+void requireInput(const Pipeline& pipeline, const std::string& name) {
+  if (hasInput(pipeline, name)) return;
+  Names names;
+  std::ranges::transform(pipeline.furtherInputs(), std::back_inserter(names), &FurtherInput::name);
+  fail(ErrorKind::Argument, "--input {}: besides the frame, which is its first picture, the shader has {}", name,
+       names.empty() ? "no input" : fmt::format("only {}", fmt::join(names, ", ")));
 }
 
 BoundInput::BoundInput(std::string name, const std::filesystem::path& path, double maxMegapixels)

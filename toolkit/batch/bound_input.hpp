@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fragsight/frame.hpp>
-
+#include "passes/core/pipeline.hpp"
 #include "toolkit/media/video.hpp"
 
 // The pictures that only users' shaders take: deep ones, those of further inputs, and blank ones.
@@ -12,6 +11,11 @@ cv::Mat readDeepPicture(const std::filesystem::path& file, const media::Admit& a
 
 /// Black frames without end.
 std::unique_ptr<media::Video> blankVideo(cv::Size size, double framesPerSecond);
+
+/// Whether the pipeline has a further input of that name.
+bool hasInput(const Pipeline& pipeline, const std::string& name);
+/// Throws, naming those that it has, unless it does.
+void requireInput(const Pipeline& pipeline, const std::string& name);
 
 /// What a further input is bound to: a picture, a folder of pictures, or a video. It serves one thread at a time.
 class BoundInput {

@@ -76,9 +76,7 @@ void Redaction::releaseOldest(Stream& stream) {
 void Redaction::flush() {
   while (!streams_.empty()) end(streams_.begin()->first);
   if (untouched_ == 0) return;
-  const std::string first =
-      inputs_.foldersAreVideos() ? inputs_.streamOf(firstUntouched_) : inputs_.path(firstUntouched_);
-  say(fmt::format("nothing was found to hide in {}{}", first,
+  say(fmt::format("nothing was found to hide in {}{}", inputs_.streamOf(firstUntouched_),
                   untouched_ > 1 ? fmt::format(" and {} more", untouched_ - 1) : ""));
 }
 

@@ -41,15 +41,11 @@ void check(const Settings& settings, const Task& task) {
     fail(ErrorKind::Argument, "--yolo-scores needs --format yolo");
 }
 
-bool isOnDevice(const InputFrame& frame) {
-  return frame.prepared && dataOf(*frame.prepared).yuv && dataOf(*frame.prepared).yuv->onDevice;
-}
-
 /// A frame in CUDA's memory waits a moment for others, with which it shares a GL-CUDA switch.
 std::vector<InputFrame> withCompany(InputFrame first, Reader& reader, const Pipeline& pipeline) {
   constexpr std::size_t kMaxTogether = 16;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
-  const bool waits = isOnDevice(first) && !pipeline.takesPlanesOnDevice();
+  const bool waits = first.prepared && dataOf(*first.prepared).isInCuda() && !pipeline.takesPlanesOnDevice();
   std::vector<InputFrame> frames;
   frames.push_back(std::move(first));
   while (waits && frames.size() < kMaxTogether && reader.readyBy(deadline)) {

@@ -1,7 +1,6 @@
 #include "toolkit/batch/task.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "engine/fail.hpp"
 #include "passes/catalog.hpp"
@@ -39,15 +38,10 @@ double lowerThreshold(const Settings& settings, Pipeline& pipeline) {
 }
 
 std::vector<BoundInput> bindInputs(const Settings& settings, const Pipeline& pipeline) {
-  Names names;
-  for (const FurtherInput& input : pipeline.furtherInputs()) names.push_back(input.name);
   std::vector<BoundInput> bound;
   bound.reserve(settings.boundInputs.size());
   for (const auto& [name, path] : settings.boundInputs) {
-    if (std::ranges::count(names, name) == 0) {
-      fail(ErrorKind::Argument, "--input {}: besides the frame, which is its first picture, the shader has {}", name,
-           names.empty() ? "no input" : fmt::format("only {}", fmt::join(names, ", ")));
-    }
+    requireInput(pipeline, name);
     bound.emplace_back(name, path, settings.maxMegapixels);
   }
   for (const auto& [name, required] : pipeline.furtherInputs()) {

@@ -100,7 +100,7 @@ Writer::~Writer() {
 Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& result) const {
   if (frame.isMark) return {std::move(frame), {}};
   Line line{asText(inputs_.path(frame.source)), frame.error, frame.index, frame.size};
-  if (frame.time) line.time = std::round(*frame.time * 1e6) / 1e6;
+  if (frame.time) line.time = following::microseconds(*frame.time);
   line.dropped = frame.dropped;
   if (!result) return {std::move(frame), {line}};
   std::vector<Record> records = schema_.records(*result, Schema::Purpose::File);

@@ -130,13 +130,13 @@ class MotRows {
 /// Frames without a row become lines without detections, since objects go unseen in them.
 void takeFrames(const DetectionFile& file, const std::string& name,
                 const std::function<std::optional<MotRow>()>& next) {
-  constexpr std::int64_t kLongestGap = 100'000;
+  constexpr std::int64_t kMaxGap = 100'000;
   std::optional<MotRow> row = next();
   const std::int64_t first = row && row->frame == 0 ? 0 : 1;
   for (std::int64_t frame = first; row; ++frame) {
     if (row->frame < frame)
       fail(ErrorKind::File, "{} goes back to frame {}; sort it by frames, or give it as a file", name, row->frame);
-    if (row->frame - frame > kLongestGap) frame = row->frame;
+    if (row->frame - frame > kMaxGap) frame = row->frame;
     OrderedJson line{{"source", asText(file.path)}, {"frame", frame - first}, {"detections", OrderedJson::array()}};
     for (; row && row->frame == frame; row = next())
       line["detections"].push_back({{"box", row->box}, {"score", row->score}});

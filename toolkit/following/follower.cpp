@@ -39,7 +39,7 @@ void Follower::setShapes(const Options& options) {
 Followed Follower::follow(std::span<const Detection> detections, float threshold, double time,
                           const std::optional<cv::Matx23f>& cameraMotion) {
   // It is rounded as in the results, so that `associate` finds the same events in those.
-  time_ = std::max(std::round(time * 1e6) / 1e6, time_);
+  time_ = std::max(microseconds(time), time_);
   std::vector<Observation> observations(detections.size());
   std::ranges::transform(detections, observations.begin(), &Detection::seen);
   associator_.setThreshold(threshold);

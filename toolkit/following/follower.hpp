@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 
 #include <fragsight/associator.hpp>
@@ -41,6 +42,9 @@ struct Followed {
   std::vector<Event> events{};
   Drawing overlay{};  ///< It has the trails, the lines and the zones, if they were asked for.
 };
+
+/// Rounds seconds as results hold them.
+inline double microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 cv::Scalar colourOfId(int id);
 

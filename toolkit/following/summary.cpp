@@ -13,7 +13,6 @@ std::string_view nameOf(Event::Type type) { return kTypeNames.at(static_cast<std
 bool isCrossing(const Event& event) {
   return event.type == Event::Type::Forward || event.type == Event::Type::Backward;
 }
-double microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 }  // namespace
 
