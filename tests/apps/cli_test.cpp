@@ -110,6 +110,8 @@ TEST_CASE_FIXTURE(Shell, "an unreadable input gives an error line in its place, 
     CHECK_MESSAGE(holds(lines[i++].at("error"), cause), cause);
   }
   CHECK(lines[7].at("detections") == lines[0].at("detections"));
+  // The camera is read beside the picture, so its line may have to wait for its turn.
+  CHECK(holds(run("detect a.png camera:x --model m --format csv").out, "\ncamera:x,,,,"));
 }
 
 TEST_CASE_FIXTURE(Shell, "drawings mirror the folders, keep equal names apart, and show the boxes") {

@@ -48,6 +48,9 @@ Results::Results(const Settings& settings, const Inputs& inputs, const Task& tas
          live ? "cannot take up a camera, a pipe or a URL where it left off"
               : "needs the results in a file: add -o FILE");
   }
+  // Pictures come in order, but the lines of other inputs may come before their turn, and wait in the store.
+  const bool mayWait = inputs.size() > 1 && inputs.count(media::Source::Kind::Image) < inputs.size();
+  needsText_ = settings.format == ResultFormat::JsonLines || (!live && (goToDisk(settings) || mayWait));
   format_ = makeFormat({settings, inputs, task, text_});
   if (settings.summary) summary_.emplace(settings, inputs, files);
   if (!goToDisk(settings)) return;
@@ -128,6 +131,12 @@ Results::Begun& Results::begun(std::size_t source, const std::string& fingerprin
   return entry->second;
 }
 
+std::vector<Line> Results::withText(std::vector<Line> lines) const {
+  if (!needsText_) return lines;
+  for (Line& line : lines) line.text = jsonText(toJson(line, schema_));
+  return lines;
+}
+
 void Results::add(std::size_t source, const std::string& fingerprint, std::span<const Line> lines) {
   added_ = true;
   Begun* const input = inputs_.hasStreams() ? nullptr : &begun(source, fingerprint);
@@ -137,10 +146,8 @@ void Results::add(std::size_t source, const std::string& fingerprint, std::span<
   for (const Line& line : lines) {
     failed_ |= !line.error.empty();
     live_ |= line.dropped.has_value();
-    const std::string made = (stored || asJson) && line.text.empty() ? jsonText(toJson(line, schema_)) : "";
-    const std::string& text = made.empty() ? line.text : made;
-    if (stored) store().add(input->segment, text);
-    if (asJson) (text_ += text) += '\n';
+    if (stored) store().add(input->segment, line.text);
+    if (asJson) (text_ += line.text) += '\n';
     if (goesOut) putOut(source, line);
   }
   flushIfDue();

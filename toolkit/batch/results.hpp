@@ -22,8 +22,10 @@ class Results {
 
   /// This comes before anything else is written, since it keeps other runs out.
   void open();
-  /// The lines of one frame, whose files are written. `fingerprint` is the input's. Lines that come before their
-  /// input's turn wait on the disk, unless the run has streams.
+  /// On any thread. Gives the lines their JSON, if the output or the store will take it.
+  [[nodiscard]] std::vector<Line> withText(std::vector<Line> lines) const;
+  /// The lines of one frame, from `withText`, whose files are written. `fingerprint` is the input's. Lines that come
+  /// before their input's turn wait on the disk, unless the run has streams.
   void add(std::size_t source, const std::string& fingerprint, std::span<const Line> lines);
   /// One of the input's files could not be written, so a resumed run is to do the input again. This precedes `add`.
   void markUnfinished(std::size_t source);
@@ -76,6 +78,7 @@ class Results {
   std::map<std::size_t, Begun> begun_;
   std::size_t next_;       ///< It is this input's turn.
   bool nextIsUp_ = false;  ///< Whether all its lines so far have been put out.
+  bool needsText_ = false;
   bool live_ = false;
   bool added_ = false;
   bool failed_ = false;

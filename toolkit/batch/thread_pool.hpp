@@ -18,7 +18,8 @@ inline void yieldToGpuThread() {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);  // On Linux each thread has its own.
 }
 
-/// Starts jobs in the order given. Those that have not started when it is destroyed are dropped.
+/// Starts jobs in the order given. Those that have not started when it is destroyed are dropped. Without threads, a job
+/// runs when its result is asked for.
 template <typename Result>
 class ThreadPool {
  public:
@@ -41,6 +42,7 @@ class ThreadPool {
 
   template <typename Work>
   std::future<Result> run(Work work) {
+    if (threads_.empty()) return std::async(std::launch::deferred, std::move(work));
     std::packaged_task<Result()> job(std::move(work));
     std::future<Result> result = job.get_future();
     jobs_.push(std::move(job));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
 
 #include "passes/common/text.hpp"
@@ -86,8 +85,7 @@ Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task,
       toTerminal_(settings.output.empty() && isatty(STDOUT_FILENO) != 0),
       progress_(settings.resume),
       outputs_(kPixelsForThread * settings.threads),
-      workerCount_(pictures.any() ? settings.threads : settings.threads / kThreadsForWorker),
-      workers_(workerCount_),
+      workers_(pictures.any() ? settings.threads : settings.threads / kThreadsForWorker),
       writing_(std::async(std::launch::async, [this] { writeAll(); })) {
   mayStall = task.pipeline.spec().source.has_value();
 }
@@ -97,12 +95,16 @@ Writer::~Writer() {
   outputs_.close();
 }
 
+std::vector<Line> Writer::errorLines(std::size_t source, const std::string& error, std::optional<double> time) const {
+  return results_.withText({{.source = asText(inputs_.path(source)), .error = error, .time = time}});
+}
+
 Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& result) const {
   if (frame.isMark) return {std::move(frame), {}};
   Line line{asText(inputs_.path(frame.source)), frame.error, frame.index, frame.size};
   if (frame.time) line.time = following::microseconds(*frame.time);
   line.dropped = frame.dropped;
-  if (!result) return {std::move(frame), {line}};
+  if (!result) return {std::move(frame), results_.withText({line})};
   std::vector<Record> records = schema_.records(*result, Schema::Purpose::File);
   if (frame.followed) records = withIds(std::move(records), *frame.followed);
   if (frame.followed && settings_.following.counts()) line.events = frame.followed->events;
@@ -117,12 +119,13 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
     pictures = pictures_.make(frame, *result, *textures);
   });
   frame.picture = frame.redacted = {};
-  if (!trouble.empty())
-    return {std::move(frame), {{.source = line.source, .error = trouble, .time = line.time}}, {}, true};
+  if (!trouble.empty()) {
+    std::vector<Line> lines = errorLines(frame.source, trouble, line.time);
+    return {std::move(frame), std::move(lines), {}, true};
+  }
   std::ranges::for_each(*textures, summarise);
   std::vector<Line> lines = frame.reported ? linesOf(line, std::move(records), schema_) : std::vector<Line>();
-  for (Line& one : lines) one.text = jsonText(toJson(one, schema_));
-  return {std::move(frame), std::move(lines), std::move(pictures)};
+  return {std::move(frame), results_.withText(std::move(lines)), std::move(pictures)};
 }
 
 void Writer::add(InputFrame frame, std::optional<Result> result) {
@@ -132,8 +135,7 @@ void Writer::add(InputFrame frame, std::optional<Result> result) {
   auto work = [this, frame = std::move(frame), result = std::move(result)]() mutable {
     return outputOf(std::move(frame), std::exchange(result, {}));
   };
-  auto output = workerCount_ > 0 ? workers_.run(std::move(work)) : std::async(std::launch::deferred, std::move(work));
-  if (!outputs_.push(std::move(output), weight)) writing_.get();
+  if (!outputs_.push(workers_.run(std::move(work)), weight)) writing_.get();
 }
 
 void Writer::writeAll() {
@@ -159,7 +161,7 @@ void Writer::closeVideo(std::size_t source, bool whole) {
     const std::string trouble = troubleOf([&] { videos->close(source, whole); });
     if (trouble.empty()) continue;
     results_.markUnfinished(source);
-    report(source, {}, std::array{Line{asText(inputs_.path(source)), trouble}});
+    report(source, {}, errorLines(source, trouble));
   }
 }
 
@@ -170,13 +172,11 @@ void Writer::write(Output output) {
     if (labels_ != nullptr) labels_->write(frame.source, output.lines);
   });
   if (!trouble.empty())
-    output.lines = {{.source = asText(inputs_.path(frame.source)),
-                     .error = trouble,
-                     .time = output.lines.empty() ? frame.time : output.lines.front().time}};
+    output.lines = errorLines(frame.source, trouble, output.lines.empty() ? frame.time : output.lines.front().time);
   if (!trouble.empty() || output.filesFailed) results_.markUnfinished(frame.source);
   if (!frame.isMark) report(frame.source, frame.fingerprint, output.lines);
   for (const std::string& problem : frame.problems)
-    report(frame.source, frame.fingerprint, std::array{Line{asText(inputs_.path(frame.source)), problem}});
+    report(frame.source, frame.fingerprint, errorLines(frame.source, problem));
   if (frame.last) {
     closeVideo(frame.source, frame.wholeVideo);
     results_.end(frame.source);

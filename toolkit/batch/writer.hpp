@@ -26,6 +26,8 @@ class Writer {
 
  private:
   struct Output;
+  [[nodiscard]] std::vector<Line> errorLines(std::size_t source, const std::string& error,
+                                             std::optional<double> time = {}) const;
   [[nodiscard]] Output outputOf(InputFrame frame, const std::optional<Result>& result) const;
   void writeAll();
   void write(Output output);
@@ -46,7 +48,6 @@ class Writer {
   bool toTerminal_;
   Progress progress_;
   Channel<std::future<Output>> outputs_;
-  int workerCount_;
   ThreadPool<Output> workers_;
   std::future<void> writing_;
 };
