@@ -73,6 +73,19 @@ def test_a_folder_of_frames_is_a_video(fragsight, tmp_path):
     )
 
 
+def test_start_and_end_cut_each_folder_of_frames(fragsight, tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        for number, frame in enumerate(walk()[:5]):
+            Image.fromarray(frame).save(tmp_path / f"{name}/{number}.png")
+    span = ("--start", 0.1, "--end", 0.3)
+    lines = fragsight(*DETECT, "a", "b", "--fps", 10, "--ids", *span).lines
+    expected = [(f"{name}/{number}.png", number / 10) for name in "ab" for number in (1, 2)]
+    assert [(line["source"], line["time"]) for line in lines] == expected
+    stills = fragsight(*DETECT, "a", *span)
+    assert (len(stills.lines), "--start and --end are for video" in stills.messages) == (5, True)
+
+
 def test_a_shape_outside_the_frame_is_named(fragsight):
     said = fragsight(*DETECT, "walk.mp4", "--frames", 2, *SHAPES, "--line", "far=100,0,100,64").messages
     assert (said.count("outside"), "far lies outside the frame of 64x64" in said) == (1, True)

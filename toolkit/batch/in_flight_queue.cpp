@@ -20,7 +20,7 @@ void attempt(InputFrame& frame, Step step) {
 
 InFlightQueue::InFlightQueue(const Settings& settings, const Inputs& inputs, const Task& task, Writer& writer,
                              PendingObjects& objects, std::optional<Result> first)
-    : settings_(settings), inputs_(inputs), task_(task), writer_(writer), objects_(objects), first_(std::move(first)) {
+    : inputs_(inputs), task_(task), writer_(writer), objects_(objects), first_(std::move(first)) {
   if (settings.following.enabled()) following_.emplace(settings, task, task.strongThreshold);
   if (settings.redactFolder) redaction_.emplace(settings, inputs, task, writer);
 }
@@ -32,11 +32,9 @@ void InFlightQueue::placeInStream(InputFrame& frame) {
     frame.endsStream = frame.last;
     return;
   }
-  constexpr double kUsualRate = 30;
-  frame.stream = folderStart_;
-  frame.time = static_cast<double>(source - folderStart_) / settings_.framesPerSecond.value_or(kUsualRate);
-  frame.endsStream = source + 1 == inputs_.size() || inputs_.streamOf(source + 1) != inputs_.streamOf(source);
-  if (frame.endsStream) folderStart_ = source + 1;
+  frame.stream = inputs_.firstOfFolder(source);
+  frame.time = inputs_.timeOf(source);
+  frame.endsStream = source + 1 == inputs_.size() || inputs_.firstOfFolder(source + 1) != frame.stream;
 }
 
 void InFlightQueue::passOn(InputFrame frame, std::optional<Result> result) {

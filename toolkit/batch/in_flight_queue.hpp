@@ -35,7 +35,6 @@ class InFlightQueue {
   Pipeline& pipelineFor(std::size_t source);
   void noteIfTooSmall(const InputFrame& frame);
 
-  const Settings& settings_;
   const Inputs& inputs_;
   const Task& task_;
   Writer& writer_;
@@ -43,7 +42,6 @@ class InFlightQueue {
   std::optional<Result> first_;
   std::optional<Following> following_;
   std::optional<Redaction> redaction_;
-  std::size_t folderStart_ = 0;  ///< It is the first source of the folder of frames that is being read.
   /// Streams that are read side by side must not share a history.
   std::map<std::size_t, std::unique_ptr<Pipeline>> ownPipelines_;
   std::deque<Entry> frames_;

@@ -48,7 +48,12 @@ Inputs::Inputs(const Settings& settings, std::vector<fs::path> others) : others_
   const bool onlyImages = count(Kind::Image) == size();
   if (settings.framesPerSecond && !onlyImages)
     fail(ErrorKind::Argument, "--fps is for pictures that are a video's frames, and a video has its own times");
-  foldersAreVideos_ = settings.framesPerSecond || (onlyImages && settings.following.enabled());
+  if (!onlyImages || !(settings.framesPerSecond || settings.following.enabled())) return;
+  constexpr double kUsualRate = 30;
+  framesPerSecond_ = settings.framesPerSecond.value_or(kUsualRate);
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (index == 0 || folderOfFrame(path(index)) != folderOfFrame(path(index - 1))) folderStarts_.push_back(index);
+  }
 }
 
 void Inputs::add(const std::string& input, media::SourceWalk& walk) {
@@ -79,7 +84,15 @@ std::string Inputs::path(std::size_t index) const {
 std::string folderOfFrame(const fs::path& picture) { return picture.has_parent_path() ? picture.parent_path() : "."; }
 
 std::string Inputs::streamOf(std::size_t index) const {
-  return foldersAreVideos_ ? folderOfFrame(path(index)) : path(index);
+  return foldersAreVideos() ? folderOfFrame(path(index)) : path(index);
+}
+
+std::size_t Inputs::firstOfFolder(std::size_t index) const {
+  return *std::prev(std::ranges::upper_bound(folderStarts_, index));
+}
+
+double Inputs::timeOf(std::size_t index) const {
+  return static_cast<double>(index - firstOfFolder(index)) / framesPerSecond_;
 }
 
 media::Source Inputs::source(std::size_t index) const {

@@ -22,9 +22,12 @@ class Inputs {
   /// Whether any is a URL, a pipe or a camera, whose lines go out as they come and cannot be resumed.
   [[nodiscard]] bool hasStreams() const { return hasStreams_; }
   /// Whether all are pictures, and those of each folder are the frames of a video.
-  [[nodiscard]] bool foldersAreVideos() const { return foldersAreVideos_; }
+  [[nodiscard]] bool foldersAreVideos() const { return !folderStarts_.empty(); }
   /// The video that it is, or the folder whose frame it is.
   [[nodiscard]] std::string streamOf(std::size_t index) const;
+  /// These two require `foldersAreVideos`. They give the first frame of its folder, and the seconds since that.
+  [[nodiscard]] std::size_t firstOfFolder(std::size_t index) const;
+  [[nodiscard]] double timeOf(std::size_t index) const;
   /// A URL lacks its password.
   [[nodiscard]] std::string path(std::size_t index) const;
   /// Without its `relative`.
@@ -54,7 +57,8 @@ class Inputs {
   std::vector<std::filesystem::path> others_;
   std::string passedOver_;
   bool hasStreams_ = false;
-  bool foldersAreVideos_ = false;
+  std::vector<std::size_t> folderStarts_;  ///< It is empty unless the folders are videos.
+  double framesPerSecond_ = 0;
   mutable std::once_flag identified_;
   mutable FileSet files_;
 };

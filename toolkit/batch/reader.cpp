@@ -161,7 +161,10 @@ void Reader::decodeImage(InputFrame& frame, int number, const media::Admit& admi
 
 void Reader::readImage(std::size_t source, FrameCount& count) {
   const int index = count.frames++;
-  if (index % settings_.stride != 0) return context_.send({.source = source, .last = true, .isMark = true});
+  const bool outOfTime = inputs_.foldersAreVideos() && (settings_.isBeforeStart(inputs_.timeOf(source)) ||
+                                                        settings_.isPastEnd(inputs_.timeOf(source)));
+  if (outOfTime || index % settings_.stride != 0)
+    return context_.send({.source = source, .last = true, .isMark = true});
   ++count.lines;
   const auto decode = [this, source, index, number = imagesSent_++] {
     const auto admit = [&](cv::Size size) {

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <cmath>
 #include <opencv2/core/utility.hpp>
 #include <utility>
 
@@ -39,6 +40,14 @@ void check(const Settings& settings, const Task& task) {
     fail(ErrorKind::Argument, "--coco-ids needs --format coco");
   if (settings.yoloScores && settings.format != ResultFormat::Yolo)
     fail(ErrorKind::Argument, "--yolo-scores needs --format yolo");
+}
+
+void noteIgnoredTimes(const Settings& settings, const Inputs& inputs) {
+  const bool given = settings.start > 0 || std::isfinite(settings.end);
+  const bool stills = inputs.count(media::Source::Kind::Image) == inputs.size() && !inputs.foldersAreVideos();
+  // An input that is missing may have been meant for a video.
+  if (given && stills && inputs.source(0).problem.empty())
+    say("--start and --end are for video, so they leave out none of these pictures");
 }
 
 /// A frame in CUDA's memory waits a moment for others, with which it shares a GL-CUDA switch.
@@ -121,6 +130,7 @@ bool run(const Settings& settings, Pipeline& pipeline) {
   check(settings, task);
   std::ranges::for_each(pipeline.notes(), say);
   const Inputs inputs(settings, task.files);
+  noteIgnoredTimes(settings, inputs);
   if (inputs.foldersAreVideos()) task.sequence = Sequence::AllInputs;
   if (settings.shard.count > 1 && task.sequence == Sequence::AllInputs)
     fail(ErrorKind::Argument, "--shard cannot divide these inputs, which are one sequence");

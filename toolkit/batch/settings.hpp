@@ -18,6 +18,9 @@ enum class ResultFormat { JsonLines, Csv, Coco, Mot, Yolo };
 
 enum class Decoder { Auto, Software, Hardware };
 
+/// A time that is typed is rounded, and so is a timestamp.
+constexpr double kTimeSlack = 1e-6;
+
 /// Of every `count` inputs, the one at `index`.
 struct Shard {
   int index = 0;
@@ -81,6 +84,8 @@ struct Settings {
   /// The command and each option that shapes the results, by name. A run resumes only one that had the same.
   std::map<std::string, std::string> identity{};
 
+  [[nodiscard]] bool isBeforeStart(double time) const { return time < start - kTimeSlack; }
+  [[nodiscard]] bool isPastEnd(double time) const { return time >= end - kTimeSlack; }
   /// Whether a frame's pixels are needed once its result is known.
   [[nodiscard]] bool keepsPictures() const { return writesCopies() || cropsFolder; }
   /// Whether each video is written again.

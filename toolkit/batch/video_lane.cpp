@@ -12,9 +12,6 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-/// A time that is typed is rounded, and so is a timestamp.
-constexpr double kTimeSlack = 1e-6;
-
 std::unique_ptr<media::Video> openSource(const media::Source& source, const Settings& settings,
                                          const media::VideoOptions& options) {
   return settings.blankSize ? blankVideo(*settings.blankSize, settings.shaderRate) : media::openVideo(source, options);
@@ -170,11 +167,11 @@ bool VideoLane::play(media::Video& video) {
     if (error.empty() && live_ && std::exchange(first, false)) noteConnected(video);
     InputFrame frame = frameAt(video);
     count_.frames = frame.index + 1;
-    if (*frame.time >= settings_.end - kTimeSlack) return false;
-    reachedStart_ |= *frame.time >= settings_.start - kTimeSlack;
+    if (settings_.isPastEnd(*frame.time)) return false;
+    reachedStart_ |= !settings_.isBeforeStart(*frame.time);
     frame.reported = frame.index % settings_.stride == 0;
     const bool wanted = frame.reported || (settings_.redactFolder && !live_);
-    const bool chosen = wanted && *frame.time >= settings_.start - kTimeSlack;
+    const bool chosen = wanted && !settings_.isBeforeStart(*frame.time);
     if (error.empty() && !chosen) continue;
     deliver(std::move(frame), video, error);
   }
