@@ -130,6 +130,14 @@ def test_associate_counts_saved_results_as_the_run_would(fragsight):
     assert fragsight("associate", "-", *SHAPES, feed=plain).lines == fragsight(*DETECT, "walk.mp4", *SHAPES).lines
 
 
+def test_associate_calls_people_what_the_run_would(fragsight):
+    people = ("people", "walk.mp4", "--frames", 3, "--min-size", 48, "--threshold", -9, "--max", 1)
+    counting = ("associate", "-", "--threshold", -9, "--zone", "all=-9,-9,99,-9,99,99,-9,99")
+    saved = fragsight(*people).output
+    assert {name for name, *_ in events(fragsight(*counting, feed=saved).lines)} == {"person"}
+    assert {name for name, *_ in events(fragsight(*counting, "--class", "guest", feed=saved).lines)} == {"guest"}
+
+
 ROWS = [f"{frame},-1,{10 * frame + 1},{top},40,100,0.9,-1,-1,-1" for frame in (1, 2, 3, 6) for top in (1, 301)]
 
 

@@ -99,13 +99,13 @@ class Association {
     if (time < std::exchange(stream.time, time))
       fail(ErrorKind::File, "its time goes back; sort the lines, or give one run at a time");
 
+    const Json usual = settings_.className ? Json(*settings_.className) : line.value("class", Json("object"));
     auto& found = line["detections"].get_ref<Json::array_t&>();
     std::vector<following::Detection> detections;
     for (const Json& one : found) {
       const std::array<float, 4> box = one.at("box");
       requireScoreByName(one);
-      const Json kind =
-          one.contains("class") ? one["class"] : one.value("class_id", Json(settings_.className.value_or("object")));
+      const Json kind = one.contains("class") ? one["class"] : one.value("class_id", usual);
       const std::string className = kind.is_string() ? kind.get<std::string>() : kind.dump();
       const int classId = stream.classIds.try_emplace(className, stream.classIds.size()).first->second;
       detections.push_back({{{box[0], box[1], box[2], box[3]}, one.value("score", 1.0F), classId}, className});

@@ -157,6 +157,7 @@ Json toJson(const Line& line, const Schema& schema) {
   }
   Json& detections = json["detections"] = Json::array();
   for (const Record& record : line.records) addFields(detections.emplace_back(Json::object()), record, schema);
+  if (!line.className.empty()) json["class"] = line.className;
   if (line.events) json["events"] = eventsAsJson(*line.events);
   return json;
 }

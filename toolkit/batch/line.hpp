@@ -21,7 +21,8 @@ struct Line {
   std::optional<double> time{};                ///< A video's lines have it, its errors too.
   std::optional<int> dropped{};                ///< A live input's frames have it.
   std::optional<std::vector<Event>> events{};  ///< It is set if the run has lines or zones.
-  std::string text{};                          ///< It is the line as JSON, if `Results::withText` has made that.
+  std::string className{};  ///< It names the detections of a video's frame, if they have no class of their own.
+  std::string text{};       ///< It is the line as JSON, if `Results::withText` has made that.
 };
 
 inline double hundredths(double value) { return std::round(value * 100) / 100; }

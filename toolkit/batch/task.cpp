@@ -62,6 +62,9 @@ Task::Task(const Settings& settings, Pipeline& pipeline)
          classes.size());
   }
   if (settings.className) classes.front().name = *settings.className;
+  if (following::givesDetections(spec) &&
+      std::ranges::count(spec.schema.fields, Field::Role::ClassId, &Field::role) == 0)
+    soleClass = classes.front().name;
   if (following::givesDetections(spec) && (settings.following.enabled() || settings.redactFolder))
     strongThreshold = lowerThreshold(settings, pipeline);
   if (settings.following.enabled()) {

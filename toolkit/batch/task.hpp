@@ -26,7 +26,8 @@ struct Task {
   Sequence sequence = Sequence::None;
   double strongThreshold = 0;  ///< With ids the pipeline has a lower one, and only this begins an object.
   std::vector<Column> columns;
-  std::vector<ObjectClass> classes;          ///< COCO and YOLO call the objects so. They are in the order of their ids.
+  std::vector<ObjectClass> classes;  ///< COCO and YOLO call the objects so. They are in the order of their ids.
+  std::string soleClass;  ///< It is empty unless the pipeline gives detections that have no class of their own.
   std::vector<std::filesystem::path> files;  ///< The pipeline was made from these, so they are never overwritten.
   std::vector<BoundInput> boundInputs;
 

@@ -77,6 +77,7 @@ Writer::Writer(const Settings& settings, const Inputs& inputs, const Task& task,
     : settings_(settings),
       inputs_(inputs),
       schema_(task.schema()),
+      soleClass_(task.soleClass),
       results_(results),
       pictures_(pictures),
       labels_(labels),
@@ -104,6 +105,8 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
   Line line{asText(inputs_.path(frame.source)), frame.error, frame.index, frame.size};
   if (frame.time) line.time = following::microseconds(*frame.time);
   line.dropped = frame.dropped;
+  // `associate` then calls the objects what this run would.
+  if (frame.time) line.className = soleClass_;
   if (!result) return {std::move(frame), results_.withText({line})};
   std::vector<Record> records = schema_.records(*result, Schema::Purpose::File);
   if (frame.followed) records = withIds(std::move(records), *frame.followed);

@@ -39,6 +39,7 @@ class Writer {
   const Settings& settings_;
   const Inputs& inputs_;
   const Schema& schema_;
+  const std::string& soleClass_;
   Results& results_;
   Pictures& pictures_;
   YoloLabels* labels_;
