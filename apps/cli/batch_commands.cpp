@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <opencv2/core/utility.hpp>
 #include <set>
 #include <sstream>
@@ -95,18 +96,22 @@ void addOutputFlags(CLI::App& command, batch::Settings& settings, bool hasBoxes)
                                                             {"mot", ResultFormat::Mot},
                                                             {"yolo", ResultFormat::Yolo}};
   const auto inGroup = [](CLI::Option* option) { return option->group("Outputs"); };
-  inGroup(command.add_option("-o,--output", settings.output, "The file for the results, or for yolo the folder"));
+  inGroup(
+      command.add_option("-o,--output", settings.output,
+                         hasBoxes ? "The file for the results, or for yolo the folder" : "The file for the results"));
   CLI::Option* format = inGroup(command.add_option_function<std::string>(
       "--format", [&settings](const std::string& name) { settings.format = kFormats.at(name); },
       "By default jsonl, or csv if the output is named so"));
   // The other formats are still parsed, so that the run can say why it lacks them.
   format->transform(
       CLI::IsMember(kFormats, CLI::ignore_case).description(hasBoxes ? "{jsonl,csv,coco,mot,yolo}" : "{jsonl,csv}"));
-  const auto forBoxes = [hasBoxes](const char* help) { return hasBoxes ? help : "Only for commands that give boxes"; };
-  inGroup(command.add_option("--class", settings.className, forBoxes("What coco and yolo call the objects")));
-  inGroup(command.add_option("--coco-ids", settings.cocoIds,
-                             forBoxes("Write COCO's list of results, with this annotation file's ids")));
-  inGroup(command.add_flag("--yolo-scores", settings.yoloScores, forBoxes("Add the score as a sixth column")));
+  const std::array forBoxes{command.add_option("--class", settings.className, "What coco and yolo call the objects"),
+                            command.add_option("--coco-ids", settings.cocoIds,
+                                               "Write COCO's list of results, with this annotation file's ids"),
+                            command.add_flag("--yolo-scores", settings.yoloScores, "Add the score as a sixth column")};
+  // Version 0.1.0 took them for every command, and its help named them. CLI11 hides a group that has no name.
+  for (CLI::Option* option : forBoxes) option->group(hasBoxes ? "Outputs" : "");
+  if (!hasBoxes) command.footer("It gives no boxes, so --class, --coco-ids and --yolo-scores do not apply.");
   inGroup(command.add_option("--draw", settings.drawFolder,
                              "Write annotated copies into this folder; for one input, to this file or to -"));
   inGroup(
@@ -252,7 +257,7 @@ class BatchCommand {
 
 void addBatchCommands(CLI::App& app, ExitStatus& status) {
   for (const Spec* spec : commands()) {
-    CLI::App* command = app.add_subcommand(spec->name, spec->help);
+    CLI::App* command = app.add_subcommand(spec->name, helpFor(*spec));
     if (!spec->verb.empty())
       command = command->require_subcommand(1)->add_subcommand(spec->verb, "Run it on images and video");
     const auto batch = std::make_shared<BatchCommand>(*command, *spec);

@@ -42,10 +42,16 @@ CLI::Option* addValueFlag(CLI::App& command, const Option& option, const std::fu
       requireRange(flag.c_str(), numberOf(value), limits.lowest, limits.highest);
     take(value);
   };
-  return command.add_option_function<Type>(option.flag, convert, option.help);
+  return command.add_option_function<Type>(option.flag, convert, option.helpWithRange());
 }
 
 }  // namespace
+
+std::string helpFor(const Spec& spec) {
+  // The help of a pipeline with no model of its own names the kind that it takes, and its command takes one more.
+  const bool takesTwoKinds = variantOf(spec) != nullptr && spec.model->standard.empty();
+  return takesTwoKinds ? spec.help + ", or with a network" : spec.help;
+}
 
 CLI::Option* addFlag(CLI::App& command, const Option& option, const Value& standard,
                      const std::function<void(const Value&)>& take) {

@@ -8,6 +8,9 @@
 // Turns a spec into flags, for the pipeline's own command and for `view`.
 namespace fragsight::cli {
 
+/// What the spec's command does.
+std::string helpFor(const Spec& spec);
+
 /// `take` gets the value while the command line is parsed. The help shows `standard`, unless it is empty.
 CLI::Option* addFlag(CLI::App& command, const Option& option, const Value& standard,
                      const std::function<void(const Value&)>& take);

@@ -77,7 +77,7 @@ class ViewCommand {
 void addViewCommands(CLI::App& app, ExitStatus& status) {
   CLI::App& parent = *app.add_subcommand("view", "Watch a pipeline live, in a window")->require_subcommand(1);
   for (const Spec* spec : commands()) {
-    CLI::App& command = *parent.add_subcommand(spec->name, spec->help);
+    CLI::App& command = *parent.add_subcommand(spec->name, helpFor(*spec));
     const auto view = std::make_shared<ViewCommand>(command, *spec);
     command.callback([view, &status] { status = view->run(); });
   }

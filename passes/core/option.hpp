@@ -65,6 +65,8 @@ struct Option {
 
   /// Throws, naming the option, if the value is out of range.
   void check(const Value& value) const;
+  /// The help, with the range at the end of its first clause, unless it states that already.
+  [[nodiscard]] std::string helpWithRange() const;
 };
 
 /// The option, with functions that read and write it in settings of the type `Own`.

@@ -34,6 +34,16 @@ void Option::check(const Value& value) const {
   requireRange(noun.c_str(), number, range.lowest, range.highest);
 }
 
+std::string Option::helpWithRange() const {
+  // A bound so far out only keeps arithmetic safe, and tells a user nothing.
+  constexpr double kFar = 1e6;
+  if (noun.empty() || range.lowest <= -kFar) return help;
+  const std::string span = range.highest < kFar ? fmt::format("from {:g} to {:g}", range.lowest, range.highest)
+                                                : fmt::format("at least {:g}", range.lowest);
+  if (help.find(span) != std::string::npos) return help;
+  return std::string(help).insert(std::min(help.find(';'), help.size()), ", " + span);
+}
+
 std::size_t Schema::indexOf(std::string_view field) const {
   return std::ranges::find(fields, field, &Field::name) - fields.begin();
 }

@@ -172,6 +172,22 @@ TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
   checkRefused("people a.png --draw m/out", "cannot make");
 }
 
+TEST_CASE_FIXTURE(Shell, "the help gives ranges, both kinds of model, and rows only for flags that apply") {
+  // Newer versions of CLI11 wrap the text.
+  const auto help = [&](const std::string& command) { return run(command + " --help | tr -s ' \\n' ' '").out; };
+  const std::string detect = help("detect");
+  for (const char* words : {"HOG model, or with a network", "pyramid levels, from 1.01 to 4; by default",
+                            "in each frame, at least 1", "The lowest score to report; by", "--class TEXT"})
+    CHECK_MESSAGE(holds(detect, words), words);
+  CHECK(holds(help("faces"), "The lowest score to report, from 0 to 1; by"));
+  for (const char* command : {"scenes", "shader run", "network apply"}) {
+    const std::string text = help(command);
+    CHECK(holds(text, "--draw TEXT"));
+    CHECK_FALSE(holds(text, "--class TEXT"));
+  }
+  CHECK(run("scenes a.png --class thing").status == 0);
+}
+
 TEST_CASE_FIXTURE(Shell, "a full disk is reported") {
   const Outcome outcome = run("detect a.png --model m -o /dev/full");
   CHECK(outcome.status == 1);
