@@ -20,7 +20,7 @@ ExitStatus runAssociate(AssociateFlags& flags) {
   if (settings.output == "-") settings.output.clear();
   const std::string type = flags.format.empty() ? media::lowerCaseExtension(settings.output) : flags.format;
   if (type == "csv" || type == ".csv") settings.format = Csv;
-  if (type == "mot" || type == ".txt") settings.format = Mot;
+  if (type == "mot" || type == ".mot" || type == ".txt") settings.format = Mot;
   return batch::associate(settings, flags.threshold) ? ExitStatus::Success : ExitStatus::InputFailed;
 }
 
@@ -37,7 +37,9 @@ void addAssociateCommand(CLI::App& app, ExitStatus& status) {
       ->capture_default_str();
   command.add_option("--class", settings.className, "What events call the detections that have no class");
   command.add_option("-o,--output", settings.output, "The file for the results");
-  command.add_option("--format", flags->format, "By default jsonl; or csv or mot if the output ends in .csv or .txt")
+  command
+      .add_option("--format", flags->format,
+                  "By default jsonl; or csv for an output named .csv, and mot for .mot or .txt")
       ->transform(CLI::IsMember({"jsonl", "csv", "mot"}, CLI::ignore_case));
   addCountingFlags(command, settings.following);
   addSummaryFlag(command, settings);

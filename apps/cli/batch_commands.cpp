@@ -11,6 +11,7 @@
 #include "apps/cli/pipeline_flags.hpp"
 #include "engine/device.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/batch/progress.hpp"
 #include "toolkit/batch/runner.hpp"
 #include "toolkit/following/detections.hpp"
 #include "toolkit/media/sources.hpp"
@@ -242,8 +243,16 @@ class BatchCommand {
     requireRange("--max-megapixels", run_.maxMegapixels, 0.001, engine::kMaxPixelsEver / 1e6);
     run_.identity = identityOf(command_);
     if (run_.output == "-") run_.output.clear();
-    if (command_.count("--format") == 0 && media::lowerCaseExtension(run_.output) == ".csv")
-      run_.format = ResultFormat::Csv;
+    if (command_.count("--format") == 0) chooseFormat();
+  }
+
+  void chooseFormat() {
+    const std::string type = media::lowerCaseExtension(run_.output);
+    if (type == ".csv") run_.format = ResultFormat::Csv;
+    // Version 0.1.0 wrote JSON Lines under these names too, and scripts may rely on that.
+    if (!spec_.schema.objects.empty() && (type == ".mot" || type == ".coco" || type == ".yolo"))
+      batch::say(fmt::format("{} will hold JSON Lines in spite of its name; you may want --format {}", run_.output,
+                             type.substr(1)));
   }
 
   const CLI::App& command_;

@@ -188,6 +188,17 @@ TEST_CASE_FIXTURE(Shell, "the help gives ranges, both kinds of model, and rows o
   CHECK(run("scenes a.png --class thing").status == 0);
 }
 
+TEST_CASE_FIXTURE(Shell, "an output that is named like another format gets a note") {
+  for (const char* format : {"mot", "coco", "yolo"}) {
+    CHECK(holds(run(fmt::format("detect a.png --model m -o r.{}", format)).err, fmt::format("--format {}", format)));
+    CHECK(jsonLines(readText(folder / fmt::format("r.{}", format))).size() == 1);
+  }
+  CHECK(run("detect a.png --model m -o s.mot --format mot").err.empty());
+  writeText(folder / "rows", "1,-1,11,21,40,100,0.9\n");
+  CHECK(run("associate rows --fps 10 -o t.mot").status == 0);
+  CHECK(readText(folder / "t.mot") == "1,1,11,21,40,100,0.9,-1,-1,-1\n");
+}
+
 TEST_CASE_FIXTURE(Shell, "a full disk is reported") {
   const Outcome outcome = run("detect a.png --model m -o /dev/full");
   CHECK(outcome.status == 1);
