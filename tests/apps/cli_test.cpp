@@ -1,4 +1,5 @@
 #include <fragsight/detector.hpp>
+#include <sstream>
 
 #include "apps/bench/opencv_hog.hpp"
 #include "tests/support/shell.hpp"
@@ -174,7 +175,12 @@ TEST_CASE_FIXTURE(Shell, "a run that cannot start says why") {
 
 TEST_CASE_FIXTURE(Shell, "the help gives ranges, both kinds of model, and rows only for flags that apply") {
   // Newer versions of CLI11 wrap the text.
-  const auto help = [&](const std::string& command) { return run(command + " --help | tr -s ' \\n' ' '").out; };
+  const auto help = [&](const std::string& command) {
+    std::istringstream words(run(command + " --help").out);
+    std::string text;
+    for (std::string word; words >> word;) text += word + ' ';
+    return text;
+  };
   const std::string detect = help("detect");
   for (const char* words : {"HOG model, or with a network", "pyramid levels, from 1.01 to 4; by default",
                             "in each frame, at least 1", "The lowest score to report; by", "--class TEXT"})
