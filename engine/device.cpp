@@ -13,6 +13,10 @@ namespace {
 
 thread_local bool keepsContextsCurrent = false;
 
+/// Programs may count on a headless context staying current, and NVIDIA's driver waits for the GPU to unbind one. But
+/// no GLX context can be made current beside ours, so it goes wherever an X window may open.
+bool mayStayCurrent() { return keepsContextsCurrent || std::getenv("DISPLAY") == nullptr; }
+
 std::string glText(GLenum name) {
   const GLubyte* text = glGetString(name);
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
@@ -74,13 +78,7 @@ Device::Scope::~Scope() {
   hostState_.reset();
   if (!previous_) return;
   previous_->restore();
-  if (!device_.mayStayCurrent()) device_.egl_->release();
-}
-
-// No GLX context can be made current beside ours. But NVIDIA's driver waits for the GPU when it unbinds a context, so
-// where there is no X display that price is not paid.
-bool Device::mayStayCurrent() const {
-  return keepsContextsCurrent || (info_.vendor.starts_with("NVIDIA") && std::getenv("DISPLAY") == nullptr);
+  if (!mayStayCurrent()) device_.egl_->release();
 }
 
 void Device::keepCurrentOnThisThread() { keepsContextsCurrent = true; }

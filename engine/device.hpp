@@ -54,8 +54,8 @@ class Device {
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
-  /// From now on a headless context stays current on this thread after its scope, which spares the driver's time to
-  /// bind it again. Only the owner of a thread may ask for that, since no GLX context can be made current beside it.
+  /// From now on a headless context stays current on this thread after its scope, even with an X display. Only the
+  /// owner of a thread may ask for that, since no GLX context can be made current beside it.
   static void keepCurrentOnThisThread();
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
@@ -109,7 +109,6 @@ class Device {
 
   void start();
   [[nodiscard]] bool isCurrent() const { return currentNativeContext() == native_; }
-  [[nodiscard]] bool mayStayCurrent() const;
   /// At once if the context is current, else when it next is: the same name may mean another object elsewhere.
   void destroy(Handle::Name name, Handle::Deleter deleter, std::size_t bytes);
   void destroyOrphansNow() noexcept;

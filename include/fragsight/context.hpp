@@ -74,8 +74,9 @@ class FRAGSIGHT_EXPORT Context {
   /// On an adopted context every call saves the host program's GL state and puts it back. A Scope does so once for all
   /// the calls that are made while it lives. Meanwhile the host must make no GL call of its own, and the context must
   /// stay current. A headless context stays current while a Scope lives, which saves binding it for each call, and lets
-  /// the program use its textures with GL calls of its own. Scopes nest, and end in the opposite order to that in which
-  /// they began.
+  /// the program use its textures with GL calls of its own. The program must undo their changes to the GL state, and
+  /// put a glMemoryBarrier before and after them. Scopes nest, and end in the opposite order to that in which they
+  /// began.
   class FRAGSIGHT_EXPORT Scope {
    public:
     /// This constructor saves the host program's GL state, or makes a headless context current.
@@ -91,8 +92,8 @@ class FRAGSIGHT_EXPORT Context {
 
   /// `headless` makes a context that needs no display. With no `device`, it takes the first usable GPU that
   /// CUDA_VISIBLE_DEVICES allows, or failing that the software renderer. Each call into fragsight makes the context
-  /// current, and afterwards leaves the thread with the EGL context that it had, or with none. On NVIDIA's GPUs with
-  /// no DISPLAY, where unbinding is slow and no window will open, it stays current if there was none.
+  /// current, and afterwards leaves the thread with the EGL context that it had, if any. Otherwise it stays
+  /// current, unless DISPLAY is set: then it is unbound, so that the program can open a GLX window.
   static Context headless(std::optional<int> device = std::nullopt);
 
   /// `adopt` uses the EGL or GLX context that is current on this thread. That context must be current for every call,

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <opencv2/imgproc.hpp>
 #include <thread>
 
@@ -17,6 +18,30 @@ std::vector<Detection> detectHeadless(const cv::Mat& image, Executor executor = 
   REQUIRE(!found.empty());
   return found;
 }
+
+/// Sets or unsets DISPLAY while it lives, and starts with no context current. Nothing connects to the display.
+class DisplayVariable {
+ public:
+  explicit DisplayVariable(const char* display) {
+    if (const char* before = std::getenv("DISPLAY")) before_ = before;
+    set(display);
+    context().release();
+  }
+  ~DisplayVariable() { set(before_ ? before_->c_str() : nullptr); }
+  DisplayVariable(const DisplayVariable&) = delete;
+  DisplayVariable& operator=(const DisplayVariable&) = delete;
+
+ private:
+  static void set(const char* display) {
+    if (display == nullptr) {
+      unsetenv("DISPLAY");
+    } else {
+      setenv("DISPLAY", display, 1);
+    }
+  }
+
+  std::optional<std::string> before_;
+};
 
 }  // namespace
 
@@ -165,9 +190,8 @@ TEST_CASE("a context moves to another thread once it is released") {
 }
 
 // With an EGL context current, glXMakeCurrent ends the host program with BadAccess.
-TEST_CASE("no context stays current after a call, unless the thread's owner asks for that") {
-  context().release();
-  setenv("DISPLAY", ":0", 0);  // Nothing connects to it.
+TEST_CASE("with a display, no context stays current after a call, unless the thread's owner asks for that") {
+  const DisplayVariable display(":0");
   const auto isClear = [] { return engine::currentNativeContext() == nullptr; };
   const Context own = Context::headless();
   CHECK(isClear());
@@ -189,7 +213,21 @@ TEST_CASE("no context stays current after a call, unless the thread's owner asks
   }).join();
 }
 
+TEST_CASE("a program makes GL calls on a headless context, and needs a scope for that only with a display") {
+  const cv::Mat image = picture({124, 95}, 1);
+  const auto expected = detectHeadless(image);
+  for (const bool hasDisplay : {false, true}) {
+    const DisplayVariable display(hasDisplay ? ":0" : nullptr);
+    const Context own = Context::headless();
+    std::optional<Context::Scope> scope;
+    if (hasDisplay) scope.emplace(own);
+    Detector detector(own, smallModel());
+    CHECK(detector.detect(own.wrap(makeTexture(image, GL_R8, GL_RED))) == expected);
+  }
+}
+
 TEST_CASE("a large texture is deleted with its owner, though the context is not current") {
+  const DisplayVariable display(":0");
   const Context own = Context::headless();
   std::optional<engine::Texture> texture;
   engine::EglBinding binding;
