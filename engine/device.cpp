@@ -40,17 +40,6 @@ void loadFunctions() {
   }
 }
 
-Handle makeSampler(Device& device, GLint filter) {
-  GLuint id = 0;
-  glCreateSamplers(1, &id);
-  for (const GLenum name : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) glSamplerParameteri(id, name, filter);
-  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glSamplerParameteri(id, axis, GL_CLAMP_TO_EDGE);
-  return {device, id, [](Handle::Name name) {
-            const auto sampler = static_cast<GLuint>(name);
-            glDeleteSamplers(1, &sampler);
-          }};
-}
-
 }  // namespace
 
 Device::Scope::Scope(Device& device) : device_(device) {
@@ -124,7 +113,7 @@ void Device::start() {
   GLint64 blockBytes = 0;
   glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &blockBytes);
   storageBlockBytes_ = static_cast<std::size_t>(blockBytes);
-  if (info_.vendor.starts_with("NVIDIA")) {
+  if (isNvidia()) {
     cores_ = std::max(glInteger(GL_SM_COUNT_NV), 1);
     clearGlErrors();  // The oldest of NVIDIA's GPUs lack the query.
   }
@@ -135,12 +124,12 @@ void Device::start() {
     const auto id = static_cast<GLuint>(array);
     glDeleteVertexArrays(1, &id);
   });
-  nearestSampler_ = makeSampler(*this, GL_NEAREST);
+  nearestSampler_ = makeSampler(*this, GL_NEAREST, GL_CLAMP_TO_EDGE);
   checkGl("starting the context");
 }
 
 unsigned Device::linearSampler() {
-  if (!linearSampler_) linearSampler_ = makeSampler(*this, GL_LINEAR);
+  if (!linearSampler_) linearSampler_ = makeSampler(*this, GL_LINEAR, GL_CLAMP_TO_EDGE);
   return linearSampler_.id();
 }
 
@@ -154,7 +143,7 @@ std::optional<std::size_t> Device::freeBytes() const {
 void Device::requireRoom(std::size_t bytes, std::string_view action) const {
   constexpr std::size_t kWorthAsking = 64'000'000;
   // Mesa answers for AMD's GPUs too, but leaves out the system memory in which an integrated one does most of its work.
-  if (bytes < kWorthAsking || !info_.vendor.starts_with("NVIDIA")) return;
+  if (bytes < kWorthAsking || !isNvidia()) return;
   checkGl(action);  // Asking would swallow an earlier error.
   if (bytes > freeBytes().value_or(bytes)) failOutOfMemory(action);
 }

@@ -64,7 +64,7 @@ class Device {
   /// How many multiprocessors there are. Where the driver does not tell, it is a figure that suits a laptop's GPU.
   [[nodiscard]] int cores() const { return cores_; }
   /// Whether a thread can hold some 250 values, as on NVIDIA's GPUs. On Intel's, more than about 100 spill to memory.
-  [[nodiscard]] bool hasManyRegisters() const { return info_.vendor.starts_with("NVIDIA"); }
+  [[nodiscard]] bool hasManyRegisters() const { return isNvidia(); }
   [[nodiscard]] std::size_t allocatedBytes() const { return allocatedBytes_; }
   /// The size of all texels that have been copied to the host.
   [[nodiscard]] std::size_t bytesReadBack() const { return bytesReadBack_; }
@@ -108,6 +108,7 @@ class Device {
   friend class Handle;
 
   void start();
+  [[nodiscard]] bool isNvidia() const { return info_.vendor.starts_with("NVIDIA"); }
   [[nodiscard]] bool isCurrent() const { return currentNativeContext() == native_; }
   /// At once if the context is current, else when it next is: the same name may mean another object elsewhere.
   void destroy(Handle::Name name, Handle::Deleter deleter, std::size_t bytes);

@@ -10,6 +10,18 @@ int glInteger(GLenum name) {
   return value;
 }
 
+Handle makeSampler(Device& device, GLint filter, GLint wrap) {
+  GLuint id = 0;
+  glCreateSamplers(1, &id);
+  glSamplerParameteri(id, GL_TEXTURE_MIN_FILTER, filter);
+  glSamplerParameteri(id, GL_TEXTURE_MAG_FILTER, filter == GL_NEAREST ? GL_NEAREST : GL_LINEAR);
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glSamplerParameteri(id, axis, wrap);
+  return {device, id, [](Handle::Name name) {
+            const auto sampler = static_cast<GLuint>(name);
+            glDeleteSamplers(1, &sampler);
+          }};
+}
+
 void failOutOfMemory(std::string_view action) {
   fail(ErrorKind::OutOfMemory,
        "the device ran out of memory while {}; use a smaller image, or close other programs that use the GPU", action);

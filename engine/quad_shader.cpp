@@ -30,16 +30,8 @@ Program linkQuad(Device& device, const std::string& name, const SourceLines& ver
 Sampler::Sampler(Device& device, Filter filter, Wrap wrap) {
   constexpr std::array kFilters{GL_NEAREST, GL_LINEAR, GL_LINEAR_MIPMAP_LINEAR};
   constexpr std::array kWraps{GL_CLAMP_TO_EDGE, GL_REPEAT, GL_MIRRORED_REPEAT};
-  GLuint id = 0;
-  glCreateSamplers(1, &id);
-  handle_ = Handle(device, id, [](Handle::Name name) {
-    const auto sampler = static_cast<GLuint>(name);
-    glDeleteSamplers(1, &sampler);
-  });
-  glSamplerParameteri(id, GL_TEXTURE_MIN_FILTER, kFilters.at(static_cast<std::size_t>(filter)));
-  glSamplerParameteri(id, GL_TEXTURE_MAG_FILTER, filter == Filter::Nearest ? GL_NEAREST : GL_LINEAR);
-  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
-    glSamplerParameteri(id, axis, kWraps.at(static_cast<std::size_t>(wrap)));
+  handle_ =
+      makeSampler(device, kFilters.at(static_cast<std::size_t>(filter)), kWraps.at(static_cast<std::size_t>(wrap)));
 }
 
 QuadShader::QuadShader(Device& device, const std::string& name, const SourceLines& vertex, const SourceLines& fragment)

@@ -16,11 +16,14 @@ std::vector<DeviceInfo> listDevices() {
   const std::vector<engine::EglDevice> described = engine::describeEglDevices();
   std::vector<DeviceInfo> devices(described.size());
   for (int index = 0; index < std::ssize(devices); ++index) {
+    devices[index].index = index;
+    if (described[index].hidden) {
+      devices[index].problem = kHidden;
+      continue;
+    }
     try {
-      if (described[index].hidden) fail(ErrorKind::Device, "{}", kHidden);
       devices[index] = Device(index).info();
     } catch (const Error& error) {
-      devices[index].index = index;
       devices[index].problem = error.what();
     }
   }
