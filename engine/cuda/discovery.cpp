@@ -36,12 +36,13 @@ std::string whyNoDevice(cudaError_t status) {
 }
 
 /// The GPU may have no code in this build, or only PTX that its driver is too old to compile. Empty if kernels run.
-std::string whyNoKernel(int index, const cudaDeviceProp& gpu) {
+std::string whyNoKernel(Device& device, int index, const cudaDeviceProp& gpu) {
   static std::atomic<int> proven = -1;
   if (proven == index) return {};
   try {
     const CudaScope scope(index);
-    const cudaError_t status = runProbeKernel();
+    const CudaStream stream(device);  // The default stream would wait for a host program's work.
+    const cudaError_t status = runProbeKernel(stream.get());
     if (status == cudaSuccess) {
       proven = index;
       return {};
@@ -56,7 +57,7 @@ std::string whyNoKernel(int index, const cudaDeviceProp& gpu) {
 
 }  // namespace
 
-CudaInfo findCuda(const Device& device) {
+CudaInfo findCuda(Device& device) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
     cudaGetLastError();
@@ -75,7 +76,7 @@ CudaInfo findCuda(const Device& device) {
   if (std::pair(properties.major, properties.minor) < std::pair(7, 5)) {
     info.problem = fmt::format("{} is older than Turing (compute capability 7.5)", info.name);
   } else {
-    info.problem = whyNoKernel(*index, properties);
+    info.problem = whyNoKernel(device, *index, properties);
   }
   return info;
 }
