@@ -1,7 +1,6 @@
 #include "engine/pass.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
@@ -44,12 +43,9 @@ Program Shader::compile(Wrapper wrapper, const TextureView& target, std::span<co
     return path.starts_with("engine/") ? embeddedShader(path) : workspace_->files()(path);
   };
   const auto wrappedIn = [&](const char* executorFile) {
-    SourceLines extensions;
-    SourceLines code;
-    std::ranges::partition_copy(code_, std::back_inserter(extensions), std::back_inserter(code),
-                                [](const SourceLine& line) { return preprocessorWord(line.code) == "extension"; });
+    SourceLines code = code_;
     ShaderSource source(files, defines, {});
-    source.append(extensions);  // GLSL allows them only before all declarations.
+    source.append(takeExtensions(code));
     source.append(Includer(files).expand("engine/target.glsl"));
     if (!file_.empty()) source.append(Includer(files).expand(file_));
     source.append(code);

@@ -1,6 +1,5 @@
 #include "engine/quad_shader.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "engine/device.hpp"
@@ -12,10 +11,8 @@ namespace fragsight::engine {
 namespace {
 
 ShaderSource wholeShader(SourceLines lines) {
-  // GLSL allows extensions only before all declarations.
-  std::ranges::stable_partition(lines,
-                                [](const SourceLine& line) { return preprocessorWord(line.code) == "extension"; });
   ShaderSource source(embeddedShader, {}, {});
+  source.append(takeExtensions(lines));
   source.append(lines);
   return source;
 }

@@ -68,6 +68,23 @@ std::string_view preprocessorWord(std::string_view code) {
   return {code.begin(), std::ranges::find_if_not(code, isWordCharacter)};
 }
 
+SourceLines takeExtensions(SourceLines& code) {
+  constexpr std::string_view kRequire = "require";
+  SourceLines extensions;
+  int conditions = 0;
+  for (SourceLine& line : code) {
+    const std::string_view word = preprocessorWord(line.code);
+    if (word.starts_with("if")) ++conditions;
+    if (word == "endif") --conditions;
+    if (word != "extension") continue;
+    if (conditions > 0 && line.code.ends_with(kRequire))
+      line.code.replace(line.code.size() - kRequire.size(), kRequire.size(), "enable");
+    extensions.push_back(line);
+    line.code.clear();
+  }
+  return extensions;
+}
+
 SourceLines Includer::expand(const std::string& path) {
   const auto text = files_(path);
   if (!text) fail(ErrorKind::Shader, "the shader {} was not found; check its path", path);

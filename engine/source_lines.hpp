@@ -27,6 +27,10 @@ std::string_view firstToken(std::string_view code);
 /// For `#  include "a"` that is `include`. Empty unless the line is the preprocessor's.
 std::string_view preprocessorWord(std::string_view code);
 
+/// Takes the `#extension` lines out of the code, since GLSL allows them only before all declarations. One that stood
+/// under a condition has lost it, so it is enabled and no longer required.
+SourceLines takeExtensions(SourceLines& code);
+
 /// Puts files in place of `#include "path"`, which is looked for beside the including file, then from the root.
 /// A file takes effect once, however often it is included.
 class Includer {

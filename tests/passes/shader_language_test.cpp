@@ -216,6 +216,18 @@ TEST_CASE("a pipeline may enable an extension, and name things after GLSL's func
   }
 }
 
+TEST_CASE("an extension that the driver lacks is refused, unless the code asks for it under a condition") {
+  const std::string required = "#extension GL_EXT_of_another_vendor : require\n";
+  const std::string guarded = "#ifdef GL_EXT_of_another_vendor\n" + required + "#endif\n";
+  const PipelineFolder files;
+  for (const char* code : {"//!pass image\n//!format r32f\nvec4 pass(ivec2 p) { return vec4(3); }",
+                           "void main() { gl_FragColor = vec4(3); }"}) {
+    CHECK(*files.load(guarded + code).run(cv::Mat(1, 1, CV_8U, 1)).at("image").ptr<float>() == 3);
+    checkError([&] { std::ignore = files.load(guarded + required + code); }, ErrorKind::Shader,
+               {"p.glsl:4: ", "GL_EXT_of_another_vendor"});
+  }
+}
+
 TEST_CASE("code that the preprocessor skips is not judged, and an `out` variable is a plain one") {
   const std::string text =
       "#define OLD 0\n#if OLD\nuniform float gone;\n#endif\n//!pass a\n#ifdef GL_ES\nvoid main() {}\n#endif\n"
