@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "engine/arithmetic.hpp"
 #include "engine/format.hpp"
 #include "engine/pass.hpp"
@@ -59,7 +63,16 @@ class HistogramStep : public Step {
         .set("BINS", step.count)
         .set("CHANNELS", CV_MAT_CN(engine::traitsOf(recipe.textures[step.target].format).matType))
         .set("LOW", static_cast<float>(step.low))
-        .set("HIGH", static_cast<float>(step.high));
+        .set("SCALE", scaleOf(step));
+  }
+
+  /// GLSL's division is not exact, and differs between devices. This is rounded up, so that a value on the edge between
+  /// two bins always counts in the upper one.
+  static float scaleOf(const StepRecipe& step) {
+    constexpr float kLargest = std::numeric_limits<float>::max();
+    const double exact = std::min<double>(step.count / (step.high - step.low), kLargest);
+    const auto nearest = static_cast<float>(exact);
+    return nearest < exact ? std::nextafter(nearest, kLargest) : nearest;
   }
 
   const StepRecipe& step_;

@@ -154,6 +154,20 @@ TEST_CASE("reductions are those of plain loops, at any size") {
   }
 }
 
+TEST_CASE("a value on the edge between two bins counts in the upper one") {
+  for (const auto& [bins, low, width] : {std::array{100, 0, 1}, {55, -7, 41}}) {
+    cv::Mat1f edges(1, bins);
+    for (int bin = 0; bin < bins; ++bin) edges(bin) = static_cast<float>(low + bin * width);
+    const std::string text = fmt::format("//!histogram counts\n//!input frame\n//!bins {}\n//!range {} to {}", bins,
+                                         low, low + bins * width);
+    for (const Executor executor : kExecutors) {
+      cv::Mat counts;
+      cv::extractChannel(PipelineFolder().load(text, {.executor = executor}).run(edges).at("counts"), counts, 0);
+      checkClose(counts, cv::Mat(1, bins, CV_32F, 1), 0);
+    }
+  }
+}
+
 TEST_CASE("a list has the texels above zero in reading order, and never drops one in silence") {
   for (const Executor executor : kExecutors) {
     ShaderPipeline pipeline = PipelineFolder().load(
