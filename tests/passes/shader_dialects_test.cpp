@@ -104,6 +104,22 @@ TEST_CASE("an old shader's own functions and macros keep their names, though GLS
               {7, 2, 3, 0});
 }
 
+TEST_CASE("every name of a declaration counts, whatever its place and its type") {
+  const PipelineFolder files;
+  ShaderPipeline plain = files.load(
+      "const highp int N = 2, M = N + 1;\nuniform float first[N], second[M];\nstruct Ray { float far; };\n"
+      "void main() { float a = max(1.0, 0.0), precise; Ray smooth; smooth.far = 4.0;\n"
+      "  gl_FragColor = vec4(a, precise + 2.0, first[1] + second[2], smooth.far); }");
+  CHECK(plain.parameters().size() == 2 + 3);
+  checkCorner(plain.run(kBlank), {1, 2, 0, 4});
+  // After this comma `texture` is still GLSL's function.
+  checkCorner(files
+                  .load("uniform sampler2D iChannel0, iChannel1;\nvoid mainImage(out vec4 c, vec2 p) {\n"
+                        "  vec4 a = max(vec4(0), texture(iChannel0, p)); c = a + texture(iChannel1, p); }")
+                  .run(kBlank),
+              {0, 0, 0, 2});
+}
+
 TEST_CASE("a shader's own version and dialect decide its branches, and what it discards is clear") {
   const std::string body =
       "\n#if defined(GL_ES) && __VERSION__ >= 300\n#define K 1\n#elif __VERSION__ < 130\n#define K 2\n"

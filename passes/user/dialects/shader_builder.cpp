@@ -49,6 +49,34 @@ bool isSampler(std::string_view type) { return type == "sampler2D" || type == "s
 
 bool mayBeType(std::string_view word) { return GlslType::named(word) || isSampler(word) || word == "void"; }
 
+/// A name that is being declared.
+struct Declarator {
+  std::size_t at;  ///< This is its index among the tokens.
+  bool isConstant;
+};
+
+/// Finds each name that follows a type, and the further names of its list.
+std::vector<Declarator> declaratorsIn(std::span<const Token> tokens) {
+  std::vector<Declarator> declarators;
+  std::set<std::string_view> structures;
+  bool inDeclaration = false;
+  bool isConstant = false;
+  int depth = 0;  // Brackets are counted from the declaration's first name.
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    const std::string_view before = tokens[at - 1].text;
+    depth += static_cast<int>(lists(" ( [ ", before)) - static_cast<int>(lists(" ) ] ", before));
+    if (lists(" ; { ", before)) inDeclaration = isConstant = false;
+    if (before == "const") isConstant = true;
+    if (!engine::isWordCharacter(tokens[at].text.front())) continue;
+    if (before == "struct") structures.insert(tokens[at].text);
+    const bool followsType = mayBeType(before) || structures.contains(before);
+    if (followsType && !inDeclaration) depth = 0;
+    inDeclaration |= followsType;
+    if (followsType || (inDeclaration && depth == 0 && before == ",")) declarators.push_back({at, isConstant});
+  }
+  return declarators;
+}
+
 /// What follows a preprocessor line's first word.
 std::string_view afterDirective(const SourceLine& line) {
   return trimmed({engine::preprocessorWord(line.code).end(), std::string_view(line.code).end()});
@@ -61,7 +89,7 @@ void defineConstant(std::span<const Token> tokens, Preprocessor& preprocessor) {
   if (tokens.size() < 2 || tokens[1].text != "=" || preprocessor.mayDefine(name)) return;
   std::string value;
   for (const Token& token : tokens.subspan(2, std::min(tokens.size() - 2, kMaxTokens))) {
-    if (token.text == ";") return preprocessor.define(name, '(' + value + ')');
+    if (lists(" ; , ", token.text)) return preprocessor.define(name, '(' + value + ')');
     value += token.text;
   }
 }
@@ -125,11 +153,10 @@ ShaderText::ShaderText(const SourceLines& own, const engine::ShaderFiles& includ
   live = preprocessor.live(lines);
   requireAscii(live);
   const std::vector<Token> tokens = tokensOf(live);
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    words.insert(tokens[at].text);
-    if (at == 0 || !mayBeType(tokens[at - 1].text)) continue;
+  for (const Token& token : tokens) words.insert(token.text);
+  for (const auto& [at, isConstant] : declaratorsIn(tokens)) {
     declared.insert(tokens[at].text);
-    if (at >= 2 && tokens[at - 2].text == "const") defineConstant(std::span(tokens).subspan(at), preprocessor);
+    if (isConstant) defineConstant(std::span(tokens).subspan(at), preprocessor);
   }
   variables = globalVariables(live);
 }

@@ -24,7 +24,7 @@ struct ShaderText {
   Preprocessor preprocessor;
   engine::SourceLines live;  ///< The views below refer to these.
   std::set<std::string_view> words;
-  std::set<std::string_view> declared;  ///< These words follow a type somewhere.
+  std::set<std::string_view> declared;  ///< These words are declared somewhere, in any scope.
   std::vector<GlobalVariable> variables;
 };
 
