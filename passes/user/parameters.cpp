@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "passes/user/dialects/dialects.hpp"
+
 namespace fragsight::user {
 namespace {
 
@@ -71,13 +73,14 @@ NamedNumbers assignmentsFor(const std::string& name, std::span<const double> val
   return assignments;
 }
 
-void setParameter(std::vector<ShaderParameter>& parameters, std::string_view name, double value) {
+void setParameter(const Recipe& recipe, std::vector<ShaderParameter>& parameters, std::string_view name, double value) {
   const auto found = std::ranges::find(parameters, name, &ShaderParameter::name);
   if (found != parameters.end()) return assign(*found, value);
   const std::string_view uniform = uniformOf(name);
   const auto isPart = [uniform](const ShaderParameter& one) { return uniformOf(one.name) == uniform; };
   const auto count = std::ranges::count_if(parameters, isPart);
   if (count == 0) {
+    if (recipe.fragment) recipe.fragment->requireNotFed(uniform);
     Names names;
     for (const ShaderParameter& one : parameters) {
       if (names.empty() || names.back() != uniformOf(one.name)) names.emplace_back(uniformOf(one.name));

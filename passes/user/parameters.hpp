@@ -18,7 +18,7 @@ void addParameter(Recipe& recipe, UniformRecipe uniform, Numbers values, const s
 /// how many there are.
 NamedNumbers assignmentsFor(const std::string& name, std::span<const double> values);
 
-/// Throws unless there is such a parameter and the value suits it.
-void setParameter(std::vector<ShaderParameter>& parameters, std::string_view name, double value);
+/// Throws unless there is such a parameter and the value suits it. `parameters` are the recipe's, or a copy of them.
+void setParameter(const Recipe& recipe, std::vector<ShaderParameter>& parameters, std::string_view name, double value);
 
 }  // namespace fragsight::user

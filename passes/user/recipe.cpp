@@ -53,7 +53,7 @@ ShaderOptions Recipe::optionsThatSuit(ShaderOptions options) const {
   std::vector<ShaderParameter> trial = parameters;
   std::erase_if(options.parameters, [&](const auto& chosen) {
     try {
-      setParameter(trial, chosen.first, chosen.second);
+      setParameter(*this, trial, chosen.first, chosen.second);
       return false;
     } catch (const Error&) {
       return true;

@@ -88,7 +88,7 @@ void Runner::bind(std::string_view input, const Frame& frame) {
 }
 
 void Runner::set(std::string_view parameter, double value) {
-  setParameter(recipe_.parameters, parameter, value);
+  setParameter(recipe_, recipe_.parameters, parameter, value);
   planned_ = false;
 }
 

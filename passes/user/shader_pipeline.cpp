@@ -207,7 +207,7 @@ void ShaderPipeline::set(std::string_view parameter, double value) { pipeline().
 void ShaderPipeline::setValues(std::string_view parameter, const std::vector<double>& values) {
   const NamedNumbers assignments = user::assignmentsFor(std::string(parameter), values);
   std::vector<ShaderParameter> trial = parameters();
-  for (const auto& [name, value] : assignments) user::setParameter(trial, name, value);
+  for (const auto& [name, value] : assignments) user::setParameter(asUser(pipeline()).recipe(), trial, name, value);
   for (const auto& [name, value] : assignments) set(name, value);
 }
 

@@ -32,7 +32,7 @@ void readRecipe(ShaderSettings& own, user::Files files) {
 /// The declared parameters, with the values that are set.
 std::vector<ShaderParameter> parametersIn(const ShaderSettings& own) {
   std::vector<ShaderParameter> parameters = own.recipe->parameters;
-  for (const auto& [name, value] : own.parameters) user::setParameter(parameters, name, value);
+  for (const auto& [name, value] : own.parameters) user::setParameter(*own.recipe, parameters, name, value);
   return parameters;
 }
 
@@ -55,7 +55,7 @@ SourceSpec shaderSource() {
   const auto setParameter = [](Settings& settings, std::string_view name, double value) {
     ShaderSettings& own = shaderSettingsIn(settings);
     std::vector<ShaderParameter> trial = own.recipe->parameters;
-    user::setParameter(trial, name, value);
+    user::setParameter(*own.recipe, trial, name, value);
     own.parameters[std::string(name)] = value;
   };
   const auto outputs = [](const Settings& settings) {

@@ -214,6 +214,9 @@ TEST_CASE("time comes from the frame, and the mouse is in each dialect's own ter
   plain.reload();
   CHECK(plain.parameters().empty());
   checkCorner(plain.run(Frame(kBlank, {7})), {2, 3, 4, 7});
+  checkError([&] { plain.set("time", 2); }, ErrorKind::Argument, {"'time' is no parameter", "--at"});
+  checkError([&] { plain.setValues("u_mouse", {1, 2}); }, ErrorKind::Argument, {"'u_mouse'", "--mouse"});
+  checkError([&] { plain.set("uResolution[0]", 2); }, ErrorKind::Argument, {"'uResolution'", "another name"});
 }
 
 TEST_CASE("Shadertoy's channels have mipmaps and repeat, and one that is not bound is the frame") {

@@ -54,6 +54,15 @@ std::string FragmentRecipe::asTyped(std::string message) const {
   return message;
 }
 
+void FragmentRecipe::requireNotFed(std::string_view uniform) const {
+  const auto fed = std::ranges::find(hostUniforms, uniform, &HostUniform::name);
+  if (fed == hostUniforms.end()) return;
+  const char* cure = "to set it, declare it under another name";
+  if (fed->followsTime()) cure = "add to the time with --at";
+  if (fed->followsMouse()) cure = "place the mouse with --mouse";
+  fail(ErrorKind::Argument, "'{}' is no parameter, since fragsight gives it its value; {}", uniform, cure);
+}
+
 std::optional<Recipe> parseDialect(const std::string& file, std::string_view text, const engine::SourceLines& lines,
                                    const engine::ShaderFiles& includes) {
   const bool isToy = mentions(lines, "mainImage");

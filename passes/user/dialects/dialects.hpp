@@ -30,6 +30,10 @@ struct HostUniform {
   GlslType type;
   Source source;
   std::vector<int> textures{};  ///< `PictureSizes` is of these, and 0 for each that is negative.
+
+  [[nodiscard]] bool isFrom(auto... sources) const { return ((source == sources) || ...); }
+  [[nodiscard]] bool followsTime() const { return isFrom(Source::Time, Source::Date, Source::PictureTimes); }
+  [[nodiscard]] bool followsMouse() const { return isFrom(Source::Pointer, Source::UnitPointer, Source::Drag); }
 };
 
 struct SamplerRecipe {
@@ -51,6 +55,8 @@ struct FragmentRecipe {
   [[nodiscard]] std::string spelled(std::string_view word) const;
   /// A compiler's message, with the words as they were typed.
   [[nodiscard]] std::string asTyped(std::string message) const;
+  /// Throws if the uniform is one of `hostUniforms`, and says how else to change it.
+  void requireNotFed(std::string_view uniform) const;
 };
 
 /// Empty if the file is none of these, but a pipeline. `lines` are those of `text`.

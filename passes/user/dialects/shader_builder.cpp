@@ -383,10 +383,9 @@ Recipe ShaderBuilder::finish(std::string_view entry) {
 
   for (const HostUniform& uniform : shader_.hostUniforms) {
     using enum HostUniform::Source;
-    const auto is = [&](auto... sources) { return ((uniform.source == sources) || ...); };
-    recipe_.needsTime |= is(Time, Date, PictureTimes);
-    recipe_.needsMouse |= is(Pointer, UnitPointer, Drag);
-    recipe_.needsHistory |= is(FrameIndex, TimeDelta, FrameRate);
+    recipe_.needsTime |= uniform.followsTime();
+    recipe_.needsMouse |= uniform.followsMouse();
+    recipe_.needsHistory |= uniform.isFrom(FrameIndex, TimeDelta, FrameRate);
   }
   recipe_.needsHistory |= std::ranges::any_of(recipe_.steps, &StepRecipe::persistent);
   recipe_.fragment = std::make_shared<const FragmentRecipe>(std::move(shader_));
