@@ -1,4 +1,5 @@
 #include <regex>
+#include <set>
 
 #include "passes/catalog.hpp"
 #include "tests/support/shell.hpp"
@@ -7,9 +8,16 @@
 using namespace fragsight;
 using namespace fragsight::test;
 
+namespace {
+
+json selfTestCases() { return json::parse(*selftest::embeddedFile("assets/selftest/cases.json")); }
+
+}  // namespace
+
 TEST_CASE("the self-test has a case for every pipeline") {
-  const std::vector<std::string> covered = selftest::pipelinesCovered();
-  for (const Spec* spec : catalog()) CHECK_MESSAGE(std::ranges::count(covered, spec->name) > 0, spec->name);
+  std::set<std::string> covered;
+  for (const json& one : selfTestCases()) covered.insert(one["pipeline"].get<std::string>());
+  for (const Spec* spec : catalog()) CHECK_MESSAGE(covered.contains(spec->name), spec->name);
 }
 
 TEST_CASE_FIXTURE(Shell, "info --check finds every answer right, and times both executors") {
@@ -19,7 +27,7 @@ TEST_CASE_FIXTURE(Shell, "info --check finds every answer right, and times both 
   CHECK(holds(outcome.out, "Every answer was right"));
   const std::regex timed(R"(\n  \S.*\S +\d+\.\d\d +\d+\.\d\d +(-|\d+\.\d\d)(?=\n))");
   CHECK(std::distance(std::sregex_iterator(outcome.out.begin(), outcome.out.end(), timed), {}) ==
-        std::ssize(selftest::pipelinesCovered()));
+        std::ssize(selfTestCases()));
 }
 
 TEST_CASE_FIXTURE(Shell, "info --check names what a faulty device gets wrong" * kNeedsSoftware) {

@@ -16,8 +16,6 @@ namespace {
 
 using Case = nlohmann::json;
 
-Case allCases() { return Case::parse(*embeddedFile("assets/selftest/cases.json")); }
-
 /// The second is the first, moved a little, so that a tracker has something to follow.
 std::array<cv::Mat, 2> framesOfAstronaut() {
   const std::string_view file = *embeddedFile("assets/selftest/astronaut.png");
@@ -123,16 +121,9 @@ Trial attempt(const Context& context, const Case& test, const std::string& execu
 
 }  // namespace
 
-std::vector<std::string> pipelinesCovered() {
-  Names names;
-  std::ranges::transform(allCases(), std::back_inserter(names),
-                         [](const Case& test) { return test["pipeline"].get<std::string>(); });
-  return names;
-}
-
 void run(const Context& context, const std::function<void(const Row&)>& report) {
   const bool hasCuda = context.cuda().problem.empty();
-  for (const Case& test : allCases()) {
+  for (const Case& test : Case::parse(*embeddedFile("assets/selftest/cases.json"))) {
     Row row{test["name"].get<std::string>()};
     if (test.contains("weights") && !isShipped(test["weights"].get<std::string>())) {
       row.skipped = "this build leaves its model out";

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include <fragsight/context.hpp>
 
@@ -27,9 +27,6 @@ struct Row {
 
 /// The frames of every case have this size.
 constexpr int kSide = 384;
-
-/// The pipelines of the catalogue that the cases run.
-std::vector<std::string> pipelinesCovered();
 
 /// Hands over each row as it is done. A failure is a row's problem, and does not end the run.
 void run(const Context& context, const std::function<void(const Row&)>& report);
