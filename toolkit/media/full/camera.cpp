@@ -3,7 +3,7 @@
 #include <opencv2/videoio.hpp>
 
 #include "engine/fail.hpp"
-#include "toolkit/media/camera_device.hpp"
+#include "toolkit/media/full/camera_device.hpp"
 
 namespace fragsight::media {
 namespace {

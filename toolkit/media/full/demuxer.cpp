@@ -43,8 +43,7 @@ void Demuxer::notePartialPacket(const AVFormatContext& file) {
 void Demuxer::restartTimeout() {
   // A playlist is silent for as long as one of its segments lasts.
   constexpr double kMaxSegmentSeconds = 20;
-  const double seconds =
-      options_.timeout + (file_ && live_ && (isFormat("hls") || isFormat("dash")) ? kMaxSegmentSeconds : 0);
+  const double seconds = options_.timeout + (file_ && live_ && isPlaylist() ? kMaxSegmentSeconds : 0);
   deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
 }
 
@@ -80,9 +79,8 @@ void Demuxer::open() {
   av_dict_free(&settings);
   if (status < 0) failToOpen(status);
   file_.reset(opened);
-  live_ =
-      network && opened->duration <= 0 &&
-      (opened->pb == nullptr || isFormat("hls") || isFormat("dash") || isFormat("sdp") || avio_size(opened->pb) < 0);
+  live_ = network && opened->duration <= 0 &&
+          (opened->pb == nullptr || isPlaylist() || isFormat("sdp") || avio_size(opened->pb) < 0);
   // Motion JPEG has no timestamps.
   stampsArrival_ = live_ && (isFormat("mpjpeg") || isFormat("mjpeg") || isFormat("jpeg_pipe"));
 }
@@ -119,7 +117,7 @@ Demuxer::Demuxer(Source source, const VideoOptions& options) : source_(std::move
   if (index < std::ssize(indexedTimes)) lastIndexedTime_ = indexedTimes[index];
   if (options.keepSound) sound_ = Sound::of(*file_, index);
   // A playlist would otherwise fetch all of its variants.
-  for (AVStream* other : std::span(file_->streams, isFormat("hls") || isFormat("dash") ? file_->nb_streams : 0)) {
+  for (AVStream* other : std::span(file_->streams, isPlaylist() ? file_->nb_streams : 0)) {
     if (other != stream_ && !(sound_ && sound_->holds(other->index))) other->discard = AVDISCARD_ALL;
   }
 }
@@ -144,7 +142,6 @@ const AVPacket* Demuxer::next() {
 
 void Demuxer::keepClockGoing() {
   if (packet_->pts == AV_NOPTS_VALUE || packet_->dts == AV_NOPTS_VALUE) return;
-  constexpr double kMaxPause = 60;
   const double step = clock_ ? static_cast<double>(packet_->dts - clock_->lastDecoded) * av_q2d(timeBase()) : 0;
   if (!clock_) clock_ = {.end = packet_->pts};
   if (step < 0 || step > kMaxPause) clock_->shift = clock_->end - packet_->pts;

@@ -7,6 +7,9 @@
 
 namespace fragsight::media {
 
+/// A longer step between timestamps, in seconds, is a jump of the clock.
+constexpr double kMaxPause = 60;
+
 /// Gives the packets of a source's main video stream, and FFmpeg's verdict on whether they are whole.
 class Demuxer {
  public:
@@ -54,6 +57,7 @@ class Demuxer {
   void notePartialPacket(const AVFormatContext& file);
   void restartTimeout();
   [[nodiscard]] bool isFormat(std::string_view name) const { return file_->iformat->name == name; }
+  [[nodiscard]] bool isPlaylist() const { return isFormat("hls") || isFormat("dash"); }
   [[nodiscard]] bool fileBreaksOff() const;
 
   Source source_;

@@ -4,8 +4,8 @@
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
+#include "toolkit/media/full/tone_map.hpp"
 #include "toolkit/media/orientation.hpp"
-#include "toolkit/media/tone_map.hpp"
 
 namespace fragsight::media {
 namespace {

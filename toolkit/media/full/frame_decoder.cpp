@@ -79,7 +79,7 @@ FrameDecoder::FrameDecoder(const Demuxer& demuxer, const VideoOptions& options)
     fail(ErrorKind::File, "its {} video cannot be decoded", codec->name);
 }
 
-// Before FFmpeg 6.1, a frame's own flags get lost between the threads, and only the log tells of its damage.
+// Before FFmpeg 6, a frame's own flags get lost between the threads, and only the log tells of its damage.
 #define FRAGSIGHT_FLAGS_GET_LOST (LIBAVCODEC_VERSION_MAJOR < 60)
 
 int FrameDecoder::send(const AVPacket* packet) {

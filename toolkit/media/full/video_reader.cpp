@@ -74,12 +74,14 @@ class FfmpegVideo : public Video {
       const bool wanted = index_ >= wantedIndex_ && time_ >= wantedTime_;
       if (!problem_.empty() && (wanted || ended_)) fail(ErrorKind::File, "{}", std::exchange(problem_, {}));
       problem_.clear();
-      if (ended_ && !farewell_.empty()) {
+      if (ended_ && !endProblem_.empty()) {
         broken_ = true;
-        fail(ErrorKind::File, "{}", std::exchange(farewell_, {}));
+        fail(ErrorKind::File, "{}", std::exchange(endProblem_, {}));
       }
       if (ended_) return false;
-      if (std::exchange(held_, false) && wanted) return true;
+      const bool found = held_ && wanted;
+      held_ = false;
+      if (found) return true;
     }
   }
 
@@ -129,9 +131,9 @@ class FfmpegVideo : public Video {
     numbering_.emplace(period_ / tick_, demuxer_->losesNoPacket());
     held_ = ended_ = broken_ = false;
     lastStamp_ = AV_NOPTS_VALUE;
-    stampsAreSound_ = true;
+    stampsInOrder_ = true;
     problem_.clear();
-    farewell_.clear();
+    endProblem_.clear();
   }
 
   [[nodiscard]] double secondsOf(std::int64_t stamp) const {
@@ -151,7 +153,7 @@ class FfmpegVideo : public Video {
       if (status >= 0 && stamp != AV_NOPTS_VALUE && numbering_->isTooLate(stamp)) continue;
       if (status >= 0) {
         // Some files have the times of decoding in the place of these.
-        stampsAreSound_ &= stamp != AV_NOPTS_VALUE && stamp >= lastStamp_;
+        stampsInOrder_ &= stamp != AV_NOPTS_VALUE && stamp >= lastStamp_;
         lastStamp_ = stamp;
         return true;
       }
@@ -168,7 +170,7 @@ class FfmpegVideo : public Video {
   }
 
   [[nodiscard]] std::optional<std::int64_t> timestamp() const {
-    const std::int64_t stamp = stampsAreSound_ ? decoder_->frame().pts : decoder_->frame().best_effort_timestamp;
+    const std::int64_t stamp = stampsInOrder_ ? decoder_->frame().pts : decoder_->frame().best_effort_timestamp;
     return stamp == AV_NOPTS_VALUE ? std::nullopt : std::optional(stamp);
   }
 
@@ -199,7 +201,6 @@ class FfmpegVideo : public Video {
     const double expected = index_ < 0 ? lost * period_ : time_ + (lost + 1) * period_;
     const double stated = stamp ? secondsOf(*stamp) + shift_ : expected;
     // A camera may set its clock at any time.
-    constexpr double kMaxPause = 60;
     const bool jumps = mayJoinAnywhere() && (stated < time_ || stated > time_ + kMaxPause);
     if (jumps) shift_ += expected - stated;
     time_ = jumps ? expected : std::max(stated, time_);
@@ -215,17 +216,17 @@ class FfmpegVideo : public Video {
   void end() {
     ended_ = true;
     if (options_.stop.stop_requested()) return;
-    farewell_ = decoder_->refusal();
-    if (!farewell_.empty()) return;
-    farewell_ = demuxer_->breakOff();
+    endProblem_ = decoder_->refusal();
+    if (!endProblem_.empty()) return;
+    endProblem_ = demuxer_->breakOff();
     const std::int64_t announced = demuxer_->stream().nb_frames;
-    if (!farewell_.empty() && !info_.live) {
-      farewell_ += index_ + 1 < announced
-                       ? fmt::format(" after {} of the {} frames that it announces", index_ + 1, announced)
-                       : fmt::format(" after {} frames", index_ + 1);
+    if (!endProblem_.empty() && !info_.live) {
+      endProblem_ += index_ + 1 < announced
+                         ? fmt::format(" after {} of the {} frames that it announces", index_ + 1, announced)
+                         : fmt::format(" after {} frames", index_ + 1);
     }
-    if (farewell_.empty() && index_ < 0) farewell_ = "the video has no frame that can be decoded";
-    if (!farewell_.empty()) return;
+    if (endProblem_.empty() && index_ < 0) endProblem_ = "the video has no frame that can be decoded";
+    if (!endProblem_.empty()) return;
     noteLost(numbering_->lostAtEnd());
     if (problem_.empty() && numbering_->takeUnexplained(true)) problem_ = "the video is damaged at its end";
   }
@@ -279,14 +280,14 @@ class FfmpegVideo : public Video {
   double period_ = 0;  ///< In seconds.
   std::int64_t origin_ = 0;
   std::int64_t lastStamp_ = AV_NOPTS_VALUE;
-  bool stampsAreSound_ = true;
+  bool stampsInOrder_ = true;
   double shift_ = 0;
   int wantedIndex_ = 0;
   double wantedTime_ = 0;
   bool held_ = false;  ///< Whether the decoder has a frame that `advance` is yet to give.
   bool ended_ = false;
-  std::string problem_;   ///< It comes before that frame.
-  std::string farewell_;  ///< It says why the video ended early.
+  std::string problem_;     ///< It comes before that frame.
+  std::string endProblem_;  ///< Why the video ended early.
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "toolkit/media/tone_map.hpp"
+#include "toolkit/media/full/tone_map.hpp"
 
 #include <algorithm>
 #include <cmath>

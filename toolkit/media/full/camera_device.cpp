@@ -1,4 +1,4 @@
-#include "toolkit/media/camera_device.hpp"
+#include "toolkit/media/full/camera_device.hpp"
 
 #include <fcntl.h>
 #include <linux/videodev2.h>
