@@ -66,6 +66,16 @@ def test_a_start_beyond_a_hole_keeps_the_numbers(sought, hole, name):
 
 
 @pytest.mark.usefixtures("holed")
+def test_a_broadcast_goes_on_after_a_hole_that_is_longer_than_ffmpeg_searches(fragsight, folder, tmp_path):
+    data, packets = (folder / "intra.ts").read_bytes(), Probe(folder / "intra.ts").packets
+    start, end = (int(packets[n]["pos"]) for n in (12, 15))
+    (tmp_path / "holed.ts").write_bytes(data[:start] + bytes(188 * 1000) + data[end:])
+    lines = fragsight(*COPY, "holed.ts", status=1).lines
+    assert lines.errors
+    assert facts(lines.frames)[-50:] == true_facts()[-50:]
+
+
+@pytest.mark.usefixtures("holed")
 def test_a_file_that_is_cut_short_has_an_error_after_its_frames(fragsight, folder, tmp_path):
     names = ["intra.mkv", "mjpeg.avi"]
     for name in names:

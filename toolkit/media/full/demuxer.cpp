@@ -47,18 +47,18 @@ void Demuxer::restartTimeout() {
   deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
 }
 
+bool Demuxer::mustStop() {
+  stalled_ |= !source_.url.empty() && Clock::now() > deadline_;
+  return stalled_ || options_.stop.stop_requested();
+}
+
 void Demuxer::open() {
   const bool stream = source_.kind == Source::Kind::Stream;
   const bool network = !source_.url.empty();
   if (stream && !network) pipe_.emplace(source_.path, options_.stop);
   AVFormatContext* opened = allocated(avformat_alloc_context());
   opened->opaque = this;
-  opened->interrupt_callback = {[](void* self) {
-                                  auto& demuxer = *static_cast<Demuxer*>(self);
-                                  demuxer.stalled_ |= !demuxer.source_.url.empty() && Clock::now() > demuxer.deadline_;
-                                  return demuxer.stalled_ || demuxer.options_.stop.stop_requested() ? 1 : 0;
-                                },
-                                this};
+  opened->interrupt_callback = {[](void* self) { return static_cast<Demuxer*>(self)->mustStop() ? 1 : 0; }, this};
   if (pipe_) opened->pb = pipe_->context();
   // An AVI is then read by its index, so that a hole costs no later frame its number.
   if (!stream) opened->flags |= AVFMT_FLAG_SORT_DTS;
@@ -126,7 +126,11 @@ const AVPacket* Demuxer::next() {
   restartTimeout();
   do {
     av_packet_unref(packet_.get());
-    if (endStatus_ = av_read_frame(file_.get(), packet_.get()); endStatus_ < 0) return nullptr;
+    // A demuxer asks to be called again when it has searched a long hole in vain.
+    do {
+      endStatus_ = av_read_frame(file_.get(), packet_.get());
+    } while (endStatus_ == AVERROR(EAGAIN) && !mustStop());
+    if (endStatus_ < 0) return nullptr;
     if (sound_) sound_->offer(*packet_);
   } while (packet_->stream_index != stream_->index || packet_->size == 0);
   lastWasPartial_ = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;

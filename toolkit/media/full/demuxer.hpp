@@ -56,6 +56,8 @@ class Demuxer {
   void noteError(const AVFormatContext& file);
   void notePartialPacket(const AVFormatContext& file);
   void restartTimeout();
+  /// Whether the stream has stalled, or a stop was requested.
+  bool mustStop();
   [[nodiscard]] bool isFormat(std::string_view name) const { return file_->iformat->name == name; }
   [[nodiscard]] bool isPlaylist() const { return isFormat("hls") || isFormat("dash"); }
   [[nodiscard]] bool fileBreaksOff() const;
