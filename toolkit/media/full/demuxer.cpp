@@ -114,12 +114,17 @@ Demuxer::Demuxer(Source source, const VideoOptions& options) : source_(std::move
   if (index < 0 && failedAtEnd_) fail(ErrorKind::File, "the video breaks off before the end of its index");
   if (index < 0) fail(ErrorKind::File, "it holds no video that can be decoded");
   stream_ = file_->streams[index];
+  streamsAtStart_ = static_cast<int>(file_->nb_streams);
   if (index < std::ssize(indexedTimes)) lastIndexedTime_ = indexedTimes[index];
   if (options.keepSound) sound_ = Sound::of(*file_, index);
   // A playlist would otherwise fetch all of its variants.
   for (AVStream* other : std::span(file_->streams, isPlaylist() ? file_->nb_streams : 0)) {
     if (other != stream_ && !(sound_ && sound_->holds(other->index))) other->discard = AVDISCARD_ALL;
   }
+}
+
+bool Demuxer::isLateVideo(int stream) const {
+  return stream >= streamsAtStart_ && file_->streams[stream]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
 }
 
 const AVPacket* Demuxer::next() {
@@ -132,7 +137,9 @@ const AVPacket* Demuxer::next() {
     } while (endStatus_ == AVERROR(EAGAIN) && !mustStop());
     if (endStatus_ < 0) return nullptr;
     if (sound_) sound_->offer(*packet_);
+    if (isLateVideo(packet_->stream_index)) ++latePackets_;
   } while (packet_->stream_index != stream_->index || packet_->size == 0);
+  latePackets_ = 0;
   lastWasPartial_ = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
   nearDamage_ = lastWasPartial_;
   for (; !damagedPlaces_.empty() && (packet_->pos < 0 || damagedPlaces_.front() <= packet_->pos);
@@ -177,6 +184,9 @@ bool Demuxer::fileBreaksOff() const {
 std::string Demuxer::breakOff() const {
   if (stalled_) return fmt::format("the stream has stalled: it sent no frame for {:g} s", options_.timeout);
   if (!live_) {
+    // A broadcast's other channels may end a little later than this one.
+    constexpr int kMaxOverhang = 50;
+    if (latePackets_ > kMaxOverhang) return "the video goes on in another stream, which is not read, so it breaks off";
     const bool needsSeeking = pipe_ && pipe_->context()->seekable == 0 && lastTime_ == -1 && stream_->nb_frames > 0;
     if (needsSeeking) return "an MP4 with its index at the end cannot come through a pipe, so the video breaks off";
     return fileBreaksOff() ? "the video breaks off" : "";

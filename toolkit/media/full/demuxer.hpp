@@ -60,6 +60,8 @@ class Demuxer {
   bool mustStop();
   [[nodiscard]] bool isFormat(std::string_view name) const { return file_->iformat->name == name; }
   [[nodiscard]] bool isPlaylist() const { return isFormat("hls") || isFormat("dash"); }
+  /// Whether it is a video stream that the file's start does not have.
+  [[nodiscard]] bool isLateVideo(int stream) const;
   [[nodiscard]] bool fileBreaksOff() const;
 
   Source source_;
@@ -79,6 +81,8 @@ class Demuxer {
   bool nearDamage_ = false;
   bool lastWasPartial_ = false;
   std::optional<RunningClock> clock_;
+  int streamsAtStart_ = 0;
+  std::int64_t latePackets_ = 0;  ///< Those of late video, since the main stream's last.
   int endStatus_ = 0;
   std::int64_t lastTime_ = -1;
   std::int64_t lastIndexedTime_ = -1;
