@@ -5,7 +5,8 @@ import json
 from functools import cache
 
 import pytest
-from clips import EVERY, H264, RATE, UNEVEN, VARIABLE, counting, facts, true_facts
+from clips import EVERY, H264, RATE, UNEVEN, VARIABLE, counting, facts, ffmpeg, true_facts
+from probe import Probe
 from program import COPY, PEOPLE, run
 
 CLIPS = {
@@ -64,6 +65,15 @@ def test_a_stride_takes_the_same_frames_after_a_start(lines, name):
 
 def test_a_start_beyond_the_end_gives_no_frame(lines):
     assert lines("--start", 50) == []
+
+
+def test_hidden_reference_frames_have_no_number(fragsight, tmp_path):
+    for step in (1, 2):
+        encoder = f"-c:v libvpx -b:v 60k -auto-alt-ref 1 -lag-in-frames 16 -g 30 -pass {step}"
+        ffmpeg(tmp_path, f"-f lavfi -i testsrc2=96x64:d=4 {encoder} vp8.webm")
+    assert len(Probe(tmp_path / "vp8.webm").packets) > 100
+    lines = fragsight(*COPY, "vp8.webm", "--start", 3.5).lines
+    assert [fact[:2] for fact in facts(lines)] == [(n, n / RATE) for n in range(88, 100)]
 
 
 def test_csv_has_the_time_last(fragsight, tmp_path):

@@ -21,6 +21,13 @@ const AVIndexEntry* lastIndexEntry(AVStream* stream) {
 #endif
 }
 
+/// In VP8, a hidden reference frame has a packet of its own, whose first byte says so.
+bool isNeverShown(const AVPacket& packet, AVCodecID codec) {
+  constexpr int kPredicted = 0x01;
+  constexpr int kShown = 0x10;
+  return codec == AV_CODEC_ID_VP8 && (packet.data[0] & (kPredicted | kShown)) == kPredicted;
+}
+
 }  // namespace
 
 void Demuxer::noteError(const AVFormatContext& file) {
@@ -140,6 +147,7 @@ const AVPacket* Demuxer::next() {
     if (isLateVideo(packet_->stream_index)) ++latePackets_;
   } while (packet_->stream_index != stream_->index || packet_->size == 0);
   latePackets_ = 0;
+  if (isNeverShown(*packet_, stream_->codecpar->codec_id)) packet_->flags |= AV_PKT_FLAG_DISCARD;
   lastWasPartial_ = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
   nearDamage_ = lastWasPartial_;
   for (; !damagedPlaces_.empty() && (packet_->pos < 0 || damagedPlaces_.front() <= packet_->pos);
