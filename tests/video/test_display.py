@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 import pytest
-from clips import ffmpeg
+from clips import H264, counting, ffmpeg
 from program import COPY, mean, run
 
 WEIGHTS = {"smpte170m": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020nc": (0.2627, 0.0593)}
@@ -158,3 +158,12 @@ def test_pixels_become_square_and_the_height_stays(shapes, name, width):
     picture, read = shapes
     assert read[name].shape == (64, width)
     np.testing.assert_allclose(read[name][16::32, width // 6 :: width // 3], picture[16::32, 16::32], atol=1)
+
+
+def test_a_turn_or_a_crop_in_the_bitstream_holds_for_every_frame(fragsight, tmp_path):
+    tags = {"turned.ts": "display_orientation=insert:rotate=90", "cropped.ts": "crop_left=8"}
+    clips = {name: f"{H264} -bsf:v h264_metadata={tag}" for name, tag in tags.items()}
+    counting(tmp_path, clips, count=15, size=(96, 64))
+    lines = fragsight(*COPY, *clips).lines
+    for name, size in (("turned.ts", (64, 96)), ("cropped.ts", (88, 64))):
+        assert [(line["width"], line["height"]) for line in lines.of(name)] == [size] * 15, name

@@ -59,28 +59,26 @@ Display::Display(const AVStream& stream)
   const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
 #endif
   if (matrix != nullptr) orientation_ = orientationOfMatrix(matrix);
+  containerTurns_ = orientation_ != 1;
 }
 
-AVRational Display::aspectOf(const AVFrame& frame) const {
-  return containerAspect_.num > 0 ? containerAspect_ : frame.sample_aspect_ratio;
-}
-
-int Display::orientationOf(const AVFrame& frame) const {
+void Display::noteOrientation(const AVFrame& frame) {
   const AVFrameSideData* tag = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  return orientation_ == 1 && tag != nullptr ? orientationOfMatrix(tag->data) : orientation_;
+  if (tag != nullptr && !containerTurns_) orientation_ = orientationOfMatrix(tag->data);
 }
+
+AVRational Display::aspectOr(AVRational coded) const { return containerAspect_.num > 0 ? containerAspect_ : coded; }
 
 cv::Size Display::shownSize(cv::Size stored) const {
-  return turned(squared(stored, containerAspect_.num > 0 ? containerAspect_ : codecAspect_), orientation_);
+  return turned(squared(stored, aspectOr(codecAspect_)), orientation_);
 }
 
 cv::Size Display::shownSize(const AVFrame& frame) const {
-  return turned(squared({frame.width, frame.height}, aspectOf(frame)), orientationOf(frame));
+  return turned(squared({frame.width, frame.height}, aspectOr(frame.sample_aspect_ratio)), orientation_);
 }
 
 bool Display::needsNothing(const AVFrame& frame) const {
-  return orientationOf(frame) == 1 && shownSize(frame).width == frame.width && !hdrOf(frame) &&
-         colourOf(frame).isPlain();
+  return orientation_ == 1 && shownSize(frame).width == frame.width && !hdrOf(frame) && colourOf(frame).isPlain();
 }
 
 YuvColour Display::colourOf(const AVFrame& frame) {
@@ -96,14 +94,14 @@ YuvColour Display::colourOf(const AVFrame& frame) {
 }
 
 cv::Mat Display::shaped(cv::Mat stored, const AVFrame& frame, int shrink) const {
-  const int width = divideUp(squared({frame.width, frame.height}, aspectOf(frame)).width, shrink);
+  const int width = divideUp(squared({frame.width, frame.height}, aspectOr(frame.sample_aspect_ratio)).width, shrink);
   if (width != stored.cols) {
     cv::Mat stretched;
     cv::resize(stored, stretched, {width, stored.rows}, 0, 0, width > stored.cols ? cv::INTER_CUBIC : cv::INTER_AREA);
     stored = stretched;
   }
   // The decoder may still need its own planes.
-  return orientationOf(frame) == 1 ? stored : upright(stored.clone(), orientationOf(frame));
+  return orientation_ == 1 ? stored : upright(stored.clone(), orientation_);
 }
 
 YuvImage Display::planesOf(const AVFrame& frame) const {

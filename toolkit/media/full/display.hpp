@@ -10,6 +10,9 @@ class Display {
  public:
   explicit Display(const AVStream& stream);
 
+  /// Must see every frame, since H.264 and HEVC state a turn only on the first of those that it holds for.
+  void noteOrientation(const AVFrame& frame);
+
   /// What a frame of that size becomes, by the stream's own tags.
   [[nodiscard]] cv::Size shownSize(cv::Size stored) const;
   [[nodiscard]] cv::Size shownSize(const AVFrame& frame) const;
@@ -21,8 +24,8 @@ class Display {
   VideoPicture pictureOf(const AVFrame& frame, PixelForm form);
 
  private:
-  [[nodiscard]] AVRational aspectOf(const AVFrame& frame) const;
-  [[nodiscard]] int orientationOf(const AVFrame& frame) const;
+  /// The container's pixel aspect, or else the given one.
+  [[nodiscard]] AVRational aspectOr(AVRational coded) const;
   /// One plane, or all channels. `shrink` is 2 for chroma.
   [[nodiscard]] cv::Mat shaped(cv::Mat stored, const AVFrame& frame, int shrink = 1) const;
   [[nodiscard]] YuvImage planesOf(const AVFrame& frame) const;
@@ -32,6 +35,7 @@ class Display {
   AVRational containerAspect_;
   AVRational codecAspect_;
   int orientation_ = 1;
+  bool containerTurns_ = false;
   ScalerPointer scaler_;
 };
 

@@ -63,6 +63,8 @@ FrameDecoder::FrameDecoder(const Demuxer& demuxer, const VideoOptions& options)
   avcodec_parameters_to_context(codec_.get(), demuxer.stream().codecpar);
   codec_->opaque = this;
   codec_->pkt_timebase = demuxer.timeBase();
+  // FFmpeg would otherwise leave out a crop at the left, to keep the rows aligned.
+  codec_->flags |= AV_CODEC_FLAG_UNALIGNED;
   // Coded sizes are padded, so the exact limit is applied later.
   codec_->max_pixels = static_cast<std::int64_t>(std::min<double>(2e6 * options.maxMegapixels + 1e5, INT_MAX));
   codec_->thread_count = options.threads;
@@ -91,6 +93,12 @@ int FrameDecoder::send(const AVPacket* packet) {
   }
 #endif
   return avcodec_send_packet(codec_.get(), packet);
+}
+
+int FrameDecoder::receive() {
+  const int status = avcodec_receive_frame(codec_.get(), frame_.get());
+  if (status >= 0) display_.noteOrientation(*frame_);
+  return status;
 }
 
 void FrameDecoder::noteMessage([[maybe_unused]] const AVCodecContext& thread, [[maybe_unused]] int level,

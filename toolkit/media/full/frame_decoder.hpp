@@ -19,7 +19,7 @@ class FrameDecoder {
 
   /// These give FFmpeg's status. No packet asks for the frames that are still held.
   int send(const AVPacket* packet);
-  int receive() { return avcodec_receive_frame(codec_.get(), frame_.get()); }
+  int receive();
   void flush() { avcodec_flush_buffers(codec_.get()); }
 
   [[nodiscard]] const AVFrame& frame() const { return *frame_; }
