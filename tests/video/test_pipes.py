@@ -40,9 +40,11 @@ def test_pipes_lose_no_frame(fragsight, tmp_path, clips):
 def test_files_on_the_web_lose_no_frame(fragsight, tmp_path, web, clips):
     for name, data in clips.items():
         (tmp_path / name).write_bytes(data)
-    lines = fragsight(*COPY, *map(web.url, clips)).lines
-    for name in clips:
-        assert facts(lines.of(web.url(name))) == true_facts(), name
+    urls = [web.url(name) for name in clips]
+    urls[0] = urls[0].replace("http:", "HTTP:")
+    lines = fragsight(*COPY, *urls).lines
+    for url in urls:
+        assert facts(lines.of(url)) == true_facts(), url
 
 
 def test_a_live_pipe_counts_the_frames_that_it_drops(fragsight, clips):

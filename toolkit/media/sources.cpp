@@ -25,10 +25,11 @@ Source fileSource(const fs::path& path, const fs::path& relative) {
   return {isVideo(path) ? Source::Kind::Video : Source::Kind::Image, path, relative};
 }
 
-/// Its outputs are named after its host and path.
+/// Its outputs are named after its host and path. FFmpeg knows a scheme only in lower case.
 Source urlSource(const std::string& url) {
   const std::string shown = withoutPassword(url);
-  std::string name = shown.substr(shown.find("://") + 3);
+  const std::size_t schemeEnd = url.find("://");
+  std::string name = shown.substr(schemeEnd + 3);
   if (const std::size_t at = name.find('@'); at < name.find('/')) name.erase(0, at + 1);
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '-');
@@ -36,7 +37,7 @@ Source urlSource(const std::string& url) {
   return {.kind = Source::Kind::Stream,
           .path = shown,
           .relative = name.empty() ? "stream" : name,
-          .url = url,
+          .url = lowerCased(url.substr(0, schemeEnd)) + url.substr(schemeEnd),
           .named = true};
 }
 
