@@ -117,9 +117,10 @@ class FfmpegVideo : public Video {
 
  private:
   void open() {
-    decoder_.reset();
-    demuxer_.emplace(source_, options_);
-    decoder_.emplace(*demuxer_, options_);
+    // If the file has gone since it was first opened, the old ones stay usable.
+    auto demuxer = std::make_unique<Demuxer>(source_, options_);
+    decoder_ = std::make_unique<FrameDecoder>(*demuxer, options_);
+    demuxer_ = std::move(demuxer);
     tick_ = av_q2d(demuxer_->timeBase());
     period_ = 1 / rateOf(demuxer_->stream());
     restart();
@@ -272,8 +273,8 @@ class FfmpegVideo : public Video {
 
   Source source_;
   VideoOptions options_;
-  std::optional<Demuxer> demuxer_;
-  std::optional<FrameDecoder> decoder_;
+  std::unique_ptr<Demuxer> demuxer_;
+  std::unique_ptr<FrameDecoder> decoder_;
   std::optional<FrameNumbering> numbering_;
   std::optional<std::vector<std::int64_t>> timestamps_;
   double tick_ = 0;    ///< This is the timestamps' unit, in seconds.
