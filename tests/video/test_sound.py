@@ -65,3 +65,11 @@ def test_a_broadcasts_aac_goes_into_a_live_recording(fragsight, folder, tmp_path
     fragsight(*COPY, "-", "--live", "--draw", "out.mp4", feed=(folder / "adts.ts").read_bytes())
     assert beeps("adts.ts") > 0
     assert Probe(tmp_path / "out.mp4").sound["codec_name"] == "aac"
+
+
+@pytest.mark.parametrize("parts", ["aa", "ab", "ba"])
+def test_sound_follows_on_where_recordings_were_joined(fragsight, tmp_path, parts):
+    counting(tmp_path, {"a.ts": f"{H264} -c:a aac", "b.ts": f"{H264} -c:a aac -output_ts_offset 1000"}, inputs=BEEP)
+    (tmp_path / "joined.ts").write_bytes(b"".join((tmp_path / f"{part}.ts").read_bytes() for part in parts))
+    fragsight(*COPY, "joined.ts", "--draw", "out.mp4", "--stride", 25)
+    assert Probe(tmp_path / "out.mp4").sound_span == pytest.approx((0, 6), abs=0.13)

@@ -1,5 +1,6 @@
 #include "toolkit/media/full/demuxer.hpp"
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -136,6 +137,8 @@ bool Demuxer::isLateVideo(int stream) const {
 
 const AVPacket* Demuxer::next() {
   restartTimeout();
+  const double latest = clock_ ? static_cast<double>(clock_->end) * av_q2d(timeBase()) + kMaxPause
+                               : std::numeric_limits<double>::infinity();
   do {
     av_packet_unref(packet_.get());
     // A demuxer asks to be called again when it has searched a long hole in vain.
@@ -143,7 +146,7 @@ const AVPacket* Demuxer::next() {
       endStatus_ = av_read_frame(file_.get(), packet_.get());
     } while (endStatus_ == AVERROR(EAGAIN) && !mustStop());
     if (endStatus_ < 0) return nullptr;
-    if (sound_) sound_->offer(*packet_);
+    if (sound_) sound_->offer(*packet_, latest);
     if (isLateVideo(packet_->stream_index)) ++latePackets_;
   } while (packet_->stream_index != stream_->index || packet_->size == 0);
   latePackets_ = 0;

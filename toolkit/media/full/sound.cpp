@@ -30,14 +30,17 @@ std::shared_ptr<Sound> Sound::of(AVFormatContext& file, int videoStream) {
 
 bool Sound::holds(int stream) const { return std::ranges::count(tracks_, stream, &Track::stream) > 0; }
 
-void Sound::offer(const AVPacket& packet) {
+void Sound::offer(const AVPacket& packet, double latest) {
   const std::size_t track = std::ranges::find(tracks_, packet.stream_index, &Track::stream) - tracks_.begin();
   if (track == tracks_.size()) return;
   const double tick = av_q2d(tracks_[track].timeBase);
   Clock& clock = clocks_[track];
   double time = packet.pts == AV_NOPTS_VALUE ? clock.end : static_cast<double>(packet.pts) * tick + clock.shift;
   // Where recordings were joined, the clock starts anew.
-  if (clock.running && time < clock.end - 1) clock.shift += clock.end - std::exchange(time, clock.end);
+  if (clock.running && (time < clock.end - 1 || time > latest)) {
+    clock.shift += clock.end - time;
+    time = clock.end;
+  }
   clock.running = true;
   clock.end = time + static_cast<double>(packet.duration) * tick;
 

@@ -29,8 +29,9 @@ class Sound {
   [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
   [[nodiscard]] bool holds(int stream) const;
 
-  /// These are for the reading thread. Other streams' packets are ignored.
-  void offer(const AVPacket& packet);
+  /// These are for the reading thread. Other streams' packets are ignored. A time after `latest`, in the file's
+  /// seconds, is taken for a jump of the clock.
+  void offer(const AVPacket& packet, double latest);
   void setOrigin(double seconds);
   void clear();
 
