@@ -114,7 +114,12 @@ def test_it_lasts_to_the_end_of_its_last_frame(cut):
 
 @pytest.mark.parametrize(
     ("name", "options", "codec"),
-    [("out.webm", (), "vp9"), ("out.mp4", ("--codec", "hevc"), "hevc"), ("out.mkv", ("--codec", "ffv1"), "ffv1")],
+    [
+        ("out.webm", (), "vp9"),
+        ("out.mp4", ("--codec", "hevc"), "hevc"),
+        ("out.mkv", ("--codec", "ffv1"), "ffv1"),
+        ("out.ts", ("--codec", "hevc"), "hevc"),
+    ],
 )
 def test_the_codec_follows_the_name_and_the_option(fragsight, tmp_path, clip, name, options, codec):
     fragsight(*COPY, clip, "--frames", 5, "--draw", name, *options)

@@ -73,3 +73,10 @@ def test_sound_follows_on_where_recordings_were_joined(fragsight, tmp_path, part
     (tmp_path / "joined.ts").write_bytes(b"".join((tmp_path / f"{part}.ts").read_bytes() for part in parts))
     fragsight(*COPY, "joined.ts", "--draw", "out.mp4", "--stride", 25)
     assert Probe(tmp_path / "out.mp4").sound_span == pytest.approx((0, 6), abs=0.13)
+
+
+@pytest.mark.usefixtures("beeps")
+@pytest.mark.parametrize(("target", "codec"), [("out.ts", "aac"), ("out.mpg", "mp2")])
+def test_sound_is_encoded_as_the_container_needs(fragsight, folder, tmp_path, target, codec):
+    fragsight(*COPY, folder / "pcm.mov", "--draw", target, "--end", 1)
+    assert Probe(tmp_path / target).sound["codec_name"] == codec

@@ -10,13 +10,6 @@
 namespace fragsight::media {
 namespace {
 
-bool holds(const AVOutputFormat& container, const AVCodec& encoder) {
-  // A container that keeps no list gives no answer.
-  const int answer = avformat_query_codec(&container, encoder.id, FF_COMPLIANCE_NORMAL);
-  const bool stream = std::string_view(container.name).starts_with("mpeg") && encoder.id == AV_CODEC_ID_H264;
-  return answer == 1 || stream;
-}
-
 const AVCodec& encoderNamed(const std::string& typed) {
   std::string name = lowerCased(typed);
   std::erase(name, '.');
@@ -33,7 +26,7 @@ const AVCodec& encoderNamed(const std::string& typed) {
 const AVCodec& defaultEncoder(const AVOutputFormat& container, bool lossless) {
   for (const char* name : {"libx264", lossless ? "ffv1" : "libopenh264", "libvpx-vp9", "mpeg4"}) {
     const AVCodec* encoder = avcodec_find_encoder_by_name(name);
-    if (encoder != nullptr && holds(container, *encoder)) return *encoder;
+    if (encoder != nullptr && canHold(container, encoder->id)) return *encoder;
   }
   const AVCodec* own = avcodec_find_encoder(container.video_codec);
   if (own == nullptr) fail(ErrorKind::Argument, "FFmpeg here has no encoder for {}", container.name);
@@ -59,7 +52,7 @@ bool canBeLossless(const AVCodec& encoder) {
 const AVCodec& chooseEncoder(const Encoding& encoding, const AVOutputFormat& container, bool rgb) {
   const AVCodec& encoder =
       encoding.codec.empty() ? defaultEncoder(container, encoding.lossless) : encoderNamed(encoding.codec);
-  if (encoder.id != container.video_codec && !holds(container, encoder))
+  if (encoder.id != container.video_codec && !canHold(container, encoder.id))
     fail(ErrorKind::Argument, "{} cannot hold {} video; name an .mkv file", container.name,
          avcodec_get_name(encoder.id));
   if (encoding.lossless && !canBeLossless(encoder))
@@ -104,7 +97,7 @@ std::string checkEncoding(const Encoding& encoding, const std::string& extension
 }
 
 std::string extensionFor(const Encoding& encoding) {
-  return holds(containerFor(".mp4"), chooseEncoder(encoding, containerFor(".mkv"), false)) ? ".mp4" : ".mkv";
+  return canHold(containerFor(".mp4"), chooseEncoder(encoding, containerFor(".mkv"), false).id) ? ".mp4" : ".mkv";
 }
 
 }  // namespace fragsight::media

@@ -14,6 +14,14 @@ const AVOutputFormat& containerFor(const std::string& extension) {
   return *format;
 }
 
+bool canHold(const AVOutputFormat& container, AVCodecID codec) {
+  // MPEG's streams keep no list, so FFmpeg knows only of their default codecs.
+  const std::string_view name = container.name;
+  if (name.starts_with("mpeg") && codec == AV_CODEC_ID_H264) return true;
+  if (name == "mpegts" && (codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_AAC)) return true;
+  return avformat_query_codec(&container, codec, FF_COMPLIANCE_NORMAL) == 1;
+}
+
 Muxer::Muxer(const VideoTarget& target) : target_(target) {
   takeOverFfmpegLog();
   // Absolute, so that the start of a name is never taken for a protocol.

@@ -8,6 +8,8 @@ namespace fragsight::media {
 /// Throws if FFmpeg has none of that extension.
 const AVOutputFormat& containerFor(const std::string& extension);
 
+bool canHold(const AVOutputFormat& container, AVCodecID codec);
+
 /// A container being written. Every failed write throws.
 class Muxer {
  public:

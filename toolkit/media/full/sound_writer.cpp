@@ -35,7 +35,7 @@ void SoundWriter::startEncoder(const AVCodecParameters& source) {
   decoder_.reset(allocated(avcodec_alloc_context3(avcodec_find_decoder(source.codec_id))));
   avcodec_parameters_to_context(decoder_.get(), &source);
   decoder_->pkt_timebase = timeBase_;
-  const bool takesAac = avformat_query_codec(&muxer_.format(), AV_CODEC_ID_AAC, FF_COMPLIANCE_NORMAL) != 0;
+  const bool takesAac = canHold(muxer_.format(), AV_CODEC_ID_AAC);
   const AVCodec* codec = avcodec_find_encoder(takesAac ? AV_CODEC_ID_AAC : muxer_.format().audio_codec);
   if (codec == nullptr || avcodec_open2(decoder_.get(), nullptr, nullptr) < 0)
     fail(ErrorKind::File, "its {} sound cannot be converted", avcodec_get_name(source.codec_id));
