@@ -27,11 +27,15 @@ PICTURES = {
 
 
 @pytest.fixture(scope="module")
-def drawn(folder):
-    """Gives the drawn copy of one of the pictures."""
+def pictures(folder):
     sources = [words.split(" ", 1) for words in PICTURES.values()]
     inputs = [f"-f lavfi -i {source}" for source, _ in sources]
     ffmpeg(folder, " ".join(inputs + [f"-map {n} {sources[n][1]} {name}" for n, name in enumerate(PICTURES)]))
+
+
+@pytest.fixture(scope="module")
+def drawn(folder, pictures):
+    """Gives the drawn copy of one of the pictures."""
     draw = cache(lambda command: run(folder, *COMMANDS[command], *PICTURES, "--draw", command))
 
     def copy(command, name):
@@ -63,8 +67,18 @@ def test_browsers_can_play_it_and_its_colours_are_right(drawn, original, command
     assert np.abs(copy.rgb() - colour).max() <= 1
 
 
+@pytest.mark.parametrize(
+    ("command", "name", "codec"),
+    [("shader", "orange601.mp4", "mjpeg"), ("people", "green709.mp4", "mpeg4"), ("people", "full.mp4", "ffv1")],
+)
+def test_colours_are_right_where_no_tag_can_state_them(fragsight, folder, tmp_path, original, command, name, codec):
+    fragsight(*COMMANDS[command], folder / name, "--draw", "out.avi", "--codec", codec, "--quality", 1)
+    # Each of two conversions rounds. A wrong matrix or range is off by seven levels or more.
+    assert np.abs(Probe(tmp_path / "out.avi").rgb() - original(name)[1]).max() <= 4
+
+
 @pytest.fixture(scope="module")
-def original(folder):
+def original(folder, pictures):
     """Gives the size and the colour of one of the pictures."""
 
     @cache

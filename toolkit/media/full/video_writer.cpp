@@ -26,6 +26,18 @@ FramePointer frameOver(const cv::Mat& bytes, cv::Size size, AVPixelFormat format
   return frame;
 }
 
+/// Whether the bitstream states its matrix and range. Other codecs are read as BT.601, often despite the container.
+bool statesColours(AVCodecID codec) {
+  return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1;
+}
+
+YuvImage inColours(const VideoPicture& picture, const YuvColour& colour) {
+  if (!picture.planes) return yuvOf(picture.image, colour);
+  const YuvImage& planes = *picture.planes;
+  const bool alike = planes.colour.matrix == colour.matrix && planes.colour.fullRange == colour.fullRange;
+  return alike ? planes : yuvOf(bgrOf(planes), colour);
+}
+
 class FfmpegWriter : public VideoWriter {
  public:
   FfmpegWriter(const VideoTarget& target, Encoding encoding)
@@ -94,6 +106,10 @@ class FfmpegWriter : public VideoWriter {
 
   void describePictures(AVCodecContext& encoder, const VideoPicture& first) {
     colour_ = first.planes ? first.planes->colour : YuvColour{.matrix = YuvColour::kBt709};
+    if (!encoding_.lossless && !statesColours(encoder.codec->id)) {
+      colour_.matrix = YuvColour::kBt601;
+      colour_.fullRange = false;
+    }
     const cv::Size size = rgb_ ? first.size() : YuvImage{first.size()}.evenSize();
     encoder.width = size.width;
     encoder.height = size.height;
@@ -116,13 +132,11 @@ class FfmpegWriter : public VideoWriter {
   /// In the encoder's size and format.
   FramePointer encodable(const VideoPicture& picture) {
     FramePointer given;
-    YuvColour colour = colour_;
     if (rgb_ && !picture.planes) {
       given = frameOver(picture.image, picture.size(), AV_PIX_FMT_BGR24);
     } else {
-      const YuvImage planes = picture.planes ? *picture.planes : yuvOf(picture.image, colour_);
+      const YuvImage planes = inColours(picture, colour_);
       given = frameOver(planes.bytes, planes.evenSize(), AV_PIX_FMT_NV12);
-      colour = planes.colour;
     }
     if (given->format == encoder_->pix_fmt && given->width == encoder_->width && given->height == encoder_->height)
       return given;
@@ -136,9 +150,9 @@ class FfmpegWriter : public VideoWriter {
     if (!scaler_ || av_frame_get_buffer(fitted.get(), 0) < 0)
       fail(ErrorKind::File, "cannot write {}: its frames cannot be converted", target_.path.string());
     constexpr int kOne = 1 << 16;
-    sws_setColorspaceDetails(scaler_.get(), sws_getCoefficients(colour.matrix), colour.fullRange ? 1 : 0,
-                             sws_getCoefficients(colour_.matrix), encoder_->color_range == AVCOL_RANGE_JPEG ? 1 : 0, 0,
-                             kOne, kOne);
+    const int* matrix = sws_getCoefficients(colour_.matrix);
+    sws_setColorspaceDetails(scaler_.get(), matrix, colour_.fullRange ? 1 : 0, matrix,
+                             encoder_->color_range == AVCOL_RANGE_JPEG ? 1 : 0, 0, kOne, kOne);
     sws_scale(scaler_.get(), given->data, given->linesize, 0, given->height, fitted->data, fitted->linesize);
     return fitted;
   }
