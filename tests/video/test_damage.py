@@ -106,7 +106,7 @@ def test_gaps_in_a_variable_rate_are_not_damage(fragsight, tmp_path):
 
 
 def test_a_recording_that_goes_on_in_another_stream_does_not_pass_for_whole(fragsight, tmp_path):
-    # The first part is long, so that FFmpeg does not meet the second while it looks for streams.
+    # The first part is long, so that FFmpeg takes it for the main stream.
     counting(tmp_path, {"a.ts": H264, "b.ts": f"{H264} -mpegts_start_pid 300"}, count=4 * COUNT)
     (tmp_path / "joined.ts").write_bytes((tmp_path / "a.ts").read_bytes() + (tmp_path / "b.ts").read_bytes())
     lines = fragsight(*COPY, "joined.ts", "--stride", COUNT, status=1).lines

@@ -122,17 +122,12 @@ Demuxer::Demuxer(Source source, const VideoOptions& options) : source_(std::move
   if (index < 0 && failedAtEnd_) fail(ErrorKind::File, "the video breaks off before the end of its index");
   if (index < 0) fail(ErrorKind::File, "it holds no video that can be decoded");
   stream_ = file_->streams[index];
-  streamsAtStart_ = static_cast<int>(file_->nb_streams);
   if (index < std::ssize(indexedTimes)) lastIndexedTime_ = indexedTimes[index];
   if (options.keepSound) sound_ = Sound::of(*file_, index);
   // A playlist would otherwise fetch all of its variants.
   for (AVStream* other : std::span(file_->streams, isPlaylist() ? file_->nb_streams : 0)) {
     if (other != stream_ && !(sound_ && sound_->holds(other->index))) other->discard = AVDISCARD_ALL;
   }
-}
-
-bool Demuxer::isLateVideo(int stream) const {
-  return stream >= streamsAtStart_ && file_->streams[stream]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
 }
 
 const AVPacket* Demuxer::next() {
@@ -147,9 +142,9 @@ const AVPacket* Demuxer::next() {
     } while (endStatus_ == AVERROR(EAGAIN) && !mustStop());
     if (endStatus_ < 0) return nullptr;
     if (sound_) sound_->offer(*packet_, latest);
-    if (isLateVideo(packet_->stream_index)) ++latePackets_;
+    if (file_->streams[packet_->stream_index]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) ++otherVideoPackets_;
   } while (packet_->stream_index != stream_->index || packet_->size == 0);
-  latePackets_ = 0;
+  otherVideoPackets_ = 0;
   if (isNeverShown(*packet_, stream_->codecpar->codec_id)) packet_->flags |= AV_PKT_FLAG_DISCARD;
   lastWasPartial_ = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
   nearDamage_ = lastWasPartial_;
@@ -157,7 +152,7 @@ const AVPacket* Demuxer::next() {
        damagedPlaces_.pop_front())
     nearDamage_ = true;
   lastTime_ = packet_->dts;
-  if ((file_->iformat->flags & AVFMT_TS_DISCONT) != 0) keepClockGoing();
+  if (mayBeJoined()) keepClockGoing();
   if (stampsArrival_) packet_->pts = packet_->dts = Clock::now().time_since_epoch() / std::chrono::microseconds(1);
   return packet_.get();
 }
@@ -197,7 +192,8 @@ std::string Demuxer::breakOff() const {
   if (!live_) {
     // A broadcast's other channels may end a little later than this one.
     constexpr int kMaxOverhang = 50;
-    if (latePackets_ > kMaxOverhang) return "the video goes on in another stream, which is not read, so it breaks off";
+    if (mayBeJoined() && otherVideoPackets_ > kMaxOverhang)
+      return "the video goes on in another stream, which is not read, so it breaks off";
     const bool needsSeeking = pipe_ && pipe_->context()->seekable == 0 && lastTime_ == -1 && stream_->nb_frames > 0;
     if (needsSeeking) return "an MP4 with its index at the end cannot come through a pipe, so the video breaks off";
     return fileBreaksOff() ? "the video breaks off" : "";

@@ -60,8 +60,8 @@ class Demuxer {
   bool mustStop();
   [[nodiscard]] bool isFormat(std::string_view name) const { return file_->iformat->name == name; }
   [[nodiscard]] bool isPlaylist() const { return isFormat("hls") || isFormat("dash"); }
-  /// Whether it is a video stream that the file's start does not have.
-  [[nodiscard]] bool isLateVideo(int stream) const;
+  /// Whether recordings of this format can be joined end to end, as MPEG-TS can.
+  [[nodiscard]] bool mayBeJoined() const { return (file_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
   [[nodiscard]] bool fileBreaksOff() const;
 
   Source source_;
@@ -81,8 +81,7 @@ class Demuxer {
   bool nearDamage_ = false;
   bool lastWasPartial_ = false;
   std::optional<RunningClock> clock_;
-  int streamsAtStart_ = 0;
-  std::int64_t latePackets_ = 0;  ///< Those of late video, since the main stream's last.
+  std::int64_t otherVideoPackets_ = 0;  ///< Since the main stream's last.
   int endStatus_ = 0;
   std::int64_t lastTime_ = -1;
   std::int64_t lastIndexedTime_ = -1;
