@@ -142,9 +142,8 @@ const AVPacket* Demuxer::next() {
     } while (endStatus_ == AVERROR(EAGAIN) && !mustStop());
     if (endStatus_ < 0) return nullptr;
     if (sound_) sound_->offer(*packet_, latest);
-    if (file_->streams[packet_->stream_index]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) ++otherVideoPackets_;
+    countOtherVideo();
   } while (packet_->stream_index != stream_->index || packet_->size == 0);
-  otherVideoPackets_ = 0;
   if (isNeverShown(*packet_, stream_->codecpar->codec_id)) packet_->flags |= AV_PKT_FLAG_DISCARD;
   lastWasPartial_ = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
   nearDamage_ = lastWasPartial_;
@@ -155,6 +154,17 @@ const AVPacket* Demuxer::next() {
   if (mayBeJoined()) keepClockGoing();
   if (stampsArrival_) packet_->pts = packet_->dts = Clock::now().time_since_epoch() / std::chrono::microseconds(1);
   return packet_.get();
+}
+
+void Demuxer::countOtherVideo() {
+  const AVStream* stream = file_->streams[packet_->stream_index];
+  if (stream == stream_) {
+    // A stream's last packets are held back until the file ends, so their places count, and not their order.
+    if (packet_->pos > otherVideo_.start) otherVideo_ = {};
+  } else if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) {
+    if (otherVideo_.packets == 0) otherVideo_.start = packet_->pos;
+    ++otherVideo_.packets;
+  }
 }
 
 void Demuxer::keepClockGoing() {
@@ -170,6 +180,7 @@ void Demuxer::keepClockGoing() {
 
 bool Demuxer::seek(std::int64_t time) {
   clock_.reset();
+  otherVideo_ = {};
   restartTimeout();
   damagedPlaces_.clear();
   if (sound_) sound_->clear();
@@ -192,7 +203,7 @@ std::string Demuxer::breakOff() const {
   if (!live_) {
     // A broadcast's other channels may end a little later than this one.
     constexpr int kMaxOverhang = 50;
-    if (mayBeJoined() && otherVideoPackets_ > kMaxOverhang)
+    if (mayBeJoined() && otherVideo_.packets > kMaxOverhang)
       return "the video goes on in another stream, which is not read, so it breaks off";
     const bool needsSeeking = pipe_ && pipe_->context()->seekable == 0 && lastTime_ == -1 && stream_->nb_frames > 0;
     if (needsSeeking) return "an MP4 with its index at the end cannot come through a pipe, so the video breaks off";

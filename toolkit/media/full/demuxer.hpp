@@ -49,7 +49,13 @@ class Demuxer {
     std::int64_t shift = 0;
   };
 
+  struct PacketRun {
+    std::int64_t start = 0;  ///< In bytes.
+    std::int64_t packets = 0;
+  };
+
   void open();
+  void countOtherVideo();
   /// Where recordings were joined, makes the later one follow on.
   void keepClockGoing();
   [[noreturn]] void failToOpen(int status) const;
@@ -81,7 +87,7 @@ class Demuxer {
   bool nearDamage_ = false;
   bool lastWasPartial_ = false;
   std::optional<RunningClock> clock_;
-  std::int64_t otherVideoPackets_ = 0;  ///< Since the main stream's last.
+  PacketRun otherVideo_;  ///< What other video streams have after the main one's last packet.
   int endStatus_ = 0;
   std::int64_t lastTime_ = -1;
   std::int64_t lastIndexedTime_ = -1;
