@@ -77,7 +77,7 @@ bool printSelfTest(const Context& context) {
   } else {
     fmt::print(
         "\nWrong on this device:\n{}\nPut all of this output in a bug report. Meanwhile, choose a way that "
-        "passed, with --executor or --cuda.\n",
+        "passed, with --executor, --cuda or the tracker's --method.\n",
         problems);
   }
   return problems.empty();

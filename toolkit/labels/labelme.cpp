@@ -1,7 +1,5 @@
-#include <stb_image.h>
 #include <yaml-cpp/binary.h>
 
-#include <memory>
 #include <opencv2/imgproc.hpp>
 
 #include "engine/fail.hpp"
@@ -10,32 +8,33 @@
 #include "toolkit/labels/json.hpp"
 #include "toolkit/labels/shapes.hpp"
 #include "toolkit/labels/text.hpp"
+#include "toolkit/media/decoders.hpp"
 
 namespace fragsight::labels {
 namespace {
 
 /// The label has the box of the shape's two points, which are the first and the last pixel of a PNG in base64.
 void readLabelmeMask(const std::string& base64, Label& label) {
-  constexpr int kMaxMegapixels = 200;
   const cv::Point2d corner(std::trunc(label.box.x), std::trunc(label.box.y));
   label.box += cv::Size2d(1, 1);
   if (base64.empty()) return;
   const std::vector<unsigned char> png = YAML::DecodeBase64(base64);
-  const auto bytes = static_cast<int>(png.size());
-  cv::Size size;
-  int channels = 0;
-  if (stbi_info_from_memory(png.data(), bytes, &size.width, &size.height, &channels) != 0 &&
-      cv::Size2d(size).area() > kMaxMegapixels * 1e6) {
-    label.problem = fmt::format("its mask has more than {} megapixels", kMaxMegapixels);
+  const auto admit = [](cv::Size size) { media::requireMegapixels(size, media::kDefaultMegapixels); };
+  cv::Mat pixels;
+  try {
+    pixels =
+        media::decodeWithStb({reinterpret_cast<const char*>(png.data()), png.size()}, admit, media::Alpha::Drop).pixels;
+  } catch (const Error& error) {
+    label.problem = fmt::format("its mask's PNG cannot be read: {}", error.what());
     return;
   }
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load_from_memory(png.data(), bytes, &size.width, &size.height, &channels, 1), stbi_image_free);
-  if (!pixels) {
+  if (pixels.empty()) {
     label.problem = "its mask is not a PNG in base64";
     return;
   }
-  label.box = cv::Rect2d(cv::boundingRect(cv::Mat(size, CV_8U, pixels.get()))) + corner;
+  cv::Mat black;
+  cv::inRange(pixels, cv::Scalar(), cv::Scalar(), black);
+  label.box = cv::Rect2d(cv::boundingRect(cv::Mat(~black))) + corner;
   if (label.box.empty()) label.problem = "its mask is empty";
 }
 

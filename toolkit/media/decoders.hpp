@@ -18,7 +18,7 @@ struct StoredImage {
 /// Tries the decoders of this build. Each throws for a file of its own format that it cannot read.
 StoredImage decodeStored(const FileBytes& file, const Admit& admit, Alpha alpha);
 
-StoredImage decodeWithStb(const FileBytes& file, const Admit& admit, Alpha alpha);
+StoredImage decodeWithStb(std::string_view file, const Admit& admit, Alpha alpha);
 
 [[noreturn]] void failAsCutShort();
 [[noreturn]] void failAsDamaged(std::string_view reason);

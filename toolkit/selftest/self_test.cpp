@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <stb_image.h>
 
 #include <chrono>
 #include <nlohmann/json.hpp>
@@ -10,6 +9,7 @@
 
 #include "passes/catalog.hpp"
 #include "passes/common/model_file.hpp"
+#include "toolkit/media/decoders.hpp"
 
 namespace fragsight::selftest {
 namespace {
@@ -18,15 +18,10 @@ using Case = nlohmann::json;
 
 /// The second is the first, moved a little, so that a tracker has something to follow.
 std::array<cv::Mat, 2> framesOfAstronaut() {
-  const std::string_view file = *embeddedFile("assets/selftest/astronaut.png");
-  cv::Size size;
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()), &size.width,
-                            &size.height, nullptr, 3),
-      stbi_image_free);
+  const media::StoredImage stored = media::decodeWithStb(
+      *embeddedFile("assets/selftest/astronaut.png"), [](cv::Size /*size*/) {}, media::Alpha::Drop);
   cv::Mat picture;
-  cv::resize(cv::Mat(size, CV_8UC3, pixels.get()), picture, {kSide + 8, kSide + 8}, 0, 0, cv::INTER_LINEAR_EXACT);
-  cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
+  cv::resize(stored.pixels, picture, {kSide + 8, kSide + 8}, 0, 0, cv::INTER_LINEAR_EXACT);
   return {picture(cv::Rect(6, 4, kSide, kSide)).clone(), picture(cv::Rect(0, 0, kSide, kSide)).clone()};
 }
 

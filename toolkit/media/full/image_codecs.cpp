@@ -27,7 +27,7 @@ StoredImage decodeStored(const FileBytes& file, const Admit& admit, Alpha alpha)
   for (const auto decode : {decodeTiff, decodeWithOpenCv}) {
     if (StoredImage image = decode(file, admit, alpha); !image.pixels.empty()) return image;
   }
-  return decodeWithStb(file, admit, alpha);  // For GIF.
+  return decodeWithStb(file.text(), admit, alpha);  // For GIF.
 }
 
 std::vector<uchar> encodeImage(const cv::Mat& image, bool png) {
