@@ -137,3 +137,10 @@ def test_a_cast_outlasts_a_reshape(context):
     g = Builder([1, 7, 2, 2])
     places = g("Flatten", g("Cast", g("ArgMax", "x", axis=1), to=1))
     check(context, g.model(g("Div", places, 4.0)), precision="fp32")
+
+
+def test_corners_are_aligned_when_a_scale_gives_no_whole_length(context):
+    g = Builder([1, 1, 7, 9])
+    aligned = {"coordinate_transformation_mode": "align_corners"}
+    outputs = [g("Resize", "x", "", [1.0, 1.0, 1.5, 0.5], mode=mode, **aligned) for mode in ("linear", "cubic")]
+    check(context, g.model(*outputs), precision="fp32")

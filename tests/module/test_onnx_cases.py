@@ -18,6 +18,9 @@ OLDEST = 9
 NOT_NUMBERS = ("STRING", "sequence", "optional", "_seq", "_opt", "training_dropout")
 # A Cast leaves a value as it is, where these expect it to be rounded to fewer bits.
 ROUNDED = ("to_FLOAT16", "BFLOAT16")
+# These align the corners of a fractional length. Later releases take the whole length, as ONNX Runtime does.
+REVISED = ("downsample_scales_linear_align_corners", "downsample_scales_cubic_align_corners")
+LEFT_OUT = NOT_NUMBERS + ROUNDED + REVISED
 
 
 def models():
@@ -27,7 +30,7 @@ def models():
         model = onnx.load(file)
         for opset in model.opset_import:
             opset.version = max(opset.version, OLDEST) if not opset.domain else opset.version
-        if any(word in name for word in NOT_NUMBERS + ROUNDED) or not any(not o.domain for o in model.opset_import):
+        if any(word in name for word in LEFT_OUT) or not any(not o.domain for o in model.opset_import):
             continue
         ours = fragsight.NetworkModel(model.SerializeToString())
         # A function's expansion repeats the cases of its parts.
@@ -57,7 +60,7 @@ def test_few_cases_of_supported_operators_are_refused():
     assert len(supported) > 95
     for file in CASES.glob("*/model.onnx"):
         name = file.parent.name.removeprefix("test_")
-        if name in MODELS or any(word in name for word in (*NOT_NUMBERS, *ROUNDED, "_expanded")):
+        if name in MODELS or any(word in name for word in (*LEFT_OUT, "_expanded")):
             continue
         if {node.op_type for node in onnx.load(file).graph.node} <= supported:
             assert any(word in name for word in ("3d", "training", "argmax", "mask", "crop", "_if")), name

@@ -25,9 +25,7 @@ float sourceOf(const std::string& mode, const Stretch& stretch, int index) {
   if (mode == "half_pixel_symmetric") return from / 2 * (1 - static_cast<float>(stretch.to) / exact) + centred;
   if (mode == "tf_half_pixel_for_nn") return (x + 0.5F) / stretch.scale;
   require(mode == "align_corners", "its coordinate_transformation_mode is unknown");
-  const float length =
-      std::abs(exact - static_cast<float>(stretch.to)) < 1e-3F ? static_cast<float>(stretch.to) : exact;
-  return stretch.to > 1 ? x * (from - 1) / (length - 1) : 0;
+  return stretch.to > 1 ? x * (from - 1) / static_cast<float>(stretch.to - 1) : 0;
 }
 
 float nearestTo(const std::string& rounding, float place) {
