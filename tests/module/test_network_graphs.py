@@ -144,3 +144,9 @@ def test_corners_are_aligned_when_a_scale_gives_no_whole_length(context):
     aligned = {"coordinate_transformation_mode": "align_corners"}
     outputs = [g("Resize", "x", "", [1.0, 1.0, 1.5, 0.5], mode=mode, **aligned) for mode in ("linear", "cubic")]
     check(context, g.model(*outputs), precision="fp32")
+
+
+def test_space_to_depth_has_two_orders(context):
+    g = Builder([1, 2, 4, 6], opset=28)
+    outputs = [g("SpaceToDepth", "x", blocksize=2, mode=mode) for mode in ("DCR", "CRD")]
+    check(context, g.model(*outputs), precision="fp32")

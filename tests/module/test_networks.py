@@ -73,6 +73,13 @@ def test_every_missing_operator_is_named_at_once_with_its_cure(attempt, tmp_path
     np.testing.assert_array_equal(fragsight.Network(ours(model), outputs=[early])(-X)[0], 0)
 
 
+@pytest.mark.parametrize(("opset", "known"), [(8, False), (9, True), (29, True), (30, False)])
+def test_only_known_opsets_run(opset, known):
+    g = Builder([1, 4], opset=opset)
+    problems = ours(g.model(g("Relu", "x"))).problems
+    assert [f"opset is {opset}" in problem for problem in problems] == ([] if known else [True])
+
+
 def test_the_refusal_says_where_to_cut_off_nms():
     g = Builder([1, 3, 8, 8])
     rows = g("Concat", *(g("Reshape", g.conv("x", count), [1, count, -1]) for count in (4, 2)), axis=1)

@@ -9,6 +9,8 @@
 namespace fragsight::nn::onnx {
 
 constexpr int kMinOpset = 9;
+/// A later opset may give an operator a new attribute or meaning, which the lowering would pass over.
+constexpr int kMaxOpset = 29;
 /// Over all of a model's tensors. The limit on a file, or on its external data, is 4 bytes for each.
 constexpr int kMaxWeights = 250'000'000;
 

@@ -91,10 +91,10 @@ std::set<std::string> narrowestCut(const Model& model) {
 
 std::vector<std::string> problemsOf(const Model& model) {
   std::vector<std::string> problems;
-  if (model.file->opset < kMinOpset) {
+  if (model.file->opset < kMinOpset || model.file->opset > kMaxOpset) {
     problems.push_back(
-        fmt::format("Its opset is {}; export it with {} or later, or convert it with onnx.version_converter.",
-                    model.file->opset, kMinOpset));
+        fmt::format("Its opset is {}; export it with one from {} to {}, or convert it with onnx.version_converter.",
+                    model.file->opset, kMinOpset, kMaxOpset));
   }
   std::map<std::string_view, std::set<std::string>> missing;
   forEachStep(model.steps, [&](const Step& step) {

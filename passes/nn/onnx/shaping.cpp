@@ -124,7 +124,8 @@ Id lowerSpaceToDepth(Call& call) {
   const Shape s = call.shape();
   Graph& graph = call.graph;
   const Id blocks = graph.reshape(call.in(0), {s[0], s[1], s[2] / side, side, s[3] / side, side});
-  return graph.reshape(graph.transpose(blocks, {0, 3, 5, 1, 2, 4}),
+  const auto order = call.text("mode", "DCR") == "DCR" ? std::vector{0, 3, 5, 1, 2, 4} : std::vector{0, 1, 3, 5, 2, 4};
+  return graph.reshape(graph.transpose(blocks, order),
                        {s[0], lengthOf(1.0 * s[1] * side * side), s[2] / side, s[3] / side});
 }
 
