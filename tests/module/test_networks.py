@@ -80,6 +80,13 @@ def test_only_known_opsets_run(opset, known):
     assert [f"opset is {opset}" in problem for problem in problems] == ([] if known else [True])
 
 
+def test_training_mode_is_refused_in_an_opset_without_the_attribute():
+    g = Builder([2, 3, 4, 4], opset=12)
+    normalised, *_ = g("BatchNormalization", "x", *np.ones((4, 3)), outputs=5)
+    [problem] = ours(g.model(normalised)).problems
+    assert "BatchNormalization in training mode" in problem
+
+
 def test_the_refusal_says_where_to_cut_off_nms():
     g = Builder([1, 3, 8, 8])
     rows = g("Concat", *(g("Reshape", g.conv("x", count), [1, count, -1]) for count in (4, 2)), axis=1)

@@ -51,7 +51,10 @@ std::string unsupportedUse(const Model& model, const Step& step) {
       (convolves && step.inputs.size() > 1 && statedRank(model, step.inputs[1]) > 4))
     return step.op + " in three dimensions";
   if (attribute("coordinate_transformation_mode").text == "tf_crop_and_resize") return "Resize that crops";
-  if (attribute("training_mode").numbers == std::vector{1.0}) return step.op + " in training mode";
+  // Before opset 14, a normalisation trains if it has outputs for its statistics, whether or not they are read.
+  const bool givesStatistics =
+      step.op == "BatchNormalization" && std::ssize(step.outputs) - std::ranges::count(step.outputs, "") > 1;
+  if (givesStatistics || attribute("training_mode").numbers == std::vector{1.0}) return step.op + " in training mode";
   if (step.op != "Split" && step.op != "If" && step.op != "LayerNormalization") {
     for (std::size_t i = 1; i < step.outputs.size(); ++i) {
       if (model.read.contains(step.outputs[i])) return fmt::format("the further outputs of {}", step.op);
