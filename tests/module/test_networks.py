@@ -165,6 +165,18 @@ def test_a_branch_on_a_shape_is_taken_when_the_graph_is_built():
     np.testing.assert_array_equal(network(np.concatenate([X, -X]))[0][1:], X)
 
 
+def test_branches_may_use_the_same_names():
+    g = Builder(list(X.shape))
+
+    def adding(term):
+        weights = [onnx.numpy_helper.from_array(np.float32(term), "term")]
+        node = helper.make_node("Add", ["x", "term"], ["sum"])
+        branch = helper.make_graph([node], "branch", [], [helper.make_empty_tensor_value_info("sum")], weights)
+        return g("If", g("Equal", 1, 1), then_branch=branch, else_branch=branch)
+
+    np.testing.assert_array_equal(fragsight.Network(ours(g.model(adding(1), adding(2))))(X), [X + 1, X + 2])
+
+
 def test_external_data_is_read_and_travels_in_a_pickle(external):
     network = fragsight.Network(fragsight.NetworkModel.load(external))
     stored = pickle.dumps(network)

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "engine/fail.hpp"
 #include "passes/nn/onnx/operators.hpp"
@@ -9,18 +10,18 @@ namespace {
 
 class Importer {
  public:
-  Importer(const Model& model, Graph& graph) : model_(model), graph_(graph), bodies_{&model.file->body} {}
+  Importer(const Model& model, Graph& graph) : model_(model), graph_(graph), scopes_{Scope{&model.file->body, {}}} {}
 
-  void define(const std::string& name, Id id) { tensors_[name] = graph_.name(id, name); }
+  void define(const std::string& name, Id id) { scopes_.back().tensors[name] = graph_.name(id, name); }
 
   Id find(const std::string& name) {
-    if (const auto known = tensors_.find(name); known != tensors_.end()) return known->second;
-    for (const Body* body : bodies_) {
+    for (auto& [body, tensors] : std::views::reverse(scopes_)) {
+      if (const auto known = tensors.find(name); known != tensors.end()) return known->second;
       const auto stored = body->initializers.find(name);
       if (stored == body->initializers.end()) continue;
       const auto& [shape, values, type] = stored->second;
       if (!values) fail(ErrorKind::Model, "the tensor '{}' does not hold numbers of a known type", name);
-      return tensors_[name] = graph_.constant(shape, values, type);
+      return tensors[name] = graph_.constant(shape, values, type);
     }
     fail(ErrorKind::Model, "it has no tensor '{}'", name);
   }
@@ -40,6 +41,12 @@ class Importer {
   }
 
  private:
+  /// A branch's names are its own, and another branch may use them again.
+  struct Scope {
+    const Body* body;
+    std::map<std::string, Id> tensors;
+  };
+
   std::vector<Id> lower(const Step& step) {
     std::vector<Id> inputs;
     inputs.reserve(step.inputs.size());
@@ -56,18 +63,17 @@ class Importer {
     require(condition->size() == 1, "its condition is not one value");
     const Attribute* chosen = call.attribute(condition->front() != 0 ? "then_branch" : "else_branch");
     require(chosen != nullptr && chosen->body, "it lacks a branch");
-    bodies_.push_back(chosen->body.get());
+    scopes_.push_back({chosen->body.get(), {}});
     run(chosen->body->steps);
     std::vector<Id> outputs;
     for (const TensorInfo& output : chosen->body->outputs) outputs.push_back(find(output.name));
-    bodies_.pop_back();
+    scopes_.pop_back();
     return outputs;
   }
 
   const Model& model_;
   Graph& graph_;
-  std::vector<const Body*> bodies_;
-  std::map<std::string, Id> tensors_;
+  std::vector<Scope> scopes_;
 };
 
 }  // namespace
