@@ -150,3 +150,9 @@ def test_space_to_depth_has_two_orders(context):
     g = Builder([1, 2, 4, 6], opset=28)
     outputs = [g("SpaceToDepth", "x", blocksize=2, mode=mode) for mode in ("DCR", "CRD")]
     check(context, g.model(*outputs), precision="fp32")
+
+
+def test_a_negative_pad_crops_before_the_rest_is_repeated(context):
+    g = Builder([1, 2, 7, 6], opset=19)
+    outputs = [g("Pad", "x", [3, -2, -2, 3], "", [2, 3], mode=mode) for mode in ("wrap", "reflect", "edge")]
+    check(context, g.model(*outputs), precision="fp32")

@@ -131,6 +131,13 @@ def test_what_would_take_too_much_memory_is_refused(make):
         fragsight.Network(ours(g.model(make(g))), max_megabytes=50)(X)
 
 
+def test_indices_that_a_float_cannot_hold_are_refused():
+    g = Builder([1, 4100])
+    model = g.model(g("GatherND", g("Expand", "x", [4100, 4100]), [[4099, 1]]))
+    with pytest.raises(fragsight.ModelError, match=r"GatherND.*16,777,216"):
+        fragsight.Network(ours(model))(np.zeros((1, 4100), "f4"))
+
+
 def test_a_fixed_size_gives_way_where_the_graph_allows():
     model, larger = onnx.load(MASK), np.tile(X, (1, 1, 2, 1))
     found = fragsight.Network(ours(model))(larger)

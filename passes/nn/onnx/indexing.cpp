@@ -8,6 +8,9 @@
 namespace fragsight::nn::onnx {
 namespace {
 
+/// Indices are floats, which hold whole numbers up to this.
+constexpr int kMaxExact = 1 << 24;
+
 /// The tensor at so many indices along the axis, which `indexOf` gives.
 template <typename IndexOf>
 Id picked(Graph& graph, Id input, int axis, double count, IndexOf indexOf) {
@@ -17,6 +20,13 @@ Id picked(Graph& graph, Id input, int axis, double count, IndexOf indexOf) {
 }
 
 int wrapped(int index, int period) { return (index % period + period) % period; }
+
+/// The index that Pad repeats at a place outside an axis.
+int repeatedIndex(const std::string& mode, int index, int length) {
+  if (mode == "edge" || length == 1) return std::clamp(index, 0, length - 1);
+  if (mode == "wrap") return wrapped(index, length);
+  return length - 1 - std::abs(wrapped(index, 2 * length - 2) - (length - 1));
+}
 
 Id lowerConcat(Call& call) {
   std::vector<Id> inputs{call.in(0)};
@@ -78,18 +88,19 @@ Id lowerPad(Call& call) {
   Id result = call.in(0);
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const int length = call.shape()[axes[i]];
-    const int count = lengthOf(0.0 + length + pads[i] + pads[i + axes.size()]);
-    if (mode == "constant" || (pads[i] == 0 && count == length)) {
-      result = call.graph.slice(result, {axes[i], -pads[i]}, count, value.empty() ? 0 : static_cast<float>(value[0]));
+    const int before = pads[i];
+    const int after = pads[i + axes.size()];
+    const int count = lengthOf(0.0 + length + before + after);
+    if (mode == "constant" || std::max(before, after) <= 0) {
+      result = call.graph.slice(result, {axes[i], -before}, count, value.empty() ? 0 : static_cast<float>(value[0]));
       continue;
     }
-    require(length > 0 && length <= 1 << 24, "it has nothing to repeat, or too long an axis");
-    result = picked(call.graph, result, axes[i], count, [&](int place) {
-      const int index = place - pads[i];
-      if (mode == "edge" || length == 1) return std::clamp(index, 0, length - 1);
-      if (mode == "wrap") return wrapped(index, length);
-      return length - 1 - std::abs(wrapped(index, 2 * length - 2) - (length - 1));
-    });
+    // A negative pad crops first, and only what is left is repeated.
+    const int first = std::max(-before, 0);
+    const int kept = length - first + std::min(after, 0);
+    require(kept > 0 && length <= kMaxExact, "it has nothing to repeat, or too long an axis");
+    result = picked(call.graph, result, axes[i], count,
+                    [&](int place) { return first + repeatedIndex(mode, place - std::max(before, 0), kept); });
   }
   return result;
 }
@@ -140,6 +151,7 @@ Id lowerGatherNd(Call& call) {
   require(outer >= 0 && outer < rankOf(shape) && shape.back() >= 1 && shape.back() <= rankOf(data) - outer,
           "its indices do not suit its data");
   const int last = outer + shape.back();
+  require(productOf(data, outer, last) <= kMaxExact, "it chooses among over 16,777,216 places");
   std::vector<int> strides;
   for (int axis = outer; axis < last; ++axis) strides.push_back(productOf(data, axis + 1, last));
   const int batches = productOf(data, 0, outer);
