@@ -21,16 +21,26 @@ vec4 power(vec4 a, vec4 b) {
   return mix(signs * magnitude, vec4(1), equal(b, vec4(0)));
 }
 
-// A GPU may give a quotient just under the whole number that it should be.
-vec4 wholeQuotient(vec4 a, vec4 b) { return sign(a * b) * floor((abs(a) + 0.5) / abs(b)); }
+// What follows allows for a GPU's quotient, power or root falling just short of the whole number that it should be.
 
-vec4 wholeModulo(vec4 a, vec4 b) {
-  vec4 rest = a - b * wholeQuotient(a, b);
-  return mix(rest, rest + b, lessThan(rest * b, vec4(0)));
+vec4 snappedQuotient(vec4 a, vec4 b) {
+  vec4 quotient = a / b;
+  vec4 whole = roundEven(quotient);
+  return mix(quotient, whole, equal(whole * b, a));
 }
 
-vec4 remainderOf(vec4 a, vec4 b) {
-  vec4 rest = abs(a) - abs(b) * floor(abs(a / b));
-  rest = mix(rest, rest + abs(b), lessThan(rest, vec4(0)));
-  return sign(a) * mix(rest, rest - abs(b), greaterThanEqual(rest, abs(b)));
+// Mesa takes a power of whole numbers for whole, and would leave out a rounding of `a` itself.
+vec4 wholePart(vec4 a) { return trunc(a + clamp(2e-6 * a, -0.49, 0.49)); }
+
+vec4 wholeQuotient(vec4 a, vec4 b) {
+  vec4 count = floor(abs(a / b));
+  vec4 rest = abs(a) - count * abs(b);
+  return sign(a) * sign(b) * (count + vec4(greaterThanEqual(rest, abs(b))) - vec4(lessThan(rest, vec4(0))));
+}
+
+vec4 remainderOf(vec4 a, vec4 b) { return a - b * wholeQuotient(a, b); }
+
+vec4 moduloOf(vec4 a, vec4 b) {
+  vec4 rest = remainderOf(a, b);
+  return mix(rest, rest + b, lessThan(rest * b, vec4(0)));
 }

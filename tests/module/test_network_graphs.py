@@ -23,6 +23,13 @@ def check(context, model, tensors=None, **options):
             assert_within_range(network(tensor), reference(model, tensor), BOUNDS[network.precision])
 
 
+def check_exactly(context, model, row):
+    tensor = np.array([row], "f4")
+    with fragsight.Network(fragsight.NetworkModel(model.SerializeToString()), context=context) as network:
+        for found, expected in zip(network(tensor), reference(model, tensor), strict=True):
+            np.testing.assert_array_equal(found, expected)
+
+
 @pytest.mark.parametrize(("fuse", "precision"), [(True, "fp16"), (False, "fp32")])
 @pytest.mark.parametrize("executor", EXECUTORS)
 @pytest.mark.parametrize("name", STRUCTURES)
@@ -155,4 +162,36 @@ def test_space_to_depth_has_two_orders(context):
 def test_a_negative_pad_crops_before_the_rest_is_repeated(context):
     g = Builder([1, 2, 7, 6], opset=19)
     outputs = [g("Pad", "x", [3, -2, -2, 3], "", [2, 3], mode=mode) for mode in ("wrap", "reflect", "edge")]
+    check(context, g.model(*outputs), precision="fp32")
+
+
+def test_large_integers_divide_exactly(context):
+    g = Builder([1, 4])
+    whole = g("Cast", "x", to=7)
+    outputs = [g(operator, whole, [[1], [4], [-7], [4099]]) for operator in ("Div", "Mod")]
+    check_exactly(context, g.model(*outputs), [9_000_003, -9_000_003, 2**24 - 1, 7])
+
+
+def test_integers_stay_whole(context):
+    g = Builder([1, 4])
+    whole = g("Cast", "x", to=7)
+    outputs = [
+        g("Pow", [2, 10, -3], [20, 6, 13]),
+        g("Pow", whole, 3),
+        g("Mul", g("ReduceMean", whole, axes=[1]), 4),
+        g("Mul", g("ReduceL2", whole, axes=[1]), 10),
+        g("Div", g("MatMul", whole, [[1], [2], [3], [4001]]), 4),
+    ]
+    check_exactly(context, g.model(*outputs), [1, -2, 3, 5])
+
+
+def test_a_whole_quotient_of_floats_is_its_own_floor(context):
+    # In 32 bits, 41 times its reciprocal is under 1.
+    g = Builder([1, 200])
+    check_exactly(context, g.model(g("Floor", g("Div", "x", 41.0))), 41 * np.arange(200))
+
+
+def test_floats_have_both_remainders(context):
+    g = Builder([1, 2, 4, 4], opset=28)
+    outputs = [g("Mod", "x", divisor, fmod=fmod) for divisor in (0.2, -0.2) for fmod in (0, 1)]
     check(context, g.model(*outputs), precision="fp32")

@@ -58,9 +58,7 @@ Id lowerPow(Call& call) {
   if (plain && exponent == 2.0F) return graph.apply("square", {call.in(0)});
   if (plain && exponent == 0.5F && !isWhole(call)) return graph.apply("sqrt", {call.in(0)});
   const Id power = graph.apply("power", {call.in(0), call.in(1)});
-  if (!isWhole(call)) return power;
-  // A GPU's power of whole numbers may fall just short of one.
-  return graph.apply("truncate", {graph.apply("multiply", {power, graph.scalar(1.000002F)})});
+  return isWhole(call) ? graph.apply("wholePart", {power}) : power;
 }
 
 }  // namespace

@@ -30,6 +30,8 @@ Operator reduction(Kind kind, const char* before = nullptr, const char* after = 
     const std::vector<int> axes = reducedAxes(call);
     Id result = graph.reduce(before != nullptr ? graph.apply(before, {call.in(0)}) : call.in(0), axes, kind);
     if (after != nullptr) result = graph.apply(after, {result});
+    if (graph[result].type == ElementType::Integer && (kind == Kind::Mean || after != nullptr))
+      result = graph.apply("wholePart", {result});
     return withoutAxes(call, result, axes);
   };
   return {lower, 1};

@@ -198,8 +198,10 @@ Id project(Graph& graph, Id left, Id transposed, const Values& bias) {
   return graph.reshape(graph.transpose(graph.reshape(sums, {shape.back(), rows}), {1, 0}), shape);
 }
 
+/// Integers are left out, since a convolution gives floats, and may round them to 16 bits.
 bool isProjection(const Graph& graph, Id left, Id right) {
-  return graph[right].rank() == 2 && graph[right].is<Constant>() && !graph[left].is<Constant>();
+  return graph[left].type == ElementType::Float && graph[right].rank() == 2 && graph[right].is<Constant>() &&
+         !graph[left].is<Constant>();
 }
 
 /// NumPy's matmul.
