@@ -173,6 +173,12 @@ DetectorDesign yoloDesign(const ObjectSettings& settings) {
   }
   if (design.layout == Yolox && !hasRowForEachCell(shape[1], *design.size))
     fail(ErrorKind::Model, "the output of {} has no row for each cell; give another --layout", nn::textOf(shape));
+  // Most other sizes fail in the graph, but one with as many cells would pass, and get the places of the exported ones.
+  if (design.layout != Yolox && input.size && input.size != design.size && input.size->area() == design.size->area()) {
+    fail(ErrorKind::Argument,
+         "the model decodes boxes for a width of {} and a height of {}; leave out --input-size, or export it again",
+         input.size->width, input.size->height);
+  }
   if (design.layout == Yolox || design.layout == YoloxDecoded) {
     design.pixels = PixelRange::Bytes;
     design.order = ColourOrder::Bgr;

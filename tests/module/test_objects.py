@@ -132,6 +132,7 @@ def test_faces_are_found_at_any_size_with_their_landmarks():
         (toys.yolov8(), {"layout": "yolox"}, "another --layout"),
         (toys.yolov8(), {"layout": "yunet"}, "lacks the outputs of YuNet"),
         (toys.yolov8(), {"classes": ["cat"]}, "no class 'cat'; choose with --classes.*0 red; 1 green"),
+        (toys.yolov8(), {"input_size": (128, 32)}, "width of 64.*leave out --input-size"),
         (toys.yolov8(task="obb"), {}, "task 'obb'"),
         (toys.yolov8(end2end="True"), {}, "end2end=False"),
         (toys.yolov8(names="{0: 'a', 2: 'b', 3: 'c'}"), {}, "no name for class 1"),
