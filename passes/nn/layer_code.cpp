@@ -65,8 +65,11 @@ class LayerWriter {
     } else if (layer_.anchor != kNone && graph_[layer_.anchor].is<Reduce>()) {
       workGroups = writeReduction();
     } else {
-      if (layer_.anchor != kNone) writeTile();
-      if (layer_.anchor == kNone) writeMap();
+      if (layer_.anchor != kNone) {
+        writeTile();
+      } else {
+        writeMap();
+      }
       workGroups = runEachItem();
       writer_.include("nn/each_item.glsl");
     }

@@ -9,12 +9,12 @@ namespace {
 constexpr int kMaxTiles = 4096;
 
 // YuNet was trained on faces from 10 to about 300 pixels. It is at its best well within those, and the levels overlap.
-constexpr double kSmallestFace = 10;
+constexpr double kMinFace = 10;
 constexpr double kEasyFace = 24;
 constexpr double kLargeFace = 160;
 constexpr double kLevelStep = 4;
 /// A level with a longer side is tiled, which bounds the memory.
-constexpr int kLongestLevel = 2560;
+constexpr int kMaxLevelSide = 2560;
 
 double scaleToFit(cv::Size part, cv::Size room) {
   return std::min(1.0 * room.width / part.width, 1.0 * room.height / part.height);
@@ -67,24 +67,23 @@ std::vector<cv::Rect> chosenTilesOf(cv::Size frame, int side) { return tilesOf(f
 std::vector<cv::Rect> neededTilesOf(cv::Size frame, double scale) {
   const int overlap = cvCeil(kLargeFace / scale);
   const auto sideAlong = [&](int length) {
-    const int count = tilesAlong(length, cvFloor(std::min(kLongestLevel / scale, 1e9)), overlap);
+    const int count = tilesAlong(length, cvFloor(std::min(kMaxLevelSide / scale, 1e9)), overlap);
     return divideUp(length + ((count - 1) * overlap), count);
   };
   return tilesOf(frame, {sideAlong(frame.width), sideAlong(frame.height)}, overlap);
 }
 
 std::vector<FrameView> pyramidOf(cv::Size frame, const DetectorDesign& design, const ObjectOptions& options) {
-  const double sought = options.minSize.value_or(kSmallestFace);
-  double scale =
-      sought < kSmallestFace ? std::min(kSmallestFace / sought, kLevelStep) : std::min(kEasyFace / sought, 1.0);
+  const double sought = options.minSize.value_or(kMinFace);
+  double scale = sought < kMinFace ? std::min(kMinFace / sought, kLevelStep) : std::min(kEasyFace / sought, 1.0);
   if (design.size) scale = scaleToFit(frame, *design.size);
   const double largest = std::min({1.0 * options.maxSize.value_or(1e9), 1.0 * frame.width, 1.0 * frame.height});
   std::vector<FrameView> views;
   for (bool last = false; !last; scale /= kLevelStep) {
     const bool first = views.empty();
     last = largest * scale <= 2 * kLargeFace;
-    for (const cv::Rect& tile :
-         first&& options.tile ? chosenTilesOf(frame, *options.tile) : neededTilesOf(frame, scale)) {
+    const auto tiles = first && options.tile ? chosenTilesOf(frame, *options.tile) : neededTilesOf(frame, scale);
+    for (const cv::Rect& tile : tiles) {
       FrameView& view = views.emplace_back(letterboxed(tile, scale, design));
       if (!first) view.smallest = static_cast<float>(kEasyFace / scale);
       if (!last) view.largest = static_cast<float>(kLargeFace / scale);

@@ -61,7 +61,7 @@ class Importer {
   std::vector<Id> branch(const Call& call) {
     const Values condition = call.values(0);
     require(condition->size() == 1, "its condition is not one value");
-    const Attribute* chosen = call.attribute(condition->front() != 0 ? "then_branch" : "else_branch");
+    const Attribute* chosen = call.step.attribute(condition->front() != 0 ? "then_branch" : "else_branch");
     require(chosen != nullptr && chosen->body, "it lacks a branch");
     scopes_.push_back({chosen->body.get(), {}});
     run(chosen->body->steps);
@@ -140,24 +140,19 @@ Values Call::values(std::size_t input) const {
   return values;
 }
 
-const Attribute* Call::attribute(std::string_view name) const {
-  const auto found = step.attributes.find(name);
-  return found != step.attributes.end() ? &found->second : nullptr;
-}
-
 float Call::real(std::string_view name, float standard) const {
-  const Attribute* own = attribute(name);
+  const Attribute* own = step.attribute(name);
   if (own == nullptr) return standard;
   // A writer may leave out a number that is 0.
   return own->numbers.empty() ? 0 : static_cast<float>(own->numbers[0]);
 }
 
 int Call::integer(std::string_view name, int standard) const {
-  return attribute(name) != nullptr ? saturated(real(name, 0)) : standard;
+  return step.attribute(name) != nullptr ? saturated(real(name, 0)) : standard;
 }
 
 std::string Call::text(std::string_view name, const std::string& standard) const {
-  const Attribute* own = attribute(name);
+  const Attribute* own = step.attribute(name);
   return own != nullptr && !own->text.empty() ? own->text : standard;
 }
 
@@ -167,7 +162,7 @@ std::vector<double> Call::reals(std::string_view name, std::size_t input) const 
     tableSize(static_cast<double>(given->size()));
     return {given->begin(), given->end()};
   }
-  return attribute(name) != nullptr ? attribute(name)->numbers : std::vector<double>();
+  return step.attribute(name) != nullptr ? step.attribute(name)->numbers : std::vector<double>();
 }
 
 std::vector<int> Call::integers(std::string_view name, std::size_t input) const {

@@ -105,7 +105,7 @@ std::string readBeside(const std::filesystem::path& model, const std::string& lo
   if (!fs::is_regular_file(file, error))
     fail(ErrorKind::Model, "its weights are in {}, which is missing; copy that file along with the model",
          named.string());
-  return readWholeFile(file, kMaxWeights / 250'000);
+  return readWholeFile(file, kMaxMegabytes);
 }
 
 std::shared_ptr<const Model> wholeModel(const std::shared_ptr<const File>& file) {
@@ -145,7 +145,7 @@ NetworkModel NetworkModel::load(const std::filesystem::path& pathOrName) {
   refuseCheckpoint(path);
   if (std::error_code missing; publishedModel(path.string()) != nullptr && !is_regular_file(path, missing))
     fail(ErrorKind::File, "{0} has not been downloaded; run `fragsight models get {0}`", path.string());
-  std::string bytes = readWholeFile(path, nn::onnx::kMaxWeights / 250'000);
+  std::string bytes = readWholeFile(path, nn::onnx::kMaxMegabytes);
   try {
     const auto beside = [&](const std::string& location) { return nn::onnx::readBeside(path, location); };
     return NetworkModel(nn::onnx::wholeModel(nn::onnx::parse(std::move(bytes), beside)));

@@ -11,8 +11,10 @@ namespace fragsight::nn::onnx {
 constexpr int kMinOpset = 9;
 /// A later opset may give an operator a new attribute or meaning, which the lowering would pass over.
 constexpr int kMaxOpset = 29;
-/// Over all of a model's tensors. The limit on a file, or on its external data, is 4 bytes for each.
+/// This counts all of a model's tensors.
 constexpr int kMaxWeights = 250'000'000;
+/// A file may have 4 bytes for each weight, and so may its external data.
+constexpr int kMaxMegabytes = 4 * (kMaxWeights / 1'000'000);
 
 struct StoredTensor {
   Shape shape;
@@ -31,6 +33,12 @@ struct Attribute {
 };
 
 struct Step {
+  /// It is null if the step has no such attribute.
+  [[nodiscard]] const Attribute* attribute(std::string_view name) const {
+    const auto found = attributes.find(name);
+    return found != attributes.end() ? &found->second : nullptr;
+  }
+
   std::string op;  ///< Outside the standard domain it starts with the domain and a dot.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;

@@ -18,8 +18,6 @@ class Call {
   [[nodiscard]] int rank() const { return graph[in(0)].rank(); }
   [[nodiscard]] Values values(std::size_t input) const;
 
-  /// Null if the step lacks it.
-  [[nodiscard]] const Attribute* attribute(std::string_view name) const;
   [[nodiscard]] float real(std::string_view name, float standard) const;
   [[nodiscard]] int integer(std::string_view name, int standard) const;
   [[nodiscard]] std::string text(std::string_view name, const std::string& standard) const;

@@ -192,7 +192,8 @@ class Parser {
     if (!files_.contains(location)) {
       const auto& [name, bytes] = *fetched_.emplace(location, external_(location)).first;
       externalBytes_ += static_cast<double>(bytes.size());
-      if (externalBytes_ > 4.0 * kMaxWeights) fail(ErrorKind::Model, "its external data is past the limit of 1,000 MB");
+      if (externalBytes_ > 1e6 * kMaxMegabytes)
+        fail(ErrorKind::Model, "its external data is past the limit of {} MB", kMaxMegabytes);
       files_.emplace(name, bytes);
     }
     std::size_t offset = 0;

@@ -43,8 +43,8 @@ int statedRank(const Model& model, const std::string& name) {
 /// What keeps a known operator from running, as a noun. It is empty if nothing does.
 std::string unsupportedUse(const Model& model, const Step& step) {
   const auto attribute = [&](std::string_view name) {
-    const auto found = step.attributes.find(name);
-    return found != step.attributes.end() ? found->second : Attribute();
+    const Attribute* own = step.attribute(name);
+    return own != nullptr ? *own : Attribute();
   };
   const bool convolves = step.op.starts_with("Conv");
   if (attribute("kernel_shape").numbers.size() > 2 ||

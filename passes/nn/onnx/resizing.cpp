@@ -109,7 +109,7 @@ std::vector<Stretch> stretchesOf(const Call& call, const std::vector<int>& axes)
 
 Id lowerResize(Call& call) {
   const std::vector<int> axes =
-      call.attribute("axes") != nullptr ? call.axes(call.integers("axes")) : axesFrom(0, call.rank());
+      call.step.attribute("axes") != nullptr ? call.axes(call.integers("axes")) : axesFrom(0, call.rank());
   const std::vector<Stretch> stretches = stretchesOf(call, axes);
   Id result = call.in(0);
   // Along the rows first, which is the order that leaves a stored step in between the least to do.

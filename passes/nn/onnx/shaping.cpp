@@ -26,7 +26,7 @@ Id lowerConstant(Call& call) {
 }
 
 Id lowerConstantOfShape(Call& call) {
-  const Attribute* value = call.attribute("value");
+  const Attribute* value = call.step.attribute("value");
   const Id one = value != nullptr && value->tensor ? constantOf(call.graph, *value->tensor) : call.graph.scalar(0);
   return call.graph.expand(call.graph.reshape(one, {}), call.integers("", 0));
 }
@@ -98,7 +98,8 @@ Id lowerUnsqueeze(Call& call) {
 Id lowerTranspose(Call& call) {
   std::vector<int> order = axesFrom(0, call.rank());
   std::ranges::reverse(order);
-  return call.graph.transpose(call.in(0), call.attribute("perm") != nullptr ? call.axes(call.integers("perm")) : order);
+  return call.graph.transpose(call.in(0),
+                              call.step.attribute("perm") != nullptr ? call.axes(call.integers("perm")) : order);
 }
 
 int blockSize(const Call& call) {
@@ -132,7 +133,6 @@ Id lowerSpaceToDepth(Call& call) {
 }  // namespace
 
 void addShaping(Operators& operators) {
-  const Operator same{[](Call& call) { return call.in(0); }};
   operators.insert({
       {"Constant", {lowerConstant}},
       {"ConstantOfShape", {lowerConstantOfShape, 0}},
@@ -145,7 +145,7 @@ void addShaping(Operators& operators) {
         1}},
       {"Expand", {[](Call& call) { return call.graph.expand(call.in(0), call.integers("", 1)); }, 1}},
       {"Flatten", {lowerFlatten}},
-      {"Identity", same},
+      {"Identity", {[](Call& call) { return call.in(0); }}},
       {"Range", {lowerRange, 0}},
       {"Reshape", {lowerReshape, 1}},
       {"Shape", {lowerShape}},
