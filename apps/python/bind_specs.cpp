@@ -14,9 +14,9 @@ using py::literals::operator""_a;
 py::dict describe(const Option& option, const Settings& defaults) {
   constexpr std::array kTypes{"Bool",  "Integer", "Number",       "Choice",     "Path", "Size",
                               "Pairs", "Names",   "NamedNumbers", "NamedBytes", "Model"};
-  return py::dict("name"_a = option.name, "type"_a = kTypes.at(static_cast<int>(option.type)), "help"_a = option.help,
-                  "choices"_a = option.choices, "optional"_a = option.optional, "live"_a = option.live,
-                  "default"_a = toPython(option.get(defaults)));
+  return py::dict("name"_a = option.name, "type"_a = kTypes.at(static_cast<int>(option.type)),
+                  "help"_a = option.helpWithRange(), "choices"_a = option.choices, "optional"_a = option.optional,
+                  "live"_a = option.live, "default"_a = toPython(option.get(defaults)));
 }
 
 py::dict describe(const Field& field) {

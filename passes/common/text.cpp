@@ -66,6 +66,11 @@ std::optional<std::vector<float>> numbersTyped(std::string text) {
   return words.eof() ? std::optional(numbers) : std::nullopt;
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  const char* plural = noun.ends_with('x') ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
 std::string comparableName(std::string_view name) {
   std::string plain = lowerCased(trimmed(name));
   std::ranges::replace_if(

@@ -24,6 +24,9 @@ std::string lowerCased(std::string_view text);
 /// Numbers with commas, semicolons, spaces or brackets between them. It is empty if the text holds anything else.
 std::optional<std::vector<float>> numbersTyped(std::string text);
 
+/// "1 image", "2 images", "2 boxes".
+std::string counted(std::size_t count, std::string_view noun);
+
 /// A class's name as it is compared: trimmed, in lower case, and with spaces for underscores and hyphens.
 std::string comparableName(std::string_view name);
 

@@ -1,21 +1,16 @@
 #include "passes/nn/options.hpp"
 
-#include <sstream>
-
 #include "engine/fail.hpp"
 
 namespace fragsight::nn {
 namespace {
 
 Value parseSize(const Names& typed) {
-  std::istringstream words(typed.back());
-  int width = 0;
-  int height = 0;
-  char between = 0;
-  const bool square = (words >> width).eof();
-  if (words.fail() || (!square && !((words >> between >> height) && words.eof())))
-    fail(ErrorKind::Argument, "--input-size {} is not WIDTHxHEIGHT; write it as 640x480", typed.back());
-  return toValue(cv::Size(width, square ? width : height));
+  const std::string& text = typed.back();
+  std::optional<cv::Size> size = sizeTyped(text);
+  if (!size) size = sizeTyped(text + 'x' + text);  // One number is a square.
+  if (!size) fail(ErrorKind::Argument, "--input-size {} is not WIDTHxHEIGHT; write it as 640x480", text);
+  return toValue(*size);
 }
 
 }  // namespace

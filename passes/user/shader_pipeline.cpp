@@ -219,9 +219,7 @@ void ShaderPipeline::bind(std::string_view input, const TextureView& texture) {
 }
 
 void ShaderPipeline::setMouse(cv::Point2f position, bool down) {
-  const std::optional<Mouse>& before = asUser(pipeline()).live().mouse;
-  const bool pressedNow = !before || (down && !before->down);
-  pipeline().setMouse({position, pressedNow ? position : before->pressedAt, down});
+  pipeline().setMouse(movedMouse(asUser(pipeline()).live().mouse, position, down));
 }
 
 void ShaderPipeline::setSampling(ShaderFilter filter, ShaderWrap wrap) { asUser(pipeline()).setSampling(filter, wrap); }

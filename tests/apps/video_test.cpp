@@ -98,6 +98,17 @@ TEST_CASE_FIXTURE(Shell, "a video's frames are those that OpenCV decodes") {
   CHECK(video->info().size == expected.size());
 }
 
+TEST_CASE_FIXTURE(Shell, "a video whose file has gone cannot seek back to its start, but still plays") {
+  writeClip(folder / "v.avi", "MJPG");
+  const auto video = media::openVideo(folder / "v.avi");
+  video->seek(5);
+  REQUIRE(video->advance());
+  fs::remove(folder / "v.avi");
+  checkError([&] { video->seek(2); }, ErrorKind::File, {});
+  REQUIRE(video->advance());
+  CHECK(video->index() == 6);
+}
+
 TEST_CASE_FIXTURE(Shell, "a video of any size and rate can be written") {
   const auto writer = media::createVideo({folder / "v.mp4", 1e-4});
   writer->write({{cv::Mat(1, 17, CV_8UC3, cv::Scalar::all(99))}});

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/evaluation/class_names.hpp"
 #include "toolkit/evaluation/coco_scores.hpp"
 #include "toolkit/evaluation/matching.hpp"
@@ -11,7 +12,6 @@
 namespace fragsight::evaluation {
 namespace {
 
-using labels::counted;
 using labels::ImageLabels;
 using labels::Label;
 using labels::listSome;

@@ -6,6 +6,7 @@
 
 #include <fragsight/evaluation.hpp>
 
+#include "passes/common/text.hpp"
 #include "toolkit/labels/truth.hpp"
 
 namespace fragsight::evaluation {
@@ -149,13 +150,13 @@ cv::Mat drawCurves(const DetectionCurve& curve) {
   drawPrecision(picture, curve, suggestion);
   drawMisses(picture, curve, suggestion);
   const std::string objects =
-      fmt::format("{} in {}", labels::counted(curve.objects(), "object"), labels::counted(curve.images(), "image"));
+      fmt::format("{} in {}", counted(curve.objects(), "object"), counted(curve.images(), "image"));
   std::string caption = "None of " + objects + " is found";
   if (suggestion) {
     dot(picture, {80, 574});
     caption = fmt::format("Suggested threshold {:.3f}: finds {} of {}, with {}", suggestion->threshold,
                           suggestion->point.truePositives, objects,
-                          labels::counted(suggestion->point.falsePositives, "false positive"));
+                          counted(suggestion->point.falsePositives, "false positive"));
   }
   write(picture, caption, {96, 574}, 0);
   cv::resize(picture, picture, kSize, 0, 0, cv::INTER_AREA);

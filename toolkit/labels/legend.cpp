@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/text.hpp"
 
 namespace fragsight::labels {

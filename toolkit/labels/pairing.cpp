@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/label_studio.hpp"
 #include "toolkit/labels/name_index.hpp"
 #include "toolkit/labels/text.hpp"

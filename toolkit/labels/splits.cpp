@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 
 namespace fragsight::labels {
 namespace {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/text.hpp"
 
 namespace fragsight::labels {
@@ -126,11 +127,6 @@ std::string flawOf(const cv::Rect2d& box, cv::Size image) {
 std::string listSome(std::span<const std::string> names, std::size_t maxNames) {
   const std::string first = fmt::format("{}", fmt::join(names.first(std::min(maxNames, names.size())), ", "));
   return names.size() > maxNames ? fmt::format("{} and {} more", first, names.size() - maxNames) : first;
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  const char* plural = noun.ends_with('x') ? "es" : "s";
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
 
 }  // namespace fragsight::labels

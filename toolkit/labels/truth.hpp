@@ -73,9 +73,6 @@ std::string flawOf(const cv::Rect2d& box, cv::Size image);
 /// The first few, and how many more there are.
 std::string listSome(std::span<const std::string> names, std::size_t maxNames = 3);
 
-/// "1 image", "2 images", "2 boxes".
-std::string counted(std::size_t count, std::string_view noun);
-
 }  // namespace fragsight::labels
 
 namespace fragsight {

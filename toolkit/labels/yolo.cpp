@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/formats.hpp"
 #include "toolkit/labels/shapes.hpp"
 #include "toolkit/labels/text.hpp"

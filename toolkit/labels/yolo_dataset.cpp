@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/folder.hpp"
 #include "toolkit/labels/formats.hpp"
 #include "toolkit/labels/image_name.hpp"

@@ -94,10 +94,6 @@ bool isBookkeeping(const fs::path& name) {
          (name.native().starts_with(".fragsight-") || name.extension() == ".resume" || name.extension() == ".journal");
 }
 
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 const char* SourceWalk::reasonToSkipFile(const fs::directory_entry& file, bool inSubfolder) {

@@ -5,6 +5,7 @@
 
 #include "engine/arithmetic.hpp"
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/reporting.hpp"
 #include "toolkit/labels/truth.hpp"
 #include "toolkit/training/detector_setup.hpp"
@@ -17,8 +18,6 @@
 
 namespace fragsight::training {
 namespace {
-
-using labels::counted;
 
 constexpr int kRandomBackground = 1500;
 constexpr int kHardBackgroundInRound = 1500;

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "engine/fail.hpp"
+#include "passes/common/text.hpp"
 #include "toolkit/labels/pairing.hpp"
 #include "toolkit/labels/reporting.hpp"
 #include "toolkit/labels/splits.hpp"
@@ -10,7 +11,6 @@
 namespace fragsight::training {
 namespace {
 
-using labels::counted;
 using labels::ImageLabels;
 
 /// Keeps each background once, however many paths lead to it.
