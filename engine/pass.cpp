@@ -75,7 +75,7 @@ const Program& Shader::programFor(Wrapper wrapper, const TextureView& target, st
   return program->second;
 }
 
-void Shader::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span<const Argument> arguments) {
+void Shader::execute(Wrapper wrapper, Texture& target, const cv::Rect& extent, std::span<const Argument> arguments) {
   const TextureView& view = target.view();
   if (view.id == 0) fail(ErrorKind::Shader, "pass '{}' cannot write its target; give that a size", name_);
   if (withoutSrgb(view.format) == Format::RGB8) {
@@ -102,11 +102,12 @@ void Shader::execute(Wrapper wrapper, Texture& target, cv::Size groups, std::spa
     const PassTimer::Span span(workspace_->timer(), timedAs_);
     if (wrapper == Wrapper::Fragment) {
       glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer().id());
-      glViewportIndexedf(0, 0, 0, static_cast<float>(view.size.width), static_cast<float>(view.size.height));
+      const cv::Rect2f viewport(extent);
+      glViewportIndexedf(0, viewport.x, viewport.y, viewport.width, viewport.height);
       glBindVertexArray(device.emptyVertexArray());
       glDrawArrays(GL_TRIANGLES, 0, 3);
     } else {
-      glDispatchCompute(groups.width, groups.height, 1);
+      glDispatchCompute(extent.width, extent.height, 1);
     }
     if (stores) Device::afterStores();
   };
@@ -123,9 +124,11 @@ void Kernel::dispatch(cv::Size groups, std::span<const Argument> arguments) {
   glDispatchCompute(groups.width, groups.height, 1);
 }
 
-void Pass::run(Texture& target, std::span<const Argument> arguments) {
-  const cv::Size groups(divideUp(target.size().width, kGroupWidth), divideUp(target.size().height, kGroupHeight));
-  execute(wrapper(), target, groups, arguments);
+void Pass::runIn(const cv::Rect& region, Texture& target, std::span<const Argument> arguments) {
+  if (wrapper() == Wrapper::Fragment) return execute(Wrapper::Fragment, target, region, arguments);
+  CV_Assert(region.size() == target.size());
+  execute(Wrapper::Compute, target, {0, 0, divideUp(region.width, kGroupWidth), divideUp(region.height, kGroupHeight)},
+          arguments);
 }
 
 }  // namespace fragsight::engine

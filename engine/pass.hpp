@@ -28,7 +28,8 @@ class Shader {
  protected:
   enum class Wrapper { Fragment, Compute, None };
   const Program& programFor(Wrapper wrapper, const TextureView& target, std::span<const Argument> arguments);
-  void execute(Wrapper wrapper, Texture& target, cv::Size groups, std::span<const Argument> arguments);
+  /// `extent` is the texels to draw, or the work groups to dispatch.
+  void execute(Wrapper wrapper, Texture& target, const cv::Rect& extent, std::span<const Argument> arguments);
   [[nodiscard]] Executor executor() const { return workspace_->executor(); }
   [[nodiscard]] Workspace& workspace() const { return *workspace_; }
   [[nodiscard]] const std::string& timedAs() const { return timedAs_; }
@@ -55,7 +56,9 @@ class Pass : Shader {
   using Shader::Shader;
   using Shader::timeAs;
   void run(Texture& target, Arguments arguments) { run(target, std::span(arguments)); }
-  void run(Texture& target, std::span<const Argument> arguments);
+  void run(Texture& target, std::span<const Argument> arguments) { runIn({{}, target.size()}, target, arguments); }
+  /// Writes only that part of the target. Under the compute executor it must be the whole.
+  void runIn(const cv::Rect& region, Texture& target, std::span<const Argument> arguments);
   /// Compiles now, for a plain 2D target and inputs.
   const Program& prepare(Format target) { return programFor(wrapper(), {.size = {}, .format = target}, {}); }
 
@@ -72,7 +75,7 @@ class Kernel : Shader {
   using Shader::timeAs;
   void run(Texture& target, cv::Size groups, Arguments arguments) { run(target, groups, std::span(arguments)); }
   void run(Texture& target, cv::Size groups, std::span<const Argument> arguments) {
-    execute(Wrapper::None, target, groups, arguments);
+    execute(Wrapper::None, target, {{}, groups}, arguments);
   }
   /// For a kernel that writes only buffers. It may overlap with others until `Device::afterBufferStores`.
   void dispatch(cv::Size groups, std::span<const Argument> arguments);

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <tuple>
-#include <vector>
 
-#include "engine/pass.hpp"
+#include "passes/fft/fft_passes.hpp"
 
 // This folder convolves images with many kernels by FFT. A `CanvasPlan` cuts the images into tiles and packs those into
 // planes, a `Canvas` paints the planes, and a `FilterBank` applies the kernels to each through `Fft`. The public
@@ -19,37 +17,32 @@ class Fft {
   explicit Fft(engine::Workspace& workspace);
 
   /// Requires sides that `transformLength` gives, up to `kMaxTransformLength`.
-  void plan(cv::Size plane);
-  [[nodiscard]] cv::Size plane() const { return {axes_[0]->length, axes_[1]->length}; }
+  void plan(cv::Size plane) { plane_ = plane; }
+  [[nodiscard]] cv::Size plane() const { return plane_; }
 
-  void forward(const engine::Texture& source, engine::Texture& target) { transform(source, false, target); }
+  void forward(const engine::Texture& source, engine::Texture& target) {
+    transform(Operation::Forward, {{"source", source}, {"planeSize", plane_}}, target);
+  }
   /// Divides by the plane's area. The target may instead be R32F with four layers, which take a texel's four parts.
-  void inverse(const engine::Texture& source, engine::Texture& target) { transform(source, true, target); }
+  void inverse(const engine::Texture& source, engine::Texture& target) {
+    transform(Operation::Inverse, {{"source", source}, {"planeSize", plane_}}, target);
+  }
 
   /// `image` is the spectrum of one plane of four real channels, and `kernels` a column of such planes. Plane (c, q)
   /// of the target becomes channel c convolved, circularly, with each of the four kernels of plane q.
   void inverseOfProduct(const engine::Texture& image, const engine::Texture& kernels, engine::Texture& target);
 
  private:
-  struct Axis {
-    int length;
-    std::vector<int> radices;
-    engine::Texture table;  ///< `steps` in stage.glsl, or `roots` in kernel.glsl.
-  };
-  enum class Operation { Forward, Inverse, InverseOfProduct };
+  using Operation = FftPasses::Operation;
 
-  const Axis& axisOf(int length);
-  void transform(const engine::Texture& source, bool backward, engine::Texture& target);
-  void runPasses(const engine::Texture& source, bool backward, engine::Texture& target);
-  void runKernel(int axis, Operation operation, engine::Texture& target, engine::Arguments arguments);
-  engine::Texture& scratch(int which, const engine::Texture& like);
+  const engine::Texture& rootsOf(int length);
+  void transform(Operation operation, engine::Arguments inputs, engine::Texture& target);
+  void runKernel(int axis, Operation operation, engine::Texture& target, engine::Arguments inputs);
 
   engine::Workspace* workspace_;
-  std::map<int, Axis> lengths_;
-  std::array<const Axis*, 2> axes_{};
-  engine::Pass forwardStage_;
-  engine::Pass inverseStage_;
-  engine::Pass multiply_;
+  cv::Size plane_;
+  FftPasses passes_;
+  std::map<int, engine::Texture> roots_;                               ///< By length.
   std::map<std::tuple<int, int, Operation>, engine::Kernel> kernels_;  ///< By length, axis and operation.
 };
 

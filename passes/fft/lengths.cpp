@@ -45,8 +45,17 @@ int transformLength(int least) {
 
 std::vector<int> passRadices(int length) {
   std::vector<int> radices;
-  for (const int radix : {5, 4, 3, 2}) {
+  for (const int radix : {6, 8, 5, 4, 3, 2}) {
     for (; length % radix == 0; length /= radix) radices.push_back(radix);
+  }
+  return radices;
+}
+
+std::vector<int> lastPassRadices(int length) {
+  std::vector<int> radices = passRadices(length);
+  if (radices.back() > 5) {
+    radices.back() /= 2;
+    radices.push_back(2);
   }
   return radices;
 }

@@ -12,8 +12,11 @@ constexpr int kTransformAlignment = 8;
 /// The shortest transform that holds `least` points: a multiple of the alignment with no prime factor over 5.
 int transformLength(int least);
 
-/// The radices of the ping-pong passes, each from 2 to 5.
+/// The radices of the passes along one axis: as few as can be, and at most 8, since every device has so many outputs.
 std::vector<int> passRadices(int length);
+/// The same for the axis that comes last. There are at least two, and the last is small, since its pass fetches each
+/// point that many times.
+std::vector<int> lastPassRadices(int length);
 
 /// A butterfly of `outer` times `inner` points, each from 1 to 5.
 struct KernelRadix {

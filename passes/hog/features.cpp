@@ -15,7 +15,7 @@ engine::Defines definesFor(const engine::Workspace& workspace, const HogGeometry
       .flag("NORM_L2_HYS", geometry.norm == HogNorm::L2Hys)
       .flag("NORM_PER_CELL", geometry.norm == HogNorm::PerCell)
       .flag("GAMMA", geometry.gamma)
-      .flag("ROUGH_ROOTS", !workspace.device().info().software)
+      .flag("SOFTWARE", workspace.device().info().software)
       .flag("SIGNED_BINS", geometry.signedBins)
       .set("BINS", geometry.bins)
       .set("PATTERNS", kPatterns)

@@ -26,11 +26,16 @@ engine::Defines rankBlockDefines(int channels) {
 /// With the neighbours on both sides, a tile's columns fill two warps.
 const cv::Size kPeakTile(64 - 2 * kMaximumRadius, 2 * kMaximumRadius);
 
-engine::Defines peakDefines() { return engine::Defines().set("RADIUS", kMaximumRadius).unroll("EACH_SAMPLE", 5); }
+constexpr int kCentringSamples = 5;
+
+/// Software runs a peak's centring for every pixel, but leaves a loop at once where there is no peak.
+engine::Defines peakDefines() {
+  return engine::Defines().unroll("EACH_NEIGHBOUR", kMaximumRadius).loop("EACH_SAMPLE", kCentringSamples);
+}
 
 engine::Defines peakTileDefines() {
-  engine::Defines defines = peakDefines();
-  defines.set("TILE_WIDTH", kPeakTile.width);
+  engine::Defines defines;
+  defines.set("RADIUS", kMaximumRadius).set("TILE_WIDTH", kPeakTile.width).unroll("EACH_SAMPLE", kCentringSamples);
   defines.unroll("EACH_INPUT", 2 * kPeakTile.height).unroll("EACH_OF_RUN", kPeakTile.height);
   return defines.unroll("EACH_STEP", kPeakTile.height - 1);
 }

@@ -33,8 +33,9 @@ engine::Defines squareDefines() {
       .unroll("EACH_HALVING", kOctaves - 1);
 }
 
-engine::Defines resampleDefines(const PyramidStyle& style) {
+engine::Defines resampleDefines(const engine::Workspace& workspace, const PyramidStyle& style) {
   return engine::Defines()
+      .flag("SOFTWARE", workspace.device().info().software)
       .set("ALIGNMENT_X", style.alignment.width / kPixelsPerTexel)
       .set("ALIGNMENT_Y", style.alignment.height)
       .set("WEIGHT_BITS", kWeightBits);
@@ -50,8 +51,9 @@ Pyramid::Pyramid(engine::Workspace& workspace, const PyramidStyle& style)
       fillIndexMap_(workspace, "pyramid", "pyramid/index_map.glsl"),
       findTaps_(workspace, "pyramid", "pyramid/taps.glsl",
                 engine::Defines().set("WEIGHT_BITS", kWeightBits).flag("REFLECTS", style.border == Border::Reflect)),
-      resample_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", false)),
-      resampleAndCopy_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(style).flag("COPIES", true)) {}
+      resample_(workspace, "pyramid", "pyramid/resample.glsl", resampleDefines(workspace, style).flag("COPIES", false)),
+      resampleAndCopy_(workspace, "pyramid", "pyramid/resample.glsl",
+                       resampleDefines(workspace, style).flag("COPIES", true)) {}
 
 int Pyramid::octaveFor(cv::Size frame, cv::Size level) const {
   return style_.antialias ? nearestOctave(frame, level) : 0;

@@ -9,7 +9,8 @@ namespace fragsight {
 WordCounter::WordCounter(WordSearch& search, const SceneFeatures& features, const SceneWords& words)
     : search_(&search), features_(features) {
   for (int scale = 0; scale < kScales; ++scale) {
-    words_[scale] = search.makeWords();
+    // Similar patches all take the same word, so a near tie could change a score by much.
+    words_[scale] = search.makeWords(true);
     words_[scale]->assign(words[scale]);
     sizes_[scale] = words[scale].rows;
   }

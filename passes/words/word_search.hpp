@@ -26,7 +26,8 @@ class WordSearch {
   };
 
   virtual ~WordSearch() = default;
-  virtual std::unique_ptr<Words> makeWords() = 0;
+  /// Unless `exact`, the word that is found may be 0.1% further than the nearest.
+  virtual std::unique_ptr<Words> makeWords(bool exact) = 0;
   /// Vectors that pass `checkVectors`, or would but for being bytes. They must stay as they are until the next call.
   virtual void load(const cv::Mat& vectors) = 0;
   /// The same for rows of floats in the CUDA device's memory, which are written already.

@@ -1,38 +1,64 @@
-// One stage of a Stockham FFT along one axis of every plane. Each texel works out its own output of a butterfly.
+// One stage of the FFT along one axis of every plane. A texel works out a whole butterfly, of radix LAYERS, so that
+// each point is fetched once.
+// Macros: FIRST, MULTIPLY, TURNS and EACH_1 to EACH_5; and those of steps.glsl.
 
-#include "complex.glsl"
+#include "butterflies.glsl"
+#include "steps.glsl"
 
+#if MULTIPLY
+#include "product.glsl"
+#elif FIRST
 uniform sampler2D source;
-uniform sampler2D steps;  // A row for each stage. For each output: its twiddle factor, and the place of its first input.
-uniform int stage;
-uniform int radix;
-uniform int stride;  // The distance between a butterfly's inputs.
-uniform int period;  // The plane's length along the axis.
-uniform ivec2 axis;
-uniform bool backward;
-
-vec4 butterflyOutput(ivec2 p) {
-  // A division of integers is done a lane at a time in software.
-  int along = p.x * axis.x + p.y * axis.y;
-  int place = along - period * int((float(along) + 0.5) / float(period));
-  vec3 entry = texelFetch(steps, ivec2(place, stage), 0).xyz;
-  vec2 twiddle = vec2(entry.x, backward ? -entry.y : entry.y);
-  ivec2 first = p + axis * (int(entry.z) - place);
-  ivec2 gap = axis * stride;
-  vec4 sum = vec4(0);
-  int i = radix;
-  // With the test at its top, a loop runs once more in software.
-  do {
-    sum = times(sum, twiddle) + texelFetch(source, first + --i * gap, 0);
-  } while (i > 0);
-  return backward ? sum / radix : sum;
-}
-
-#if LAYERED
-void pass(ivec2 p, out vec4 value[LAYERS]) {
-  vec4 parts = butterflyOutput(p);
-  EACH_LAYER(part, value[part] = vec4(parts[part]))
-}
 #else
-vec4 pass(ivec2 p) { return butterflyOutput(p); }
+FLOAT_LAYERS(rgba32f) source;
 #endif
+
+vec4 readPoint(ivec3 first, int i) {
+  ivec2 offset = i * gap * axis;
+#if MULTIPLY
+  ivec2 p = origin + first.xy, plane = ivec2(quotientOf(p.x, planeSize.x), quotientOf(p.y, planeSize.y));
+  return conjugate(product(plane, p - plane * planeSize + offset));
+#elif FIRST
+  return conjugateIfBackward(texelFetch(source, origin + first.xy + offset, 0));
+#else
+  return texelOf(source, first + ivec3(offset, 0));
+#endif
+}
+
+#if TURNS
+uniform int rowButterflies;  // Those of the last stage along x, whose layers are the parts of a row in order.
+
+ivec3 inRows(ivec2 p) {
+  int part = quotientOf(p.x, rowButterflies), plane = part / source_LAYERS;
+  return ivec3(p.x + (plane - part) * rowButterflies, p.y, part - plane * source_LAYERS);
+}
+#endif
+
+#define TRANSFORM(A, B) BUTTERFLY(A, B) EACH_LAYER(k, value[k] = v[OUTPUT(k, A, B)])
+
+void pass(ivec2 p, out vec4 value[LAYERS]) {
+  Step own = stepAt(p);
+#if TURNS
+  own.first = inRows(own.first.xy);
+#endif
+  vec4 v[LAYERS];
+  EACH_LAYER(i, v[i] = readPoint(own.first, i))
+#if !FIRST && !TURNS
+  vec2 w[LAYERS];
+  w[1] = own.twiddle;
+  EACH_LAYER(i, if (i > 1) w[i] = times(w[i / 2], w[i - i / 2]); if (i > 0) v[i] = times(v[i], w[i]))
+#endif
+#if LAYERS == 8
+  TRANSFORM(4, 2)
+#elif LAYERS == 6
+  TRANSFORM(3, 2)
+#elif LAYERS == 5
+  TRANSFORM(5, 1)
+#elif LAYERS == 4
+  TRANSFORM(4, 1)
+#elif LAYERS == 3
+  TRANSFORM(3, 1)
+#else
+  TRANSFORM(2, 1)
+#endif
+}

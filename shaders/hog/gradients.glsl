@@ -2,10 +2,11 @@
 // The texture is transposed, so that the next pass walks along memory: a fifth of the whole time on llvmpipe.
 // Macros: NORM_PER_CELL, STRIDE_X and EACH_STRIDE_X; and those of gradient_words.glsl.
 
+#include "common/inputs.glsl"
 #include "gradient_words.glsl"
 #include "pyramid/grey.glsl"
 
-uniform usampler2DArray pyramid;
+UINT_LAYERS(rg32ui) pyramid;
 
 uint pixel(ivec2 p, int channel, int right, int down) {
 #if STRIDE_X % 8 == 0
@@ -14,7 +15,7 @@ uint pixel(ivec2 p, int channel, int right, int down) {
 #else
   int texel = (p.x * STRIDE_X + right) >> 3, place = (p.x * STRIDE_X + right) & 7;
 #endif
-  uvec2 words = texelFetch(pyramid, ivec3(texel, p.y + down, min(channel, pyramid_LAYERS - 1)), 0).xy;
+  uvec2 words = texelOf(pyramid, ivec3(texel, p.y + down, min(channel, pyramid_LAYERS - 1))).xy;
   return ((place < 4 ? words.x : words.y) >> (8 * (place & 3))) & 255u;
 }
 

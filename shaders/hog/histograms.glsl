@@ -3,12 +3,13 @@
 // Macros: CELLS_X, NORM_PER_CELL, STRIDE_X, STRIDE_Y, SUPPORT_X, SUPPORT_Y, VOTES, EACH_CELL_X, EACH_CELL_Y,
 // EACH_SUPPORT_X and EACH_VOTE; and those of gradient_words.glsl.
 
+#include "common/inputs.glsl"
 #include "gradient_words.glsl"
 
-uniform usampler2DArray gradients;
+UINT_LAYERS(rgba32ui) gradients;
 
 float rowSums[CELLS_X * VOTES];
-float sums[4 * LAYERS];
+float sums[4 * LAYERS + 1];
 
 void addToCell(Voter voter, int x, int cell) {
   float weight = weightAcross(x, cell);
@@ -19,7 +20,7 @@ void addToCell(Voter voter, int x, int cell) {
 
 uint word(ivec2 p, int x, int y, int firstLayer) {
   ivec3 texel = ivec3(p.y * STRIDE_Y + y, p.x + x / STRIDE_X, firstLayer + x % STRIDE_X / 4);
-  return texelFetch(gradients, texel, 0)[x % STRIDE_X % 4];
+  return texelOf(gradients, texel)[x % STRIDE_X % 4];
 }
 
 void sumRow(ivec2 p, int y) {
@@ -35,11 +36,16 @@ void addRow(int y, int cellRow) {
   EACH_CELL_X(cell, EACH_VOTE(i, sums[(cellRow * CELLS_X + cell) * VOTES + i] += weight * rowSums[cell * VOTES + i]))
 }
 
+float result(int i) { return tally(i % VOTES, sums[i], sums[i + 1]); }
+
 void pass(ivec2 p, out vec4 value[LAYERS]) {
   EACH_LAYER(i, sums[4 * i] = sums[4 * i + 1] = sums[4 * i + 2] = sums[4 * i + 3] = 0.0)
-  for (int y = 0; y < SUPPORT_Y; ++y) {
+  sums[4 * LAYERS] = 0.0;
+  // With the test at its top, a loop runs once more in software.
+  int y = 0;
+  do {
     sumRow(p, y);
     EACH_CELL_Y(cellRow, addRow(y, cellRow))
-  }
-  EACH_LAYER(i, value[i] = vec4(sums[4 * i], sums[4 * i + 1], sums[4 * i + 2], sums[4 * i + 3]))
+  } while (++y < SUPPORT_Y);
+  EACH_LAYER(i, value[i] = vec4(result(4 * i), result(4 * i + 1), result(4 * i + 2), result(4 * i + 3)))
 }

@@ -119,7 +119,10 @@ void sumColumns() {
   }
 }
 
-float result(int position, int i) { return i < COLUMN_SUMS * CELLS_X ? results[position * RESULT_PITCH + i] : 0.0; }
+float result(int position, int i) {
+  int at = position * RESULT_PITCH + i;
+  return i < COLUMN_SUMS * CELLS_X ? tally(int(uint(i) % VOTES), results[at], results[at + 1]) : 0.0;
+}
 
 void storeResults(ivec2 first) {
   for (int item = thread; item < GROUP_POSITIONS * LAYERS; item += THREADS) {

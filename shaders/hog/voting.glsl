@@ -1,7 +1,7 @@
 // How a pixel votes. Shared by the passes and the kernel that replaces them.
 // The votes are BINS orientations and, with NORM_PER_CELL, then PATTERNS local binary patterns and red, green and blue.
-// Macros: BINS, CELL_X, CELL_Y, FALLOFF, GAMMA, NORM_L2, NORM_L2_HYS, NORM_PER_CELL, PATTERNS, ROUGH_ROOTS,
-// SIGNED_BINS, SUPPORT_X and SUPPORT_Y.
+// Macros: BINS, CELL_X, CELL_Y, FALLOFF, GAMMA, NORM_L2, NORM_L2_HYS, NORM_PER_CELL, PATTERNS, SIGNED_BINS,
+// SOFTWARE, SUPPORT_X and SUPPORT_Y.
 
 struct Voter {
   float magnitude;
@@ -16,7 +16,7 @@ struct Voter {
 float rootOf(float level) {
   float inverse = inversesqrt(max(level, 1)), root = level * inverse;
   precise float stepped = fma(fma(-root, root, level), 0.5 * inverse, root);
-  return bool(ROUGH_ROOTS) ? stepped : sqrt(level);
+  return bool(SOFTWARE) ? sqrt(level) : stepped;
 }
 
 float intensity(uint level) { return bool(GAMMA) ? rootOf(float(int(level))) : float(int(level)); }
@@ -65,12 +65,17 @@ int patternOf(vec3 above, vec3 level, vec3 below) {
 
 float tent(float offset) { return clamp(1.0 - abs(offset), 0.0, 1.0); }
 
-// Evaluating every vote, not indexing the few that gain, keeps a histogram in registers.
+// Evaluating every vote, not indexing the few that gain, keeps a histogram in registers. An orientation's vote takes in
+// those of the bins above it: that is a ramp, which is cheaper than a bin's own tent.
 float vote(Voter voter, float weight, int i) {
-  float share = tent(voter.position - i) + (i == 0 ? tent(voter.position - BINS) : 0.0);
+  float unwrapped = voter.magnitude * clamp(BINS - voter.position, 0.0, 1.0);
+  float orientation = i == 0 ? weight * voter.magnitude : (weight * unwrapped) * clamp(voter.position - (i - 1), 0.0, 1.0);
   float cue = i < BINS + PATTERNS ? float(voter.pattern == i - BINS) : voter.colour[clamp(i - BINS - PATTERNS, 0, 2)];
-  return i < BINS ? (weight * voter.magnitude) * share : weight * cue;
+  return i < BINS ? orientation : weight * cue;
 }
+
+// A histogram's value, from the sums of that vote and of the next.
+float tally(int i, float sum, float next) { return i < BINS - 1 ? max(sum - next, 0.0) : sum; }
 
 // The weight, along one axis, of a pixel of a grid position's support in one of its cells.
 float axisWeight(int pixel, int cell, int cellSize, int support) {

@@ -19,15 +19,17 @@ void pass(ivec2 p, out uvec4 value[LAYERS]) {
   int pixels = all(lessThan(corner, frameSize)) ? side * side : 0;
 
   uvec3 topLeft = uvec3(pixels / 2), topRight = topLeft, bottomLeft = topLeft, bottomRight = topLeft;
-  for (int i = 0; i < pixels; ++i) {
+  // With the test at its top, a loop runs once more in software.
+  int i = 0;
+  do {
     ivec2 q = corner + ivec2(i & (side - 1), i >> octave);
     topLeft += framePixel(q);
     topRight += framePixel(q + ivec2(side, 0));
     bottomLeft += framePixel(q + ivec2(0, side));
     bottomRight += framePixel(q + side);
-  }
+  } while (++i < pixels);
   int shift = 2 * octave;
   uvec3 quads = (topLeft >> shift) | ((topRight >> shift) << 8) |
                 ((bottomLeft >> shift) << 16) | ((bottomRight >> shift) << 24);
-  EACH_LAYER(channel, value[channel] = uvec4(quads[channel]))
+  EACH_LAYER(channel, value[channel] = uvec4(pixels > 0 ? quads[channel] : 0u))
 }

@@ -1,10 +1,11 @@
 // Eight pixels of the atlas, each a bilinear sample of an octave with weights in 256ths.
 // The taps come from tables, a row for each tile, which also carry the border rule.
-// Macros: ALIGNMENT_X, ALIGNMENT_Y, COPIES and WEIGHT_BITS.
+// Macros: ALIGNMENT_X, ALIGNMENT_Y, COPIES, SOFTWARE and WEIGHT_BITS.
 
+#include "common/inputs.glsl"
 #include "tiles.glsl"
 
-uniform usampler2DArray octaves;
+UINT_LAYERS(r32ui) octaves;
 uniform int rowBits;
 uniform usampler2D indexMap;
 uniform usampler2DArray taps;
@@ -17,7 +18,7 @@ uint weightOf(uint tap) { return tap & ((1u << WEIGHT_BITS) - 1u); }
 // `row` is the index at which the source's row starts, and the weight.
 uint sampleOctave(int channel, uint column, uvec2 row) {
   uint index = row.x + (column >> WEIGHT_BITS);
-  uint quad = texelFetch(octaves, ivec3(index & ((1u << rowBits) - 1u), index >> rowBits, channel), 0).r;
+  uint quad = texelOf(octaves, ivec3(index & ((1u << rowBits) - 1u), index >> rowBits, channel)).r;
   uint right = weightOf(column);
   // The top and bottom rows are blended at once, in the two halves of a word.
   uint rows = (quad & 0x00FF00FFu) * (256u - right) + ((quad >> 8) & 0x00FF00FFu) * right;

@@ -7,6 +7,8 @@
 #include <map>
 #include <numbers>
 
+#include "passes/common/text.hpp"
+
 namespace fragsight::labels {
 namespace {
 

@@ -34,6 +34,7 @@ struct WordTables {
   float roundingPart;      ///< The most that rounding moved a word, as a part of its norm.
   /// If it is not 0, Hopper's search is used, and `tiles` points at `WordChunk`s, which hold the norms too.
   int hopperBlocks;
+  bool exact;  ///< Whether a vector is searched again if any other word could be as near.
 };
 
 struct SearchCounters {

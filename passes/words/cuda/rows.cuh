@@ -100,8 +100,8 @@ __device__ float3 squaresOf(const WordTables& words, const float* vector, const 
   return {sumOverFourLanes(squares.x), sumOverFourLanes(squares.y), sumOverFourLanes(squares.z)};
 }
 
-/// Gives a row its word and the true distance, and lists it unless no other word can be 0.1% nearer. `rivals` is the
-/// least half squared distance of any other rounded word. The whole warp calls this, four lanes for each row.
+/// Gives a row its word and the true distance, and lists it unless no other word can be too much nearer. `rivals` is
+/// the least half squared distance of any other rounded word. The whole warp calls this, four lanes for each row.
 __device__ inline void verify(const WordTables& words, const SearchJob& job, int row, int word, float rivals) {
   word = min(word, words.count - 1);  // Any, if the vector overflowed 16 bits.
   const float* vector = vectorAt(words, job, row);
@@ -117,8 +117,8 @@ __device__ inline void verify(const WordTables& words, const SearchJob& job, int
   const float summingError = (words.length / 16 + 8) * 0x1p-22F * (squares.y + rivalNorm * rivalNorm);
   const float second = sqrtf(fmaxf(2 * rivals * (1 - 0x1p-12F) - summingError, 0));
   const float nearestRival = second - sqrtf(squares.z) - words.roundingPart * rivalNorm;
-  if (!(distance <= 1.0009F * nearestRival && squares.x < kFar) && squares.x != 0)
-    job.doubtful[atomicAdd(&job.counters->doubtful, 1)] = row;
+  const bool sure = words.exact ? distance < nearestRival : distance <= 1.0009F * nearestRival || squares.x == 0;
+  if (!sure || !(squares.x < kFar)) job.doubtful[atomicAdd(&job.counters->doubtful, 1)] = row;
 }
 
 }  // namespace fragsight::cuda

@@ -23,7 +23,7 @@ class CudaSearch : public WordSearch {
         stream_(device),
         counters_(device, Kind::Device, sizeof(cuda::SearchCounters)) {}
 
-  std::unique_ptr<Words> makeWords() override { return std::make_unique<CudaWords>(*this); }
+  std::unique_ptr<Words> makeWords(bool exact) override { return std::make_unique<CudaWords>(*this, exact); }
   [[nodiscard]] bool usesCuda() const override { return true; }
 
   void load(const cv::Mat& vectors) override {
@@ -58,11 +58,12 @@ class CudaSearch : public WordSearch {
  private:
   class CudaWords : public Words {
    public:
-    explicit CudaWords(CudaSearch& search) : search_(&search) {}
+    CudaWords(CudaSearch& search, bool exact) : search_(&search), exact_(exact) {}
 
     void assign(const cv::Mat& words) override {
       const CudaScope scope(search_->index_);
       tables_ = cuda::uploadWords(*search_->device_, search_->stream_, words, memory_);
+      tables_.exact = exact_;
     }
 
     Assignments nearest() override {
@@ -77,6 +78,7 @@ class CudaSearch : public WordSearch {
 
    private:
     CudaSearch* search_;
+    bool exact_;
     CudaMemory memory_;
     cuda::WordTables tables_{};
   };
