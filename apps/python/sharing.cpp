@@ -55,6 +55,8 @@ cv::Mat SharedFrame::pixels() {
   return pixels_.values;
 }
 
+int SharedFrame::uploads() const { return dataOf(*frame_).uploadCount() + exclusiveUploads_; }
+
 Input::Input(py::handle image, Content content, double maxMegapixels) {
   if (py::isinstance<py::array>(image) || !py::isinstance(image, publicClass("Frame"))) {
     array = viewOf(image, content, "the image", maxMegapixels);

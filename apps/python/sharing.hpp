@@ -37,7 +37,8 @@ class SharedFrame {
   /// The same for the convolver, which keeps the channels in the order that they have.
   cv::Mat pixels();
 
-  [[nodiscard]] int uploads() const { return frame_->uploads() + exclusiveUploads_; }
+  /// Tests read this count, to see that sharing works.
+  [[nodiscard]] int uploads() const;
 
  private:
   /// It waits for the first call, since OpenCV's threads do not survive a fork either.

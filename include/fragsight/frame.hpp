@@ -32,8 +32,6 @@ class FRAGSIGHT_EXPORT Frame {
   [[nodiscard]] cv::Size size() const;
   /// Returns the time and the stream that the frame was made with.
   [[nodiscard]] const FrameInfo& info() const;
-  /// Returns how many times the picture has been uploaded, which is at most once for each context.
-  [[nodiscard]] int uploads() const;
 
  private:
   friend FrameData& dataOf(const Frame& frame);

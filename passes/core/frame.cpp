@@ -23,9 +23,9 @@ Frame::Frame(const TextureView& texture, const FrameInfo& info) : data_(std::mak
 cv::Size Frame::size() const { return data_->size; }
 const FrameInfo& Frame::info() const { return data_->info; }
 
-int Frame::uploads() const {
-  const std::scoped_lock lock(data_->mutex);
-  return static_cast<int>(data_->uploads.size());
+int FrameData::uploadCount() {
+  const std::scoped_lock lock(mutex);
+  return static_cast<int>(uploads.size());
 }
 
 std::shared_ptr<const engine::Texture> FrameData::uploadOn(const engine::Device& device) {

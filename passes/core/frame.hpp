@@ -42,6 +42,7 @@ struct FrameData {
 
   /// Whether it is a video's planes in CUDA's memory.
   [[nodiscard]] bool isInCuda() const { return yuv && yuv->onDevice; }
+  int uploadCount();
   /// The texture that a pipeline on that device has uploaded, if any has.
   std::shared_ptr<const engine::Texture> uploadOn(const engine::Device& device);
 };

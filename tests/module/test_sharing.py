@@ -15,6 +15,10 @@ GAUSSIAN = Path(__file__).parents[2] / "assets" / "pipelines" / "gaussian.glsl"
 BOX = (40, 20, 240, 170)
 
 
+def uploads(frame):
+    return frame._native.uploads()
+
+
 def detectors(**options):
     return [
         fragsight.PeopleDetector(threshold=-1, **options),
@@ -34,16 +38,16 @@ def expected(footballer):
 def test_one_context_uploads_a_frame_once(footballer, expected, channels):
     context = Context()
     frame = Frame(footballer if channels == "bgr" else footballer[..., ::-1], channels, time=1.5, stream=2)
-    assert (frame.uploads, frame.time, frame.stream) == (0, 1.5, 2)
+    assert (uploads(frame), frame.time, frame.stream) == (0, 1.5, 2)
     assert_equal([pipeline(frame) for pipeline in detectors(context=context, channels="rgb")], expected)
     assert fragsight.FaceDetector(threshold=0.02, context=context)(frame) != []
     assert fragsight.SceneClassifier(context=context)(frame).label == fragsight.SceneClassifier()(footballer).label
     tracker = fragsight.Tracker(context=context)
     tracker.add(frame, BOX)
     assert tracker(frame)[0].state == "tracking"
-    assert frame.uploads == 1
+    assert uploads(frame) == 1
     assert detectors(context=Context())[0](frame) == expected[0]
-    assert frame.uploads == 2
+    assert uploads(frame) == 2
 
 
 def test_calls_that_cannot_share_upload_for_themselves(footballer, expected):
@@ -52,7 +56,7 @@ def test_calls_that_cannot_share_upload_for_themselves(footballer, expected):
     assert detectors(context=context)[1].find_all([frame]) == [expected[1]]
     convolver = fragsight.Convolver([[[2]]], context=context)
     assert_equal([convolver(frame), *convolver.convolve_all([frame])], [convolver(frame.image)] * 2)
-    assert frame.uploads == 6
+    assert uploads(frame) == 6
 
 
 def test_frames_may_be_dropped_while_in_flight(footballer):
@@ -75,9 +79,9 @@ def test_closing(footballer, expected):
         limbs.submit(frame)
         limbs.close()
         assert (people.in_flight, limbs.in_flight) == (1, 0)
-        assert (limbs(frame), frame.uploads) == (expected[1], 1)
+        assert (limbs(frame), uploads(frame)) == (expected[1], 1)
     assert people.in_flight == 0
-    assert ([people(frame), limbs(frame)], frame.uploads) == (expected[:2], 2)
+    assert ([people(frame), limbs(frame)], uploads(frame)) == (expected[:2], 2)
 
 
 def test_the_last_holder_ends_the_thread(script):
@@ -105,7 +109,7 @@ def test_threads_share_contexts_and_frames(footballer, expected):
     frame = Frame(footballer[..., ::-1], "rgb")
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda pipeline: pipeline(frame), pipelines * 2)) == [expected[0]] * 8
-    assert frame.uploads == 2
+    assert uploads(frame) == 2
 
 
 def test_pipelines_that_are_pickled_together_share_a_new_context(footballer, expected):
@@ -114,9 +118,9 @@ def test_pipelines_that_are_pickled_together_share_a_new_context(footballer, exp
     originals[0](frame)
     pipelines, frame = pickle.loads(pickle.dumps((originals, frame)))
     assert pipelines[0].context is pipelines[1].context is not context
-    assert (pipelines[0].context.max_megapixels, frame.time, frame.uploads) == (3, 2, 0)
+    assert (pipelines[0].context.max_megapixels, frame.time, uploads(frame)) == (3, 2, 0)
     assert_equal([pipeline(frame) for pipeline in pipelines], expected)
-    assert frame.uploads == 1
+    assert uploads(frame) == 1
 
 
 def test_the_context_has_the_device_and_the_limit(footballer):
@@ -150,7 +154,7 @@ def test_forks(script):
             context.close()
             del detector, context, frame
             sys.exit(8)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), detector(frame) == before, frame.uploads)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), detector(frame) == before, frame._native.uploads())
     """
     assert script(source) == ["7", "refused", "refused", "8", "True", "1"]
 

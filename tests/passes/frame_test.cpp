@@ -5,6 +5,7 @@
 #include "engine/device.hpp"
 #include "engine/texture.hpp"
 #include "passes/common/opencv_geometry.hpp"
+#include "passes/core/frame.hpp"
 #include "passes/scenes/square.hpp"
 #include "tests/support/cards.hpp"
 #include "tests/support/pipelines.hpp"
@@ -60,7 +61,7 @@ TEST_CASE("every pipeline gives for a shared frame what it gives for the image, 
       const Frame frame(image, {.time = 1.5, .stream = 2});
       const Scene scene = scenes.classify(image);
       CHECK(scenes.classify(frame) == scene);
-      CHECK(frame.uploads() == 0);
+      CHECK(dataOf(frame).uploadCount() == 0);
       CHECK(faces.detect(frame) == faces.detect(image));
       CHECK(grey.detect(frame) == grey.detect(image));
       CHECK(colour.detect(frame) == colour.detect(image));
@@ -73,7 +74,7 @@ TEST_CASE("every pipeline gives for a shared frame what it gives for the image, 
       CHECK(shared.add(frame, card.quad()) == alone.add(image, card.quad()));
       CHECK(shared.track(frame) == alone.track(image));
 
-      CHECK(frame.uploads() == 1);
+      CHECK(dataOf(frame).uploadCount() == 1);
       limbs.find(frame);
       CHECK(colour.texture("frame").id == limbs.texture("frame").id);
       CHECK((frame.size() == image.size() && frame.info().time == 1.5 && frame.info().stream == 2));
@@ -99,9 +100,9 @@ TEST_CASE("a frame keeps its upload while others are made, outlives its pipeline
       CHECK(context().allocatedBytes() == settled);
     }
     CHECK(second.detect(kept) == expected);
-    CHECK(kept.uploads() == 1);
+    CHECK(dataOf(kept).uploadCount() == 1);
     CHECK(Detector(Context::headless(), smallModel(), {.threshold = 0}).detect(kept) == expected);
-    CHECK(kept.uploads() == 2);
+    CHECK(dataOf(kept).uploadCount() == 2);
   }
   CHECK(context().allocatedBytes() == unused);
   checkError([] { return Frame(cv::Mat()); }, ErrorKind::Argument, {"empty"});

@@ -9,6 +9,7 @@
 
 #include "engine/device.hpp"
 #include "passes/common/opencv_geometry.hpp"
+#include "passes/core/frame.hpp"
 #include "passes/user/spec.hpp"
 #include "tests/support/pipelines.hpp"
 #include "toolkit/media/codecs.hpp"
@@ -202,7 +203,7 @@ TEST_CASE("stages find what their pipelines do, from one upload, and later passe
   const cv::Mat image = media::readImage(testData("networks/toys/mosaic.png"));
   const Frame frame(image);
   const cv::Mat copied = pipeline.run(frame).at("copied");
-  CHECK(frame.uploads() == 1);
+  CHECK(dataOf(frame).uploadCount() == 1);
 
   DetectorOptions few;
   few.threshold = -9;

@@ -45,11 +45,6 @@ class Frame:
     def __post_init__(self) -> None:
         vars(self)["_native"] = _core.Frame(vars(self))
 
-    @property
-    def uploads(self) -> int:
-        """How often it was uploaded: once for each `Context`, and once for each call that could not share it."""
-        return self._native.uploads()
-
     def __reduce__(self) -> Reduced:
         return reduced(type(self), self.image, self.channels, self.time, self.stream)
 
