@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <opencv2/core/types.hpp>
 #include <span>
 #include <string>
@@ -53,38 +53,16 @@ class FRAGSIGHT_EXPORT Counter {
  public:
   /// `memory` should be that of the `Associator`. This throws if a name is used twice, or a shape has no extent.
   Counter(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory = 1.5);
+  Counter(const Counter& other);
+  Counter& operator=(const Counter& other);
+  ~Counter();
 
   /// `update` takes all of a frame's objects and its time in seconds, and returns what has happened since the last.
   std::vector<Event> update(std::span<const IdentifiedBox> objects, double time);
 
-  [[nodiscard]] const std::vector<CountingLine>& lines() const { return lines_; }
-  [[nodiscard]] const std::vector<Zone>& zones() const { return zones_; }
-
  private:
-  /// Where an object is with respect to one line or zone.
-  struct Side {
-    bool positive = false;  ///< It is the right of a line, or the inside of a zone.
-    bool clear = false;     ///< Whether it has been well on this side since it came there.
-    bool through = true;    ///< Whether it last went over the line between its ends.
-    double since = 0;
-  };
-  struct Object {
-    std::string className;
-    cv::Point2f place;
-    double lastSeen = 0;
-    bool established = false;
-    bool hidden = false;
-    std::vector<Side> sides{};  ///< The lines' come before the zones'.
-  };
-
-  [[nodiscard]] float distanceFrom(std::size_t shape, cv::Point2f place) const;
-  void move(const IdentifiedBox& seen, Object& object, double time, std::vector<Event>& events) const;
-  void addStays(int id, const Object& object, Event::Type type, std::vector<Event>& events) const;
-
-  std::vector<CountingLine> lines_;
-  std::vector<Zone> zones_;
-  double memory_;
-  std::map<int, Object> objects_;
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace fragsight

@@ -1,5 +1,6 @@
 #include <fragsight/counter.hpp>
 
+#include <map>
 #include <opencv2/imgproc.hpp>
 #include <set>
 #include <utility>
@@ -40,7 +41,40 @@ bool liesBetweenEnds(const CountingLine& line, cv::Point2f point) {
 
 }  // namespace
 
-Counter::Counter(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory)
+class Counter::Impl {
+ public:
+  Impl(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory);
+
+  std::vector<Event> update(std::span<const IdentifiedBox> objects, double time);
+
+ private:
+  /// Where an object is with respect to one line or zone.
+  struct Side {
+    bool positive = false;  ///< It is the right of a line, or the inside of a zone.
+    bool clear = false;     ///< Whether it has been well on this side since it came there.
+    bool through = true;    ///< Whether it last went over the line between its ends.
+    double since = 0;
+  };
+  struct Object {
+    std::string className;
+    cv::Point2f place;
+    double lastSeen = 0;
+    bool established = false;
+    bool hidden = false;
+    std::vector<Side> sides{};  ///< The lines' come before the zones'.
+  };
+
+  [[nodiscard]] float distanceFrom(std::size_t shape, cv::Point2f place) const;
+  void move(const IdentifiedBox& seen, Object& object, double time, std::vector<Event>& events) const;
+  void addStays(int id, const Object& object, Event::Type type, std::vector<Event>& events) const;
+
+  std::vector<CountingLine> lines_;
+  std::vector<Zone> zones_;
+  double memory_;
+  std::map<int, Object> objects_;
+};
+
+Counter::Impl::Impl(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory)
     : lines_(std::move(lines)), zones_(std::move(zones)), memory_(memory) {
   requireRange("the memory in seconds", memory, 0, 3600);
   checkNames(lines_, "line");
@@ -59,14 +93,14 @@ Counter::Counter(std::vector<CountingLine> lines, std::vector<Zone> zones, doubl
   }
 }
 
-float Counter::distanceFrom(std::size_t shape, cv::Point2f place) const {
+float Counter::Impl::distanceFrom(std::size_t shape, cv::Point2f place) const {
   if (shape >= lines_.size())
     return static_cast<float>(cv::pointPolygonTest(zones_[shape - lines_.size()].corners, place, true));
   const cv::Point2f along = lines_[shape].to - lines_[shape].from;
   return static_cast<float>(along.cross(place - lines_[shape].from) / cv::norm(along));
 }
 
-void Counter::addStays(int id, const Object& object, Event::Type type, std::vector<Event>& events) const {
+void Counter::Impl::addStays(int id, const Object& object, Event::Type type, std::vector<Event>& events) const {
   for (std::size_t zone = 0; zone < zones_.size(); ++zone) {
     const Side& side = object.sides[lines_.size() + zone];
     if (!side.positive) continue;
@@ -76,7 +110,7 @@ void Counter::addStays(int id, const Object& object, Event::Type type, std::vect
   }
 }
 
-void Counter::move(const IdentifiedBox& seen, Object& object, double time, std::vector<Event>& events) const {
+void Counter::Impl::move(const IdentifiedBox& seen, Object& object, double time, std::vector<Event>& events) const {
   const cv::Point2f place = footOf(seen.box);
   for (std::size_t shape = 0; shape < object.sides.size(); ++shape) {
     Side& side = object.sides[shape];
@@ -105,7 +139,7 @@ void Counter::move(const IdentifiedBox& seen, Object& object, double time, std::
   object.place = place;
 }
 
-std::vector<Event> Counter::update(std::span<const IdentifiedBox> objects, double time) {
+std::vector<Event> Counter::Impl::update(std::span<const IdentifiedBox> objects, double time) {
   requireRange("the time", time, -1e12, 1e12);
   for (const IdentifiedBox& seen : objects) checkPoints(std::array{seen.box.tl(), seen.box.br()});
   std::vector<Event> events;
@@ -129,6 +163,20 @@ std::vector<Event> Counter::update(std::span<const IdentifiedBox> objects, doubl
     object.hidden = false;
   }
   return events;
+}
+
+Counter::Counter(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory)
+    : impl_(std::make_unique<Impl>(std::move(lines), std::move(zones), memory)) {}
+Counter::Counter(const Counter& other) : impl_(std::make_unique<Impl>(*other.impl_)) {}
+Counter::~Counter() = default;
+
+Counter& Counter::operator=(const Counter& other) {
+  if (this != &other) *impl_ = *other.impl_;
+  return *this;
+}
+
+std::vector<Event> Counter::update(std::span<const IdentifiedBox> objects, double time) {
+  return impl_->update(objects, time);
 }
 
 }  // namespace fragsight

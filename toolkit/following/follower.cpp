@@ -29,10 +29,14 @@ cv::Scalar colourOfId(int id) {
 }
 
 Follower::Follower(const Options& options, bool draws)
-    : associator_({.memory = options.memory}), counter_(options.lines, options.zones, options.memory), draws_(draws) {}
+    : options_(options),
+      associator_({.memory = options.memory}),
+      counter_(options.lines, options.zones, options.memory),
+      draws_(draws) {}
 
 void Follower::setShapes(const Options& options) {
   counter_ = {options.lines, options.zones, options.memory};
+  options_ = options;
   counts_.clear();
 }
 
@@ -52,7 +56,7 @@ Followed Follower::follow(std::span<const Detection> detections, float threshold
     followed.ids.push_back(*ids[i]);
     objects.push_back({*ids[i], detections[i].seen.box, detections[i].className});
   }
-  if (!counter_.lines().empty() || !counter_.zones().empty()) followed.events = counter_.update(objects, time_);
+  if (options_.counts()) followed.events = counter_.update(objects, time_);
   if (!draws_) return followed;
   for (const Event& event : followed.events) ++counts_[{event.place, event.type}];
   extendTrails(objects, cameraMotion, followed.overlay);
@@ -82,13 +86,13 @@ void Follower::extendTrails(std::span<const IdentifiedBox> objects, const std::o
 
 void Follower::drawCounts(Drawing& overlay) {
   using enum Event::Type;
-  for (const auto& [name, corners] : counter_.zones()) {
+  for (const auto& [name, corners] : options_.zones) {
     const int entered = counts_[{name, Entered}];
     overlay.emplace_back(Polyline{corners, kZoneColour});
     overlay.emplace_back(Label{fmt::format("{}: {} inside, {} entered", name, entered - counts_[{name, Left}], entered),
                                std::ranges::min(corners, {}, &cv::Point2f::y), kZoneColour});
   }
-  for (const CountingLine& line : counter_.lines()) {
+  for (const CountingLine& line : options_.lines) {
     drawLine(overlay, line);
     overlay.emplace_back(Label{fmt::format("{}: {} forward, {} backward", line.name, counts_[{line.name, Forward}],
                                            counts_[{line.name, Backward}]),

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <deque>
+#include <map>
 
 #include <fragsight/associator.hpp>
 #include <fragsight/counter.hpp>
@@ -66,6 +67,7 @@ class Follower {
                     Drawing& overlay);
   void drawCounts(Drawing& overlay);
 
+  Options options_;
   Associator associator_;
   Counter counter_;
   bool draws_;
