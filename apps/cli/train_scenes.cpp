@@ -10,6 +10,7 @@
 #include "toolkit/batch/files.hpp"
 #include "toolkit/media/codecs.hpp"
 #include "toolkit/media/sources.hpp"
+#include "toolkit/training/scene_trainer.hpp"
 
 namespace fragsight::cli {
 namespace {
@@ -59,7 +60,7 @@ void trainScenes(SceneTrainingFlags flags) {
     images += category.images.size();
     for (const LazyImage& image : category.images) inputs.add(image.name());
   }
-  SceneTrainer::check(categories, flags.folds.value_or(1));
+  training::checkCategories(categories, flags.folds.value_or(1));
   if (!flags.output.empty()) batch::requireModelPath(flags.output, inputs);
   if (flags.folds) {
     batch::requireWritable(confusionPath(flags), inputs);

@@ -4,6 +4,7 @@
 #include "apps/python/results.hpp"
 #include "passes/catalog.hpp"
 #include "toolkit/training/detector_job.hpp"
+#include "toolkit/training/scene_trainer.hpp"
 
 namespace fragsight::python {
 namespace {
@@ -78,7 +79,7 @@ void withSceneTrainer(const Options& options, int folds, const std::function<voi
   if (options.has("order")) settings.order = options.choice<ColourOrder>("order", choices("order"));
   if (options.has("input_size")) settings.inputSize = options.size("input_size");
   const std::vector<SceneCategory> categories = findSceneCategories(existingPath(options, "folder"), settings.report);
-  SceneTrainer::check(categories, folds);
+  training::checkCategories(categories, folds);
   const std::optional<int> device = options.device();
   withoutGil([&] {
     SceneTrainer trainer(Context::headless(device), categories, settings);

@@ -51,8 +51,6 @@ class FRAGSIGHT_EXPORT GroundTruth {
   /// YOLO. It throws if the path is none of those, or if the boxes are of several classes and the options choose none.
   static GroundTruth load(const std::filesystem::path& path, const LabelOptions& options = {});
 
-  /// Returns every file that the labels were read from.
-  [[nodiscard]] const std::vector<std::filesystem::path>& files() const;
   /// Returns the classes of the objects that were kept, as the labels spell them, in alphabetical order. A class that
   /// has only a number is given by that. The list is empty if no box has a class.
   [[nodiscard]] std::vector<std::string> classes() const;

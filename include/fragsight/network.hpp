@@ -109,16 +109,18 @@ class FRAGSIGHT_EXPORT Network {
   /// tensors and pixels, which are needed only until the call returns.
   class Input {
    public:
-    using Contents = std::variant<std::span<const Tensor>, std::span<const cv::Mat>, Regions>;
     Input(const Tensor& tensor) : contents_(std::span(&tensor, 1)) {}
     Input(const std::vector<Tensor>& tensors) : contents_(std::span(tensors)) {}
     Input(const cv::Mat& image) : contents_(std::span(&image, 1)) {}
     Input(const std::vector<cv::Mat>& images) : contents_(std::span(images)) {}
     Input(const TextureView& texture) : contents_(Regions{texture, {cv::Rect2f({}, cv::Size2f(texture.size))}}) {}
     Input(const Regions& regions) : contents_(regions) {}
-    [[nodiscard]] const Contents& contents() const { return contents_; }
 
    private:
+    friend class Network;
+    using Contents = std::variant<std::span<const Tensor>, std::span<const cv::Mat>, Regions>;
+    [[nodiscard]] const Contents& contents() const { return contents_; }
+
     Contents contents_;
   };
 

@@ -147,19 +147,18 @@ struct SceneTrainingOptions {
 /// A scene trainer computes its images' features once, and then learns from all of them or from folds.
 class FRAGSIGHT_EXPORT SceneTrainer {
  public:
-  /// Reads every image and computes its features. It throws unless `check` passes and every image can be read.
+  /// Reads every image and computes its features. It throws unless there are at least two categories, with distinct
+  /// names, and every image can be read.
   SceneTrainer(const Context& context, std::span<const SceneCategory> categories,
                const SceneTrainingOptions& options = {});
   SceneTrainer(SceneTrainer&& other) noexcept;
   SceneTrainer& operator=(SceneTrainer&& other) noexcept;
   ~SceneTrainer();
 
-  /// Throws unless there are at least two categories, with distinct names and an image for every fold.
-  static void check(std::span<const SceneCategory> categories, int folds = 1);
-
   /// Returns a model that has learnt from all the images.
   SceneModel train();
   /// Deals each category evenly over two or more folds, and classifies each fold with a model trained on the others.
+  /// It throws unless every category has an image for each fold.
   ConfusionMatrix crossValidate(int folds);
 
  private:

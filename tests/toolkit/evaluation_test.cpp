@@ -3,6 +3,7 @@
 #include <fragsight/evaluation.hpp>
 
 #include "tests/support/support.hpp"
+#include "toolkit/labels/truth.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -113,7 +114,7 @@ TEST_CASE("results pair with labels by name, and what does not pair up is counte
   checkError([&] { GroundTruth::load(folder / "gone.csv"); }, ErrorKind::File, {"gone.csv"});
   checkError([&] { GroundTruth::load(folder / std::string(300, 'x')); }, ErrorKind::File, {"too long"});
   const GroundTruth cats = GroundTruth::load(folder / "boxes.csv", {.classes = {"cat"}});
-  CHECK(cats.files() == std::vector<std::filesystem::path>{folder / "boxes.csv"});
+  CHECK(parsedLabelsOf(cats).files == std::vector<std::filesystem::path>{folder / "boxes.csv"});
 
   const std::vector<ImageDetections> results{
       {.source = "photos/a.png", .detections = {{{0, 0, 10, 10}, 3}, {{30, 0, 10, 10}, 2}}},

@@ -5,6 +5,7 @@
 #include <fragsight/training.hpp>
 
 #include "tests/toolkit/toy_data.hpp"
+#include "toolkit/training/scene_trainer.hpp"
 
 using namespace fragsight;
 using namespace fragsight::test;
@@ -155,8 +156,8 @@ TEST_CASE("training refuses unfit data and options, and says which") {
   const TemporaryFolder folder;
   checkError([&] { findImages(folder / "gone"); }, ErrorKind::File, {"does not exist"});
   checkError([&] { findSceneCategories(folder / "gone"); }, ErrorKind::File, {"gone"});
-  checkError([&] { SceneTrainer::check({{{"a", small}, {"caf\xE9", small}}}); }, ErrorKind::Argument, {"UTF-8"});
-  checkError([&] { SceneTrainer::check({{{"a", small}, {"b", small}}}, 2); }, ErrorKind::Argument, {"2 folds"});
+  checkError([&] { training::checkCategories({{{"a", small}, {"caf\xE9", small}}}); }, ErrorKind::Argument, {"UTF-8"});
+  checkError([&] { training::checkCategories({{{"a", small}, {"b", small}}}, 2); }, ErrorKind::Argument, {"2 folds"});
 }
 
 TEST_CASE("a checkpoint cancels training at any step, and the context can then be used again") {

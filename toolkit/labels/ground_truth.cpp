@@ -14,8 +14,6 @@ GroundTruth GroundTruth::load(const std::filesystem::path& path, const LabelOpti
   return truth;
 }
 
-const std::vector<std::filesystem::path>& GroundTruth::files() const { return labels_->files; }
-
 std::vector<std::string> GroundTruth::classes() const { return labels::classesOf(*labels_); }
 
 const ParsedLabels& parsedLabelsOf(const GroundTruth& truth) { return *truth.labels_; }

@@ -1,5 +1,6 @@
 #include "toolkit/training/detector_job.hpp"
 
+#include "toolkit/labels/truth.hpp"
 #include "toolkit/training/detector_setup.hpp"
 #include "toolkit/training/window_choice.hpp"
 
@@ -30,7 +31,7 @@ HogModel runOnBoxes(const DetectorJob& job, DetectorTrainingOptions options) {
   const std::vector<LazyImage> images = findImages(job.images, options.report);
   LabellingOptions labelling{.unlisted = job.unlisted, .report = options.report, .checkpoint = options.checkpoint};
   if (!job.negatives.empty()) labelling.backgrounds = findImages(job.negatives, options.report);
-  admitInputs(job, truth.files(), {images, labelling.backgrounds});
+  admitInputs(job, parsedLabelsOf(truth).files, {images, labelling.backgrounds});
   const Context context = Context::headless(job.device);
   return trainDetector(context, labelImages(truth, images, labelling), options).model;
 }

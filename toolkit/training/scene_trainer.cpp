@@ -1,8 +1,8 @@
+#include "toolkit/training/scene_trainer.hpp"
+
 #include <algorithm>
 #include <exception>
 #include <numeric>
-
-#include <fragsight/training.hpp>
 
 #include "engine/cuda_status.hpp"
 #include "engine/fail.hpp"
@@ -145,7 +145,7 @@ class SceneTrainer::Impl {
 SceneTrainer::Impl::Impl(const Context& context, std::span<const SceneCategory> categories,
                          const SceneTrainingOptions& options)
     : context_(context), scenes_(categories), options_(sceneSettingsOf(options)) {
-  check(categories);
+  training::checkCategories(categories);
   requireRange("--cost", options_.cost, 1e-6, 1e6);
   const engine::Device::Scope scope(deviceOf(context));
   embedding_ = embeddingFor(options_);
@@ -293,7 +293,7 @@ ConfusionMatrix SceneTrainer::Impl::crossValidate(int folds) {
   return {scenes_.categories, confusion};
 }
 
-void SceneTrainer::check(std::span<const SceneCategory> categories, int folds) {
+void training::checkCategories(std::span<const SceneCategory> categories, int folds) {
   if (categories.size() < 2 || std::ssize(categories) > SceneParameters::kMaxCategories) {
     fail(ErrorKind::Argument, "it takes from 2 to {} categories, a subfolder for each; found {}",
          SceneParameters::kMaxCategories, categories.size());
