@@ -7,8 +7,8 @@ namespace fragsight {
 
 /// A Keypoint is a point of a body or a face.
 struct Keypoint {
-  cv::Point2f place;  ///< The place is in pixels from the image's top-left corner, and may lie outside the image.
-  float score = 1;    ///< The score is from 0 to 1. It is 1 if the model gives none.
+  cv::Point2f position;  ///< The position is in pixels from the image's top-left corner, and may be outside it.
+  float score = 1;       ///< The score is from 0 to 1. It is 1 if the model gives none.
 
   bool operator==(const Keypoint&) const = default;
 };

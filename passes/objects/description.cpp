@@ -69,10 +69,10 @@ void addSkeleton(Drawing& drawing, std::span<const Keypoint> keypoints) {
   for (const auto& [from, to] : kBones) {
     if (std::min(keypoints[from].score, keypoints[to].score) < kSureKeypoint) continue;
     const cv::Scalar& colour = colours[sideOf(from) == sideOf(to) ? sideOf(from) : 0];
-    drawing.emplace_back(Polyline{{keypoints[from].place, keypoints[to].place}, colour, false});
+    drawing.emplace_back(Polyline{{keypoints[from].position, keypoints[to].position}, colour, false});
   }
   for (int i = 0; i < std::ssize(keypoints); ++i) {
-    if (keypoints[i].score >= kSureKeypoint) drawing.emplace_back(Dot{keypoints[i].place, colours[sideOf(i)]});
+    if (keypoints[i].score >= kSureKeypoint) drawing.emplace_back(Dot{keypoints[i].position, colours[sideOf(i)]});
   }
 }
 
@@ -110,7 +110,7 @@ Drawing drawObjects(const Result& result, cv::Size /*picture*/) {
     label.text = fmt::format("{} {}", name, label.text);
     if (keypoints.size() == kKeypointNames.size()) addSkeleton(drawing, keypoints);
     if (keypoints.size() != kLandmarkNames.size()) continue;
-    for (const Keypoint& landmark : keypoints) drawing.emplace_back(Dot{landmark.place, kYellow});
+    for (const Keypoint& landmark : keypoints) drawing.emplace_back(Dot{landmark.position, kYellow});
   }
   return drawing;
 }

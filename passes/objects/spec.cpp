@@ -10,7 +10,8 @@ namespace {
 std::optional<Numbers> landmarksOf(const DetectedObject& object) {
   if (object.keypoints.size() != kLandmarkNames.size()) return std::nullopt;
   Numbers numbers;
-  for (const Keypoint& landmark : object.keypoints) numbers.insert(numbers.end(), {landmark.place.x, landmark.place.y});
+  for (const Keypoint& landmark : object.keypoints)
+    numbers.insert(numbers.end(), {landmark.position.x, landmark.position.y});
   return numbers;
 }
 

@@ -32,7 +32,7 @@ cv::Mat rowsOf(std::span<const DetectedObject> objects) {
   for (const auto& [box, score, id, name, keypoints] : objects) {
     std::vector row{box.x, box.y, box.width, box.height, score, static_cast<float>(id)};
     for (const Keypoint& point : keypoints) {
-      row.insert(row.end(), {point.place.x, point.place.y});
+      row.insert(row.end(), {point.position.x, point.position.y});
       if (keypoints.size() == 17) row.push_back(point.score);
     }
     rows.push_back(cv::Mat(row).reshape(1, 1));

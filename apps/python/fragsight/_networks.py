@@ -81,6 +81,7 @@ class Network(ImagePipeline):
         """The same for images."""
         self._native.start_on_images(list(images), self.channels == "rgb", False)
 
+    @property
     def ready(self) -> bool:
         """Whether a run is in flight, and `collect` need not wait for it."""
         return self._native.ready()
