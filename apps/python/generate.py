@@ -160,7 +160,8 @@ def pipeline_class(spec: Described) -> str:
     )
 
 
-def source(specs: list[Described]) -> str:
+def source(catalog: list[Described]) -> str:
+    specs = [spec for spec in catalog if spec["type"]]
     schemas = {spec["schema"]["type"]: spec["schema"] for spec in specs if spec["schema"]["type"]}
     bases_first = sorted(specs, key=lambda spec: bool(spec["base"]))
     code = "\n\n\n".join([*map(result_class, schemas.values()), *map(pipeline_class, bases_first)])

@@ -70,7 +70,7 @@ struct Spec {
   std::string variantOf{};
   std::string help;
   std::string details{};          ///< These sentences follow the help in the docstring of the class.
-  std::string type;               ///< This is the class in Python.
+  std::string type;               ///< This is the class in Python. It is empty if the spec has none.
   std::string base{};             ///< If it is not empty, the class is a subclass of the one with this name.
   std::string method;             ///< This method of the class runs one frame.
   std::string batchMethod{};      ///< This one runs several together, where that is faster.

@@ -19,13 +19,13 @@ Slider objectThresholds(const Settings& settings) {
   return {{0.01, 1}, std::any_cast<const ObjectSettings&>(settings).design->threshold};
 }
 
-/// The spec of a command that is after one kind of thing.
-Spec narrowed(const std::string& command, ObjectSettings::Subject subject, std::string type, std::string help) {
+/// The spec of a command that is after one kind of thing. In Python, `ObjectDetector` does that with `classes`.
+Spec narrowed(const std::string& command, ObjectSettings::Subject subject, std::string help) {
   Spec spec = objectsSpec();
   spec.name = command + "-network";
   spec.variantOf = command;
   spec.help = std::move(help);
-  spec.base = std::exchange(spec.type, std::move(type));
+  spec.type.clear();
   std::any_cast<ObjectSettings&>(spec.defaults).subject = subject;
   return spec;
 }
@@ -65,14 +65,13 @@ const Spec& objectsSpec() {
 }
 
 const Spec& networkPeopleSpec() {
-  static const Spec kSpec =
-      narrowed("people", ObjectSettings::Subject::People, "NetworkPeopleDetector", "Find people with a network");
+  static const Spec kSpec = narrowed("people", ObjectSettings::Subject::People, "Find people with a network");
   return kSpec;
 }
 
 const Spec& networkFacesSpec() {
-  static const Spec kSpec = narrowed("faces", ObjectSettings::Subject::Faces, "NetworkFaceDetector",
-                                     "Find faces and their landmarks with a network");
+  static const Spec kSpec =
+      narrowed("faces", ObjectSettings::Subject::Faces, "Find faces and their landmarks with a network");
   return kSpec;
 }
 

@@ -12,7 +12,7 @@ TEST_CASE("every spec is whole, and its options keep what they are given") {
   std::set<std::string> names;
   for (const Spec* spec : catalog()) {
     INFO(spec->name);
-    CHECK((names.insert(spec->name).second && names.insert(spec->type).second));
+    CHECK((names.insert(spec->name).second && (spec->type.empty() || names.insert(spec->type).second)));
     CHECK((spec->make != nullptr && !spec->help.empty() && !spec->method.empty()));
     std::set<std::string> taken;
     for (const Option& option : spec->options) {

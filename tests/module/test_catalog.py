@@ -18,7 +18,7 @@ def test_the_generated_file_is_up_to_date():
     assert GENERATOR["TARGET"].read_text() == GENERATOR["source"](_core.catalog()), cure
 
 
-@pytest.mark.parametrize("spec", _core.catalog(), ids=lambda spec: spec["name"])
+@pytest.mark.parametrize("spec", [spec for spec in _core.catalog() if spec["type"]], ids=lambda spec: spec["name"])
 def test_each_pipeline_is_exported_and_explains_its_options(spec):
     kind = getattr(fragsight, spec["type"])
     assert (kind.__module__, spec["type"] in fragsight.__all__) == ("fragsight", True)

@@ -16,6 +16,18 @@ import fragsight
 NAMES = ["red", "green", "blue"]
 
 
+class PeopleCommand(fragsight.ObjectDetector):
+    """What `fragsight people` runs with a network."""
+
+    _spec = "people-network"
+
+
+class FacesCommand(fragsight.ObjectDetector):
+    """What `fragsight faces` runs with a network."""
+
+    _spec = "faces-network"
+
+
 def ours(model):
     return fragsight.NetworkModel(model.SerializeToString())
 
@@ -74,7 +86,7 @@ def test_classes_sizes_and_the_count_can_be_chosen():
     assert found(min_size=12) == [(32, 32, 16, 16, "blue")]
     assert len(found(max_size=12)) == len(everything) - 1
     assert found(max_detections=2) == boxes_of(everything[:2])
-    people = fragsight.NetworkPeopleDetector(model, names=["cat", "dog", "Pedestrian"], min_size=12)
+    people = PeopleCommand(model, names=["cat", "dog", "Pedestrian"], min_size=12)
     assert [(each.class_name, each.class_id) for each in people(image)] == [("Pedestrian", 2)]
 
 
@@ -111,14 +123,14 @@ def test_a_model_that_was_exported_for_a_batch_takes_any_number_of_frames():
 
 
 def test_faces_are_found_at_any_size_with_their_landmarks():
-    detector = fragsight.NetworkFaceDetector(ours(toys.yunet()), precision="fp32")
+    detector = fragsight.ObjectDetector(ours(toys.yunet()), precision="fp32")
     image = mosaic(64, 56)
     found, expected = detector(image), reference.yunet(session(toys.yunet()), image, 0.6, 0.3)
     np.testing.assert_allclose(rows_of(found), expected[:, :6], atol=2e-3)
     np.testing.assert_allclose([each.landmarks.ravel() for each in found], expected[:, 6:], atol=2e-3)
 
     # The toy's largest face has 32 pixels, so only coarser levels find these. The wide picture needs tiles.
-    detector = fragsight.NetworkFaceDetector(ours(toys.yunet()), min_size=24)
+    detector = fragsight.ObjectDetector(ours(toys.yunet()), min_size=24)
     assert (128, 256, 128, 128, "face") in boxes_of(detector(squares(512, 384, (128, 256, 128, 0))))
     assert boxes_of(detector(squares(3040, 32, (3008, 0, 32, 0)))) == [(3008, 0, 32, 32, "face")]
 
@@ -155,7 +167,7 @@ def test_options_say_what_the_file_does_not():
     swapped = fragsight.ObjectDetector(ours(toys.yolov5()), order="bgr", **options)
     assert boxes_of(pickle.loads(pickle.dumps(swapped))(image)) == [(8, 8, 8, 8, "blue")]
     with pytest.raises(fragsight.ArgumentError, match="no class 'face'"):
-        fragsight.NetworkFaceDetector(ours(toys.yolov8()))
+        FacesCommand(ours(toys.yolov8()))
 
 
 @pytest.mark.parametrize("movenet", [toys.movenet, toys.published_movenet])
@@ -168,7 +180,7 @@ def test_movenet_looks_at_each_person_that_the_detector_finds(movenet):
     for image in images:
         estimator.submit(image)
     for image in images:
-        poses, people = estimator.collect(), fragsight.NetworkPeopleDetector(ours(toys.yolox()), **options)(image)
+        poses, people = estimator.collect(), PeopleCommand(ours(toys.yolox()), **options)(image)
         np.testing.assert_allclose(rows_of(poses), rows_of(people), atol=1e-3)
         expected = [reference.movenet(session(toys.movenet()), image, each.box) for each in people]
         assert np.median(np.abs(np.array([each.keypoints for each in poses]) - expected)) < 0.005
