@@ -13,8 +13,8 @@ namespace fragsight {
 /// An Observation is one detection, from any detector.
 struct Observation {
   cv::Rect2f box;
-  float score = 1;  ///< The score is a probability or an SVM's margin. Either way, 1 or more is sure.
-  int classId = 0;  ///< An object keeps its class.
+  float score = 1;  ///< The score is a probability or an SVM's margin. Either way, 1 or more is certain.
+  int classId = 0;  ///< A detection can continue only an object of the same class.
 };
 
 /// AssociatorOptions say when objects begin and end.
@@ -38,7 +38,7 @@ class FRAGSIGHT_EXPORT Associator {
   /// `CameraMotion` gives it. Without it, the camera is taken to move as most of the objects seem to.
   std::vector<std::optional<int>> update(std::span<const Observation> detections, double time,
                                          const std::optional<cv::Matx23f>& cameraMotion = {});
-  /// `setThreshold` holds from the next frame on.
+  /// `setThreshold` sets the lowest score that can begin an object, from the next frame on.
   void setThreshold(float threshold);
   /// `objects` returns how many objects have begun and not yet ended.
   [[nodiscard]] int objects() const;

@@ -23,7 +23,8 @@ struct Zone {
   std::vector<cv::Point2f> corners;
 };
 
-/// An IdentifiedBox is a detection with the id that an `Associator` gave it. It is at the middle of its lower edge.
+/// An IdentifiedBox is a detection with the id that an `Associator` gave it.
+/// A `Counter` takes it to be at the middle of its box's lower edge.
 struct IdentifiedBox {
   int id = 0;
   cv::Rect2f box;
@@ -51,13 +52,14 @@ struct Event {
 /// zone's edge, by 15% of its height, so one that stands on a line counts once. What is seen only once never counts.
 class FRAGSIGHT_EXPORT Counter {
  public:
-  /// `memory` should be that of the `Associator`. This throws if a name is used twice, or a shape has no extent.
+  /// This constructor throws if a name is used twice, or a shape has no extent. An object ends once it has been unseen
+  /// for `memory` seconds, which should be the same as for the `Associator`.
   Counter(std::vector<CountingLine> lines, std::vector<Zone> zones, double memory = 1.5);
   Counter(const Counter& other);
   Counter& operator=(const Counter& other);
   ~Counter();
 
-  /// `update` takes all of a frame's objects and its time in seconds, and returns what has happened since the last.
+  /// `update` takes all of a frame's objects and its time in seconds, and returns the events since the last frame.
   std::vector<Event> update(std::span<const IdentifiedBox> objects, double time);
 
  private:

@@ -147,7 +147,7 @@ class FRAGSIGHT_EXPORT DetectionCurve {
 
 /// These are COCO's average precisions, as pycocotools computes them from up to 100 detections of a class in an image.
 struct CocoScores {
-  double ap = 0;    ///< This is the mean over ten least overlaps, from 0.5 to 0.95.
+  double ap = 0;    ///< The AP is the mean over ten thresholds of intersection over union, from 0.5 to 0.95.
   double ap50 = 0;  ///< A detection and its object need an intersection over union of 0.5.
   double ap75 = 0;  ///< A detection and its object need an intersection over union of 0.75.
   int objects = 0;  ///< This many objects were there to find.

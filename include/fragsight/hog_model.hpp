@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <opencv2/core/types.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +10,6 @@
 
 #include <fragsight/border.hpp>
 #include <fragsight/error.hpp>
-#include <optional>
 
 namespace fragsight {
 
@@ -55,7 +55,7 @@ struct FRAGSIGHT_EXPORT HogModel {
   cv::Rect2f object;           ///< The object lies here in the window. This is the box that is reported.
   float threshold = 0;         ///< A detector uses this threshold unless its options give one.
   double scaleStep = 1.05;     ///< A detector uses this ratio between levels unless its options give one.
-  std::string className{};     ///< COCO and YOLO results call the objects so. It may be empty.
+  std::string className{};     ///< Results give this name to the objects' class. It may be empty.
   /// A detector looks for objects from this height unless its options give one. By default it is that of `object`.
   std::optional<float> minSize{};
 

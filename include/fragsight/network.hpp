@@ -32,7 +32,7 @@ struct Tensor {
 /// A TensorInfo describes an input or an output as the model's file declares it.
 struct TensorInfo {
   std::string name;
-  std::optional<std::vector<int>> shape{};  ///< An axis of any length is -1. The shape is empty if the file has none.
+  std::optional<std::vector<int>> shape{};  ///< An axis of any length is -1. There is no shape if the file has none.
   ElementType type = ElementType::Float;
 };
 
@@ -84,15 +84,15 @@ enum class ColourOrder { Rgb, Bgr };
 struct NetworkOptions {
   Executor executor = Executor::Auto;
   Precision precision = Precision::Fp16;
-  PixelRange pixels = PixelRange::Unit;
-  ColourOrder order = ColourOrder::Rgb;
+  PixelRange pixels = PixelRange::Unit;  ///< The range is the one that the model was trained on.
+  ColourOrder order = ColourOrder::Rgb;  ///< The order is the one that the model was trained on.
   /// Pictures are stretched to this size. By default it is the model's, or the first picture's if the model has none.
   std::optional<cv::Size> inputSize{};
   bool fuse = true;            ///< Without fusion every step is a pass of its own, which is slower.
-  bool keepTensors = false;    ///< Inner tensors then keep their memory, so that `texture` and `tensor` can give them.
+  bool keepTensors = false;    ///< If this is set, `texture` and `tensor` can give inner tensors too.
   double maxMegabytes = 4000;  ///< An input is refused if the tensors and weights would take more on the device.
-  int framesInFlight = 3;
-  bool timePasses = false;
+  int framesInFlight = 3;      ///< This many runs may be submitted before one must be collected, from 1 to 64.
+  bool timePasses = false;     ///< If this is set, `passTimes` gives each layer's time.
 };
 
 /// A Network runs a model as GLSL passes. It compiles them at the first input, and few more for other sizes.
@@ -141,14 +141,15 @@ class FRAGSIGHT_EXPORT Network {
   [[nodiscard]] bool ready();
   /// `collect` waits for the outputs of the oldest run in flight.
   std::vector<Tensor> collect();
+  /// `inFlight` counts the runs that have been submitted and not yet collected.
   [[nodiscard]] int inFlight() const;
 
   /// `textureNames` lists the outputs of the last run, and with `keepTensors` the inner tensors that were stored.
   [[nodiscard]] std::vector<std::string> textureNames() const;
-  /// `texture` returns one of those as RGBA32F. Each four channels form a picture, and the pictures lie one below the
-  /// other, image after image. The view is valid until the next call for that name.
+  /// `texture` returns a tensor that `textureNames` lists, as RGBA32F. Each four channels form a picture, and the
+  /// pictures lie one below the other, image after image. The view is valid until the next call for that name.
   TextureView texture(std::string_view name);
-  /// `tensor` waits for one of those, and copies it to the host.
+  /// `tensor` waits for a tensor that `textureNames` lists, and copies it to the host.
   Tensor tensor(std::string_view name);
 
   /// `executor` returns the executor in use, which is never `Auto`.

@@ -29,15 +29,15 @@ struct DetectedObject {
 /// A BoxLayout says how a network's output holds its boxes. docs/objects.md describes each.
 enum class BoxLayout { Auto, Yolox, YoloxDecoded, Yolov5, Yolov8, YuNet };
 
-/// ObjectOptions steer an `ObjectDetector`. One that is empty follows the model and its layout.
+/// ObjectOptions are for an `ObjectDetector` or a `PoseEstimator`. Those that are left empty come from the model.
 struct ObjectOptions {
   std::optional<float> threshold{};    ///< The threshold is the lowest score that is reported.
   std::optional<float> overlap{};      ///< Two boxes of one class may have up to this intersection over union.
   std::optional<int> maxDetections{};  ///< Only this many of the best are reported.
   std::vector<std::string> classes{};  ///< Only these classes, given by name or number, are reported.
-  std::optional<float> minSize{};      ///< Lower boxes are not reported.
-  std::optional<float> maxSize{};      ///< Higher boxes are not reported.
-  std::optional<int> tile{};           ///< Squares of this side are searched too, which finds small objects.
+  std::optional<float> minSize{};      ///< A box is reported only if it is at least this many pixels high.
+  std::optional<float> maxSize{};      ///< A box is reported only if it is at most this many pixels high.
+  std::optional<int> tile{};           ///< Tiles of this many pixels a side are searched too, for small objects.
 
   BoxLayout layout = BoxLayout::Auto;   ///< The layout is needed only if the file does not show it.
   std::vector<std::string> names{};     ///< The names are those of all the model's classes, in its order.
@@ -48,8 +48,8 @@ struct ObjectOptions {
   Precision precision = Precision::Fp16;
   std::optional<int> batch{};  ///< Up to this many frames, tiles or crops run together, rounded down to a power of 2.
   Executor executor = Executor::Auto;
-  int framesInFlight = 64;
-  bool timePasses = false;
+  int framesInFlight = 64;  ///< This many frames may be submitted before one must be collected.
+  bool timePasses = false;  ///< If this is set, `passTimes` gives each pass's time.
 };
 
 /// An ObjectDetector finds objects or faces with a network: YOLOX, one of Ultralytics' exports, or YuNet.
@@ -61,13 +61,13 @@ class FRAGSIGHT_EXPORT ObjectDetector : public PipelineBase {
 
   /// `detect` returns the objects in an 8-bit grey, BGR or BGRA image, best first. No frame may be in flight.
   std::vector<DetectedObject> detect(const cv::Mat& image);
-  /// `detect` also takes a grey, RGB or RGBA texture with values from 0 to 1.
+  /// `detect` returns the objects in a grey, RGB or RGBA texture with values from 0 to 1.
   std::vector<DetectedObject> detect(const TextureView& texture);
-  /// `detect` also takes a frame that other pipelines may share.
+  /// `detect` returns the objects in a frame that other pipelines may share.
   std::vector<DetectedObject> detect(const Frame& frame);
   /// `collect` waits for the objects of the oldest frame in flight.
   std::vector<DetectedObject> collect();
-  /// `setThreshold` holds for frames that are submitted from now on.
+  /// `setThreshold` sets the lowest score to report, for frames that are submitted from now on.
   void setThreshold(float threshold);
 };
 

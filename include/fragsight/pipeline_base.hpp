@@ -41,6 +41,7 @@ class FRAGSIGHT_EXPORT PipelineBase {
   [[nodiscard]] TextureView texture(std::string_view name) const;
 
  protected:
+  // These serve the library's own classes, and may change.
   explicit PipelineBase(std::unique_ptr<Pipeline> pipeline);
   PipelineBase(PipelineBase&& other) noexcept;
   PipelineBase& operator=(PipelineBase&& other) noexcept;

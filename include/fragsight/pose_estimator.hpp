@@ -18,15 +18,15 @@ class FRAGSIGHT_EXPORT PoseEstimator : public PipelineBase {
 
   /// `estimate` returns the people in an 8-bit grey, BGR or BGRA image, best first. No frame may be in flight.
   std::vector<DetectedObject> estimate(const cv::Mat& image);
-  /// `estimate` also takes a grey, RGB or RGBA texture with values from 0 to 1.
+  /// `estimate` returns the people in a grey, RGB or RGBA texture with values from 0 to 1.
   std::vector<DetectedObject> estimate(const TextureView& texture);
-  /// `estimate` also takes a frame that other pipelines may share.
+  /// `estimate` returns the people in a frame that other pipelines may share.
   std::vector<DetectedObject> estimate(const Frame& frame);
   /// With boxes, `estimate` returns a person for each, whose score is the mean of the keypoints'. It needs MoveNet.
   std::vector<DetectedObject> estimate(const Frame& frame, std::span<const cv::Rect2f> boxes);
   /// `collect` waits for the people of the oldest frame in flight.
   std::vector<DetectedObject> collect();
-  /// `setThreshold` holds for frames that are submitted from now on.
+  /// `setThreshold` sets the lowest score of a person to report, for frames that are submitted from now on.
   void setThreshold(float threshold);
 };
 

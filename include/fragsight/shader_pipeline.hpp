@@ -41,10 +41,10 @@ struct ShaderOptions {
   bool timePasses = false;
 };
 
-/// How a plain, Shadertoy or ISF shader reads between a picture's pixels. `Auto` is as its dialect has it.
+/// Says how a plain, Shadertoy or ISF shader reads between a picture's pixels. `Auto` is its dialect's default.
 enum class ShaderFilter { Auto, Nearest, Linear, Mipmap };
 
-/// How such a shader reads beyond a picture's edge.
+/// Says how a plain, Shadertoy or ISF shader reads beyond a picture's edge. `Auto` is its dialect's default.
 enum class ShaderWrap { Auto, Clamp, Repeat, Mirror };
 
 /// One thing that a list or a stage of a pipeline has found, in the pixels of its input.

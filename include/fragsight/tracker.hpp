@@ -28,7 +28,7 @@ struct Track {
   Quad quad{};                              ///< The quad has the corners that were given. They may leave the frame.
   cv::Rect2f box{};                         ///< The box is upright, and lies around `quad`.
   cv::Matx33d homography{};                 ///< The homography leads from the image in which it was added to this one.
-  std::vector<cv::Point2f> keypoints{};     ///< These were recognised as the object's. The filter gives none.
+  std::vector<cv::Point2f> keypoints{};     ///< These were recognised on the object. Correlation gives none.
 
   bool operator==(const Track&) const = default;
 };

@@ -101,8 +101,8 @@ struct TrainedDetector {
   HogModel model;     ///< The model's threshold is the best on held-out images, or 0 if no object was found in them.
   int boxesUsed = 0;  ///< The model learnt from this many boxes. Each of the others was reported.
   DetectionCurve heldOut;  ///< This curve comes from cross-validation over the training images, in three folds.
-  /// If a size is given, it suits `DetectorOptions::minSize`: the boxes were smaller than the window's object, in
-  /// which case the model remembers it, or far larger.
+  /// This size suits `DetectorOptions::minSize`. It is given if the boxes were far larger than the window's object, or
+  /// smaller. The model remembers a smaller one.
   std::optional<float> minSize{};
 };
 

@@ -181,12 +181,12 @@ class NetworkModel(Model):
 
     @property
     def inputs(self) -> tuple[TensorInfo, ...]:
-        """As the file declares them."""
+        """The inputs, as the file declares them."""
         return self._tensors("inputs")
 
     @property
     def outputs(self) -> tuple[TensorInfo, ...]:
-        """As the file declares them."""
+        """The outputs, as the file declares them."""
         return self._tensors("outputs")
 
     @property

@@ -78,7 +78,7 @@ class Network(ImagePipeline):
         self._native.start_on_tensors(as_floats(tensors), False)
 
     def submit_images(self, *images: ArrayLike) -> None:
-        """The same for images."""
+        """Starts a run on a batch of 8-bit images, and returns without waiting for it."""
         self._native.start_on_images(list(images), self.channels == "rgb", False)
 
     @property
