@@ -8,7 +8,7 @@ if(FRAGSIGHT_URL)
   FetchContent_Declare(fragsight GIT_REPOSITORY ${FRAGSIGHT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(fragsight)
 else()
-  find_package(fragsight 0.1 REQUIRED)
+  find_package(fragsight 0.2 REQUIRED)
 endif()
 
 add_executable(pipelines pipelines.cpp)
