@@ -8,7 +8,9 @@ function(add_release_pytest version name python)
   set_tests_properties(release/${version}/${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
+# BENCHMARK says that the release has test_benchmark.py, and MODULE names its tests of the Python module.
 function(add_release version)
+  cmake_parse_arguments(PARSE_ARGV 1 tests BENCHMARK "" MODULE)
   set(program fragsight-release-${version})
   file(GLOB sources CONFIGURE_DEPENDS ${version}/cpp/*.cpp)
   add_executable(${program} ${sources})
@@ -20,12 +22,20 @@ function(add_release version)
 
   add_release_pytest(${version} commands ${FRAGSIGHT_PYTHON})
   add_release_pytest(${version} stored_files ${FRAGSIGHT_PYTHON})
-  add_release_pytest(${version} benchmark ${FRAGSIGHT_PYTHON} FRAGSIGHT_BENCH=$<TARGET_FILE:fragsight-bench>
-                     PYTHONPATH=${PROJECT_SOURCE_DIR}/apps/bench)
+  if(tests_BENCHMARK)
+    add_release_pytest(${version} benchmark ${FRAGSIGHT_PYTHON} FRAGSIGHT_BENCH=$<TARGET_FILE:fragsight-bench>
+                       PYTHONPATH=${PROJECT_SOURCE_DIR}/apps/bench)
+  endif()
   if(FRAGSIGHT_PYTHON_MODULE)
-    add_release_pytest(${version} module ${Python_EXECUTABLE} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
-    add_release_pytest(${version} pickles ${Python_EXECUTABLE} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+    foreach(name IN LISTS tests_MODULE)
+      add_release_pytest(${version} ${name} ${Python_EXECUTABLE} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+    endforeach()
   endif()
 endfunction()
 
-add_release(0.1.0)
+add_release(0.1.0 BENCHMARK MODULE module pickles)
+add_release(0.2.0 MODULE module)
+# Its pictures are tiny, so its time goes on compiling shaders, which llvmpipe does sooner without optimising.
+get_directory_property(tests TESTS)
+list(FILTER tests INCLUDE REGEX "^release/0\\.2\\.0/")
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128)
