@@ -42,6 +42,8 @@ constexpr auto kUniformTypes = std::to_array<UniformType>({
     {GL_UNSIGNED_INT_SAMPLER_2D_ARRAY, "usampler2DArray", UniformKind::Sampler},
     {GL_INT_SAMPLER_2D_ARRAY, "isampler2DArray", UniformKind::Sampler},
     // An image that is only read takes the same argument as a sampler.
+    {GL_IMAGE_2D, "sampler2D", UniformKind::Image},
+    {GL_IMAGE_2D_ARRAY, "sampler2DArray", UniformKind::Image},
     {GL_UNSIGNED_INT_IMAGE_2D, "usampler2D", UniformKind::Image},
     {GL_UNSIGNED_INT_IMAGE_2D_ARRAY, "usampler2DArray", UniformKind::Image},
     {GL_UNIFORM_BUFFER, "buffer", UniformKind::Block},

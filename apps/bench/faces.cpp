@@ -9,7 +9,6 @@
 #include "apps/bench/memory_gauge.hpp"
 #include "apps/bench/peer_script.hpp"
 #include "apps/bench/timing.hpp"
-#include "engine/cuda_status.hpp"
 #include "engine/texture.hpp"
 
 namespace fragsight::bench {
@@ -20,7 +19,6 @@ void runCase(const BenchSettings& settings, const std::string& name, const std::
   const FaceModel model = name == "paper" ? FaceModel::paper() : FaceModel::standard();
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
-  engine::shrinkCudaStacks(context, options.cuda);
   const engine::Device::Scope scope(deviceOf(context));
   engine::Texture texture(deviceOf(context));
   texture.assign(Format::R8, grey);
@@ -42,7 +40,7 @@ void runCase(const BenchSettings& settings, const std::string& name, const std::
 }  // namespace
 
 void benchmarkFaces(const BenchSettings& settings, const cv::Mat& picture, const FaceCases& cases) {
-  const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
+  const std::string cudaProblem = startCuda(settings.device);
   std::vector<ScriptCase> done;
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     cv::Mat grey;

@@ -2,9 +2,17 @@
 
 #include <optional>
 
+#include "engine/cuda_status.hpp"
 #include "engine/device.hpp"
 
 namespace fragsight::bench {
+
+/// Returns why CUDA cannot be used, or starts it. A process pays for its context once, so no gauge counts that.
+inline std::string startCuda(std::optional<int> device) {
+  const Context context = Context::headless(device);
+  engine::shrinkCudaStacks(context, Cuda::Auto);
+  return context.cuda().problem;
+}
 
 /// The memory that a context has taken since the gauge was made. Give each case a new context, so that the driver's
 /// own allocations count too.

@@ -26,7 +26,6 @@ void runFrames(const BenchSettings& settings, const std::string& label, TrackerO
                const TrackerCases& cases) {
   const Context context = Context::headless(settings.device);
   const MemoryGauge memory(context);
-  engine::shrinkCudaStacks(context, options.cuda);
   std::vector<double> misses;
   std::size_t index = 0;
   const auto start = [&] {
@@ -95,7 +94,7 @@ void runUpdate(const BenchSettings& settings, const char* label, Cuda cuda, cons
 }  // namespace
 
 void benchmarkTracker(const BenchSettings& settings, const cv::Mat& picture, const TrackerCases& cases) {
-  const std::string cudaProblem = Context::headless(settings.device).cuda().problem;
+  const std::string cudaProblem = startCuda(settings.device);
   for (std::size_t i = 0; i + 1 < cases.sizes.size(); i += 2) {
     const Sway sway(picture, {cases.sizes[i], cases.sizes[i + 1]});
     settings.report.begin(

@@ -53,7 +53,7 @@ class VideoBench {
     for (const std::string& decoder : cases_.decoders) {
       if (decoder == "hardware" && !nvdec_) continue;
       // The slower commands would take minutes, and their start-up counts for little.
-      const int frames = command == "scenes" || command == "faces" || command == "detect" ? frames_ : shortRun();
+      const int frames = draws || command == "people" ? shortRun() : frames_;
       std::vector<std::string> arguments = commandLine(
           command, {"--decoder", decoder, "--frames", std::to_string(frames), "-o", folder_ / "results.jsonl"});
       arguments.insert(arguments.end(), cases_.clips, clip_);

@@ -113,8 +113,9 @@ class ShaderNetwork : public ConvNetwork {
 
   [[nodiscard]] nn::Graph graphFor(cv::Size page) const {
     nn::Graph graph;
-    // A fragment's fetches are slow, so there each place's pixels are unpacked once and stored.
-    nn::Id result = graph.add({nn::Source{"cnn/pixels.glsl", {}, workspace_->usesKernels()},
+    graph.naming = "pixels";
+    // In software, unpacking a place's pixels takes longer than fetching them from a texture.
+    nn::Id result = graph.add({nn::Source{"cnn/pixels.glsl", {}, !workspace_->device().info().software},
                                {},
                                {1, layers_[0].layer->kernel, page.height, page.width}});
     for (std::size_t i = 0; i < layers_.size(); ++i) result = addLayer(graph, result, layers_[i], values_[i]);

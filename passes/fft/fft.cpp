@@ -28,7 +28,7 @@ int linesInGroup(int length, int axis, const DeviceLimits& limits) {
   return lines;
 }
 
-engine::Defines stageDefines(int length) {
+engine::Defines stageDefines(const engine::Workspace& workspace, int length) {
   const std::vector<KernelRadix> radices = kernelRadices(length);
   std::string stages;
   int threads = 0;
@@ -37,7 +37,7 @@ engine::Defines stageDefines(int length) {
     threads = std::max(threads, length / radix.points());
     span *= radix.points();
   }
-  engine::Defines defines = butterflyDefines();
+  engine::Defines defines = butterflyDefines(workspace);
   defines.set("LENGTH", length).set("STAGES", stages).set("THREADS", threads);
   defines.flag("SWIZZLE", radices.front().points() % 2 == 0);
   return defines;
@@ -71,7 +71,7 @@ void Fft::runKernel(int axis, Operation operation, engine::Texture& target, engi
   const int lines = linesInGroup(length, axis, workspace_->device().limits());
   const std::tuple key(length, axis, operation);
   if (!kernels_.contains(key)) {
-    engine::Defines defines = stageDefines(length);
+    engine::Defines defines = stageDefines(*workspace_, length);
     defines.set("AXIS", axis).set("LINES", lines);
     defines.flag("INVERSE", operation != Operation::Forward).flag("MULTIPLY", operation == Operation::InverseOfProduct);
     const char* name = axis == kAlongY ? "inverse_columns" : "inverse_rows";

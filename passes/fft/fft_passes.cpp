@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "passes/common/inputs.hpp"
 #include "passes/fft/lengths.hpp"
 
 namespace fragsight {
@@ -26,13 +27,9 @@ cv::Mat_<cv::Vec4f> stepTable(int length, const std::vector<int>& radices) {
   return steps;
 }
 
-engine::Defines stepDefines(const engine::Workspace& workspace) {
-  return butterflyDefines().flag("SOFTWARE", workspace.device().info().software);
-}
-
 engine::Pass stageOf(engine::Workspace& workspace, bool first, bool multiplies, bool turns) {
   return {workspace, "fft", "fft/stage.glsl",
-          stepDefines(workspace).flag("FIRST", first).flag("MULTIPLY", multiplies).flag("TURNS", turns)};
+          butterflyDefines(workspace).flag("FIRST", first).flag("MULTIPLY", multiplies).flag("TURNS", turns)};
 }
 
 /// Each stage has a texture of its own, so large planes go through one by one. They then also stay in the caches.
@@ -44,8 +41,8 @@ cv::Size sizeAtOnce(cv::Size plane, cv::Size all) {
 
 }  // namespace
 
-engine::Defines butterflyDefines() {
-  engine::Defines defines;
+engine::Defines butterflyDefines(const engine::Workspace& workspace) {
+  engine::Defines defines = inputDefines(workspace);
   for (int count = 1; count <= 5; ++count) defines.unroll(fmt::format("EACH_{}", count), count);
   return defines;
 }
@@ -78,7 +75,7 @@ engine::Pass& FftPasses::stagePass(Operation operation, bool alongColumns, int s
 engine::Pass& FftPasses::lastPass(int radix) {
   if (!lasts_.contains(radix)) {
     lasts_.try_emplace(radix, *workspace_, "fft", "fft/last_stage.glsl",
-                       stepDefines(*workspace_).set("RADIX", radix).unroll("EACH_INPUT", radix));
+                       inputDefines(*workspace_).set("RADIX", radix).unroll("EACH_INPUT", radix));
   }
   return lasts_.at(radix);
 }

@@ -41,8 +41,8 @@ class FftPasses {
   std::map<std::tuple<bool, int, int>, engine::Texture> scratch_;
 };
 
-/// The macros that shaders/fft/butterflies.glsl expects.
-engine::Defines butterflyDefines();
+/// The macros that shaders/fft/butterflies.glsl and product.glsl expect.
+engine::Defines butterflyDefines(const engine::Workspace& workspace);
 
 /// The root of unity of that order, to that power.
 cv::Vec2f rootOfUnity(int power, int order);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/arithmetic.hpp"
+#include "passes/common/inputs.hpp"
 #include "passes/hog/layout.hpp"
 
 namespace fragsight {
@@ -22,7 +23,7 @@ cv::Size chunkSizeFor(cv::Size grid, int depth) {
 
 engine::Pass scoresPass(engine::Workspace& workspace, bool firstChunk, int rows) {
   return {workspace, "scores", "hog/scores.glsl",
-          engine::Defines().flag("FIRST_CHUNK", firstChunk).unroll("EACH_ROW", rows)};
+          inputDefines(workspace).flag("FIRST_CHUNK", firstChunk).unroll("EACH_ROW", rows)};
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ void HogClassifier::setWeights(std::span<const float> weights, float bias) {
         const int start = ((top + row) * grid_.width + left) * depth_;
         for (int i = 0; i < ordered.rows; ++i) ordered(i, row) = weights[start + i] / kFeatureScale;
       }
-      const auto rowSums = engine::Defines()
+      const auto rowSums = inputDefines(*workspace_)
                                .vectors("WEIGHTS", std::span(ordered[0], ordered.total()))
                                .set("DEPTH", depth_)
                                .unroll("EACH_FEATURE", depth_)

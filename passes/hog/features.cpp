@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/arithmetic.hpp"
+#include "passes/common/inputs.hpp"
 #include "passes/pyramid/pyramid.hpp"
 
 namespace fragsight {
@@ -10,12 +11,11 @@ namespace {
 
 engine::Defines definesFor(const engine::Workspace& workspace, const HogGeometry& geometry, const HogLayout& layout) {
   const bool gaussian = geometry.norm == HogNorm::L2Hys;
-  return engine::Defines()
+  return inputDefines(workspace)
       .flag("NORM_L2", geometry.norm == HogNorm::L2)
       .flag("NORM_L2_HYS", geometry.norm == HogNorm::L2Hys)
       .flag("NORM_PER_CELL", geometry.norm == HogNorm::PerCell)
       .flag("GAMMA", geometry.gamma)
-      .flag("SOFTWARE", workspace.device().info().software)
       .flag("SIGNED_BINS", geometry.signedBins)
       .set("BINS", geometry.bins)
       .set("PATTERNS", kPatterns)

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/arithmetic.hpp"
+#include "passes/common/inputs.hpp"
 
 namespace fragsight {
 namespace {
@@ -28,14 +29,18 @@ const cv::Size kPeakTile(64 - 2 * kMaximumRadius, 2 * kMaximumRadius);
 
 constexpr int kCentringSamples = 5;
 
-/// Software runs a peak's centring for every pixel, but leaves a loop at once where there is no peak.
-engine::Defines peakDefines() {
-  return engine::Defines().unroll("EACH_NEIGHBOUR", kMaximumRadius).loop("EACH_SAMPLE", kCentringSamples);
+engine::Defines maximumDefines(const engine::Workspace& workspace) {
+  return inputDefines(workspace).set("RADIUS", kMaximumRadius);
 }
 
-engine::Defines peakTileDefines() {
-  engine::Defines defines;
-  defines.set("RADIUS", kMaximumRadius).set("TILE_WIDTH", kPeakTile.width).unroll("EACH_SAMPLE", kCentringSamples);
+/// Software runs a peak's centring for every pixel, but leaves a loop at once where there is no peak.
+engine::Defines peakDefines(const engine::Workspace& workspace) {
+  return maximumDefines(workspace).unroll("EACH_NEIGHBOUR", kMaximumRadius).loop("EACH_SAMPLE", kCentringSamples);
+}
+
+engine::Defines peakTileDefines(const engine::Workspace& workspace) {
+  engine::Defines defines = maximumDefines(workspace);
+  defines.set("TILE_WIDTH", kPeakTile.width).unroll("EACH_SAMPLE", kCentringSamples);
   defines.unroll("EACH_INPUT", 2 * kPeakTile.height).unroll("EACH_OF_RUN", kPeakTile.height);
   return defines.unroll("EACH_STEP", kPeakTile.height - 1);
 }
@@ -77,9 +82,9 @@ LimbSearch::LimbSearch(engine::Workspace& workspace, const std::vector<LimbShape
             }),
       grey_(workspace, 1),
       colour_(workspace, 3),
-      rowMaxima_(workspace, "row_maxima", "limbs/row_maxima.glsl", engine::Defines().set("RADIUS", kMaximumRadius)),
-      peaks_(workspace, "peaks", "limbs/peaks.glsl", peakDefines()),
-      peakTiles_(workspace, "peaks", "limbs/peak_tiles.glsl", peakTileDefines()) {
+      rowMaxima_(workspace, "row_maxima", "limbs/row_maxima.glsl", maximumDefines(workspace)),
+      peaks_(workspace, "peaks", "limbs/peaks.glsl", peakDefines(workspace)),
+      peakTiles_(workspace, "peaks", "limbs/peak_tiles.glsl", peakTileDefines(workspace)) {
   for (int round = 0; round < bank_.rounds(); ++round) {
     std::array<cv::Vec4f, kKernelsPerRound> block{};
     for (int i = 0; i < bank_.kernelsIn(round); ++i) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <opencv2/core.hpp>
 
+#include "passes/common/inputs.hpp"
 #include "passes/pyramid/octaves.hpp"
 
 namespace fragsight {
@@ -34,8 +35,7 @@ engine::Defines squareDefines() {
 }
 
 engine::Defines resampleDefines(const engine::Workspace& workspace, const PyramidStyle& style) {
-  return engine::Defines()
-      .flag("SOFTWARE", workspace.device().info().software)
+  return inputDefines(workspace)
       .set("ALIGNMENT_X", style.alignment.width / kPixelsPerTexel)
       .set("ALIGNMENT_Y", style.alignment.height)
       .set("WEIGHT_BITS", kWeightBits);

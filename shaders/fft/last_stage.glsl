@@ -4,7 +4,6 @@
 #include "steps.glsl"
 
 FLOAT_LAYERS(rgba32f) source;
-uniform float scale;
 
 vec4 butterflyOutput(ivec2 p) {
   Step own = stepAt(p - origin);

@@ -8,7 +8,7 @@
 #if MULTIPLY
 #include "product.glsl"
 #elif FIRST
-uniform sampler2D source;
+FLOAT_TEXELS(rgba32f) source;
 #else
 FLOAT_LAYERS(rgba32f) source;
 #endif
@@ -19,15 +19,14 @@ vec4 readPoint(ivec3 first, int i) {
   ivec2 p = origin + first.xy, plane = ivec2(quotientOf(p.x, planeSize.x), quotientOf(p.y, planeSize.y));
   return conjugate(product(plane, p - plane * planeSize + offset));
 #elif FIRST
-  return conjugateIfBackward(texelFetch(source, origin + first.xy + offset, 0));
+  return conjugateIfBackward(texelOf(source, origin + first.xy + offset));
 #else
   return texelOf(source, first + ivec3(offset, 0));
 #endif
 }
 
 #if TURNS
-uniform int rowButterflies;  // Those of the last stage along x, whose layers are the parts of a row in order.
-
+// The last stage along x leaves the parts of a row in its layers, in order.
 ivec3 inRows(ivec2 p) {
   int part = quotientOf(p.x, rowButterflies), plane = part / source_LAYERS;
   return ivec3(p.x + (plane - part) * rowButterflies, p.y, part - plane * source_LAYERS);

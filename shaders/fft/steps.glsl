@@ -6,14 +6,17 @@
 #include "common/quotient.glsl"
 #include "complex.glsl"
 
-uniform sampler2D steps;  // A row for each stage. For each texel: its twiddle factor, and its first input's place and layer.
+// A row for each stage. For each texel: its twiddle factor, and its first input's place and layer.
+FLOAT_TEXELS(rgba32f) steps;
 uniform int stage;
 uniform ivec2 axis;
 uniform int targetLength;  // Of a plane along the axis.
 uniform int sourceLength;
 uniform int gap;  // The distance between a butterfly's inputs.
 uniform ivec2 origin;  // Of the planes that are being transformed, among all.
+uniform int rowButterflies;  // Those of the last stage along x.
 uniform bool backward;
+uniform float scale;
 
 struct Step {
   vec2 twiddle;
@@ -23,7 +26,7 @@ struct Step {
 Step stepAt(ivec2 p) {
   int along = p.x * axis.x + p.y * axis.y;
   int plane = quotientOf(along, targetLength);
-  vec4 entry = texelFetch(steps, ivec2(along - plane * targetLength, stage), 0);
+  vec4 entry = texelOf(steps, ivec2(along - plane * targetLength, stage));
   return Step(entry.xy, ivec3(p + axis * (plane * sourceLength + int(entry.z) - along), entry.w));
 }
 

@@ -1,11 +1,13 @@
 // What the two normalising passes share: reading histograms, and packing features eight to a layer.
-// Macros: DEPTH and EACH_FEATURE.
+// Macros: DEPTH, SOFTWARE and EACH_FEATURE.
 
-uniform sampler2DArray histograms;
+#include "common/inputs.glsl"
+
+FLOAT_LAYERS(rgba32f) histograms;
 
 float features[DEPTH];
 
-float histogram(ivec2 position, int i) { return texelFetch(histograms, ivec3(position, i / 4), 0)[i % 4]; }
+float histogram(ivec2 position, int i) { return texelOf(histograms, ivec3(position, i / 4))[i % 4]; }
 
 void packFeatures(out uvec4 value[LAYERS]) {
   EACH_LAYER(layer, value[layer] = uvec4(0))

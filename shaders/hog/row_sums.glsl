@@ -1,7 +1,9 @@
 // The features from this grid position rightwards, times each row of a chunk of the weights; four rows to a layer.
-// Macros: DEPTH, WEIGHTS, EACH_COLUMN and EACH_FEATURE.
+// Macros: DEPTH, SOFTWARE, WEIGHTS, EACH_COLUMN and EACH_FEATURE.
 
-uniform usampler2DArray features;
+#include "common/inputs.glsl"
+
+UINT_LAYERS(rgba32ui) features;
 uniform int firstColumn;
 
 // Constants, not a uniform block: llvmpipe checks the bounds of every load from one.
@@ -11,7 +13,7 @@ vec4 sums[LAYERS];
 uvec4 texel;
 
 void addFeature(ivec2 p, int column, int i) {
-  if (i % 8 == 0) texel = texelFetch(features, ivec3(p.x + firstColumn + column, p.y, i / 8), 0);
+  if (i % 8 == 0) texel = texelOf(features, ivec3(p.x + firstColumn + column, p.y, i / 8));
   float feature = float(int((texel[i % 8 / 2] >> (i % 2 * 16)) & 0xFFFFu));
   EACH_LAYER(layer, sums[layer] += feature * weights[(column * DEPTH + i) * LAYERS + layer])
 }

@@ -37,7 +37,7 @@ void searchColumn(ivec2 corner, int x, int layer) {
   uvec4 v[2 * kRun];
   EACH_INPUT(y,
     ivec2 p = clamp(corner + ivec2(x, y) - RADIUS, ivec2(0), targetSize - 1);
-    v[y] = spread(((texelFetch(ranks, ivec3(p, layer), 0).xy & 0x0FFF0FFFu) << 4) | (uint(15 - y) * 0x10001u)))
+    v[y] = spread(((texelOf(ranks, ivec3(p, layer)).xy & 0x0FFF0FFFu) << 4) | (uint(15 - y) * 0x10001u)))
   SLIDE_MAXIMUM(v)
   EACH_OF_RUN(y, columnMaxima[slot(layer, x, y)] = (v[y].xz >> 16) | (v[y].yw & 0xFFFF0000u))
 }

@@ -4,15 +4,18 @@
 
 #include "report.glsl"
 
-uniform usampler2DArray rowMaxima;
+UINT_LAYERS(rg32ui) rowMaxima;
+
+uvec4 ranksAt(ivec2 p, int layer) { return ranksIn(texelOf(ranks, ivec3(p, layer))); }
+uvec4 rowMaximaAt(ivec2 p, int layer) { return ranksIn(texelOf(rowMaxima, ivec3(p, layer))); }
 
 // What each of four ranks must reach to be a peak.
 uvec4 toBeat(ivec2 p, int layer) {
   uvec4 earlier = uvec4(0), later = uvec4(0);
   EACH_NEIGHBOUR(nearer,
     const int i = nearer + 1;
-    earlier = max(earlier, max(fetchRanks(rowMaxima, p - ivec2(0, i), layer), fetchRanks(ranks, p - ivec2(i, 0), layer)));
-    later = max(later, fetchRanks(rowMaxima, p + ivec2(0, i), layer)))
+    earlier = max(earlier, max(rowMaximaAt(p - ivec2(0, i), layer), ranksAt(p - ivec2(i, 0), layer)));
+    later = max(later, rowMaximaAt(p + ivec2(0, i), layer)))
   return max(earlier + 1u, later);
 }
 
@@ -23,8 +26,8 @@ vec4 pass(ivec2 p) {
     // With the test at its top, a loop runs once more in software.
     int layer = 0;
     do {
-      uvec4 own = fetchRanks(ranks, p, layer);
-      uvec4 bar = max(fetchRanks(rowMaxima, p, layer), uint(minRank));
+      uvec4 own = ranksAt(p, layer);
+      uvec4 bar = max(rowMaximaAt(p, layer), uint(minRank));
       if (any(greaterThanEqual(own, bar))) {
         uvec4 wins = uvec4(greaterThanEqual(own, max(bar, toBeat(p, layer))));
         peaks |= (wins.x | (wins.y << 1) | (wins.z << 2) | (wins.w << 3)) << (4 * layer);

@@ -6,11 +6,9 @@ const uint kDark = 0x8000u;
 uvec4 packRanks(uvec4 ranks) { return uvec4(ranks.xz | (ranks.yw << 16), 0, 0); }
 uvec4 unpackRanks(uvec4 texel) { return uvec4(texel.x & 0xFFFFu, texel.x >> 16, texel.y & 0xFFFFu, texel.y >> 16); }
 
-uvec4 fetchMarked(usampler2DArray words, ivec2 p, int layer) { return unpackRanks(texelFetch(words, ivec3(p, layer), 0)); }
-uvec4 fetchRanks(usampler2DArray words, ivec2 p, int layer) { return fetchMarked(words, p, layer) & (kDark - 1u); }
+uvec4 ranksIn(uvec4 texel) { return unpackRanks(texel) & (kDark - 1u); }
 
 // Of one shape. Indexing a vector by a variable would be slow.
-uint fetchOne(usampler2DArray words, ivec2 p, int shape) {
-  uvec4 texel = texelFetch(words, ivec3(p, shape >> 2), 0);
+uint markedRankIn(uvec4 texel, int shape) {
   return (((shape & 2) == 0 ? texel.x : texel.y) >> (16 * (shape & 1))) & 0xFFFFu;
 }

@@ -1,14 +1,15 @@
 // Equation 5 along x.
-// Macros: RADIUS.
+// Macros: RADIUS and SOFTWARE.
 
+#include "common/inputs.glsl"
 #include "rank_words.glsl"
 
-uniform usampler2DArray ranks;
+UINT_LAYERS(rg32ui) ranks;
 
 uvec4 rowMaxima(ivec2 p, int layer) {
   uvec4 best = uvec4(0);
   for (int x = -RADIUS; x <= RADIUS; ++x) {
-    best = max(best, fetchRanks(ranks, ivec2(clamp(p.x + x, 0, targetSize.x - 1), p.y), layer));
+    best = max(best, ranksIn(texelOf(ranks, ivec3(clamp(p.x + x, 0, targetSize.x - 1), p.y, layer))));
   }
   return packRanks(best);
 }

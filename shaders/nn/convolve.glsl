@@ -1,7 +1,8 @@
 // A convolution, for one group of channels at a tile of pixels that share each fetch of weights.
 // A term is a group of the input at a tap. For each term, each output channel has a group of weights.
 // Unless LAST_LANES is 0, the last group of the input has only so many channels.
-// Macros: DILATION, KERNEL, LAST_LANES, PADDING, SPAN, STRIDE, EACH_CHANNEL and EACH_LANE; and those of tile.glsl and window.glsl.
+// Macros: DILATION, KERNEL, LAST_LANES, PADDING, SOFTWARE, SPAN, STRIDE, EACH_CHANNEL and EACH_LANE; and those of
+// tile.glsl and window.glsl.
 
 #include "window.glsl"
 
@@ -12,27 +13,41 @@ float addProducts(float sum, Group value, Group weight, int lanes) {
   return sum;
 }
 
-void addTerm(int image, int inputGroup, ivec2 first, int term, int lanes) {
-  Group values[TILE.x * TILE.y];
-  EACH_PIXEL(pixel, values[pixel] = tapAt(image, inputGroup, first + ivec2(pixel % TILE.x, pixel / TILE.x) * STRIDE))
-  EACH_CHANNEL(channel,
-    Group weight = weightAt(8 * term + channel);
-    EACH_PIXEL(pixel,
-      sums[pixel][channel >> 2][channel & 3] = addProducts(sums[pixel][channel >> 2][channel & 3], values[pixel], weight, lanes)))
+// Each tap's values are then those of the tap before, but for the tile's last column. On a GPU that gains nothing.
+const bool SLIDES = bool(SOFTWARE) && KERNEL.x > 1 && STRIDE.x == 1 && DILATION.x == 1;
+
+// One row of the kernel, for one group of the input.
+void addRow(int image, int inputGroup, ivec2 first, int term, int lanes) {
+  Group values[TILE.x * TILE.y + 1];
+#define FETCH(pixel) tapAt(image, inputGroup, first + ivec2((pixel) % TILE.x, (pixel) / TILE.x) * STRIDE)
+  EACH_PIXEL(pixel, if (SLIDES && pixel % TILE.x < TILE.x - 1) values[pixel + 1] = FETCH(pixel))
+  // With the test at its top, a loop runs once more in software.
+  int x = 0;
+  do {
+    EACH_PIXEL(pixel, values[pixel] = SLIDES && pixel % TILE.x < TILE.x - 1 ? values[pixel + 1] : FETCH(pixel))
+    EACH_CHANNEL(channel,
+      Group weight = weightAt(8 * (term + x * SPAN) + channel);
+      EACH_PIXEL(pixel,
+        sums[pixel][channel >> 2][channel & 3] = addProducts(sums[pixel][channel >> 2][channel & 3], values[pixel], weight, lanes)))
+    first.x += DILATION.x;
+  } while (KERNEL.x > 1 && ++x < KERNEL.x);
 }
 
 void accumulate(int image, int group, ivec2 corner) {
   int firstGroup = firstInputGroup(group);
   int term = group * KERNEL.x * KERNEL.y * SPAN;
-  for (int y = 0; y < KERNEL.y; ++y) {
-    for (int x = 0; x < KERNEL.x; ++x) {
-      ivec2 first = corner * STRIDE - PADDING + ivec2(x, y) * DILATION;
-      for (int i = 0; i < SPAN - min(LAST_LANES, 1); ++i) addTerm(image, firstGroup + i, first, term++, 8);
+  int y = 0;
+  do {
+    ivec2 first = corner * STRIDE - PADDING + ivec2(0, y * DILATION.y);
+    int i = 0;
+    do {
+      addRow(image, firstGroup + i, first, term + i, 8);
+    } while (++i < SPAN - min(LAST_LANES, 1));
 #if LAST_LANES > 0
-      addTerm(image, SPAN - 1, first, term++, LAST_LANES);
+    addRow(image, SPAN - 1, first, term + i, LAST_LANES);
 #endif
-    }
-  }
+    term += KERNEL.x * SPAN;
+  } while (KERNEL.y > 1 && ++y < KERNEL.y);
 }
 
 #include "tile.glsl"

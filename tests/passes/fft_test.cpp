@@ -67,6 +67,12 @@ TEST_CASE("so are lengths that use every butterfly, in every place") {
   for (const Schedule& schedule : {kSchedules.front(), kSchedules.back()}) {
     for (const cv::Size plane : {cv::Size(8, 1080), {2048, 16}, {240, 72}}) checkBothWays(schedule, plane, {1, 1});
   }
+  checkBothWays(kSchedules.front(), {648, 32}, {1, 1});
+}
+
+TEST_CASE("so are grids that are too large for the passes to take at once") {
+  checkBothWays(kSchedules.front(), {8, 16}, {64, 70});
+  checkBothWays(kSchedules.front(), {32, 48}, {344, 2});
 }
 
 TEST_CASE("a transform is little longer than it must be, and its radices make it up") {

@@ -13,6 +13,8 @@ namespace fragsight::batch {
 namespace {
 
 constexpr std::size_t kFramesForThread = 4;
+/// While the decoders keep every core busy, a worker may wait milliseconds for its turn.
+constexpr std::size_t kResultsForThread = 32;
 constexpr std::size_t kPixelsForThread = 12'000'000;
 /// Finishing a result and making its text can take a millisecond, which one thread cannot do as fast as a GPU finds
 /// them.
@@ -133,8 +135,10 @@ Writer::Output Writer::outputOf(InputFrame frame, const std::optional<Result>& r
 
 void Writer::add(InputFrame frame, std::optional<Result> result) {
   const NotStalled writing;
-  const std::size_t weight =
-      std::max<std::size_t>(kPixelsForThread / kFramesForThread, pictures_.any() ? frame.size.area() : 0);
+  const bool holdsPixels =
+      pictures_.any() || std::ranges::count(schema_.fields, Field::Type::Textures, &Field::type) > 0;
+  const std::size_t weight = holdsPixels ? std::max<std::size_t>(kPixelsForThread / kFramesForThread, frame.size.area())
+                                         : kPixelsForThread / kResultsForThread;
   auto work = [this, frame = std::move(frame), result = std::move(result)]() mutable {
     return outputOf(std::move(frame), std::exchange(result, {}));
   };
