@@ -138,13 +138,13 @@ class FaceDetector(HasThreshold, Queued[list[Face]]):
     threshold: The lowest score to report, from 0 to 1; by default the model's.
     min_size: The smallest face's side in pixels; by default the model's.
     max_size: The largest face's side in pixels.
-    scale_step: The ratio between pyramid levels; by default the model's.
+    scale_step: The ratio between pyramid levels, from 1.01 to 4; by default the model's.
     stride: Pixels between windows: 4 for speed, 2 or 1 for precision.
-    max_faces: Report only this many of the best in each frame.
+    max_faces: Report only this many of the best in each frame, at least 1.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
     cuda: Whether CUDA is used; by default wherever it can be.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -177,13 +177,13 @@ class LimbFinder(HasThreshold, Queued[list[Limb]]):
     step.
 
     sizes: The limbs' lengths and widths in pixels; by default they suit a person who fills much of the image.
-    angles: How many angles, evenly over 180 degrees.
-    threshold: The lowest contrast to report; white against black is 1.
-    separation: The least distance between two limbs, in lengths; 0 keeps all.
-    max_limbs: Report only this many of the best in each frame.
+    angles: How many angles, evenly over 180 degrees, from 1 to 360.
+    threshold: The lowest contrast to report, from 0 to 1; white against black is 1.
+    separation: The least distance between two limbs, in lengths, from 0 to 10; 0 keeps all.
+    max_limbs: Report only this many of the best in each frame, at least 1.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -219,10 +219,10 @@ class Tracker(FollowsObjects[Track], HasThreshold, CatalogPipeline[list[Track]])
 
     method: keypoints suits flat objects, and correlation any; auto uses both.
     threshold: With less confidence an object is lost; from 0 to 1.
-    classifiers: The classifiers for each object; each knows one keypoint.
+    classifiers: The classifiers for each object, from 12 to 1024; each knows one keypoint.
     selectors: The features that each classifier chooses.
-    features: The Haar features that the classifiers choose from.
-    samples: The keypoints that each object learns from in a frame.
+    features: The Haar features that the classifiers choose from, from 16 to 1024.
+    samples: The keypoints that each object learns from in a frame, from 12 to 64.
     seed: The same seed gives the same track.
     keypoints: hessian follows SURF, which is patented; sift is OpenCV's.
     executor: How passes are run; by default the fastest way.
@@ -293,14 +293,15 @@ class Detector(HasThreshold, Queued[list[Detection]]):
     threshold: The lowest score to report; by default the model's.
     min_size: The smallest object's height in pixels; by default the model's.
     max_size: The largest object's height in pixels.
-    scale_step: The ratio between pyramid levels; by default the model's.
+    scale_step: The ratio between pyramid levels, from 1.01 to 4; by default the model's.
     padding: How far windows reach past the image; by default the object can touch every edge.
     suppress: Do non-maximum suppression; without it, every window at or above the threshold is reported.
-    overlap: The most that two boxes may share, as a part of the smaller; with a network, of their union.
-    max_detections: Report only this many of the best in each frame.
+    overlap: The most that two boxes may share, as a part of the smaller, from 0 to 1; with a network, of their
+    union.
+    max_detections: Report only this many of the best in each frame, at least 1.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -343,7 +344,7 @@ class ShaderPipeline(HasHistory, HasSource, Queued[dict[str, Any]]):
     wrap: How such a shader reads beyond a picture's edge.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -384,7 +385,7 @@ class ImageNetwork(Queued[dict[str, NDArray[Any]]]):
     max_megabytes: The most memory that the tensors and weights may take on the device.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -417,22 +418,22 @@ class ObjectDetector(HasThreshold, Queued[list[DetectedObject]]):
 
     model: As `NetworkModel.load(path)` gives it.
     threshold: The lowest score to report, from 0 to 1; by default the model's.
-    overlap: The most intersection over union of two boxes of one class.
-    max_detections: Report only this many of the best in each frame.
+    overlap: The most intersection over union of two boxes of one class, from 0 to 1.
+    max_detections: Report only this many of the best in each frame, at least 1.
     classes: Report only these classes, by name or number.
-    min_size: The smallest box's height in pixels.
-    max_size: The largest box's height in pixels.
-    tile: Also search overlapping squares of this many pixels, to find small objects.
+    min_size: The smallest box's height in pixels, at least 1.
+    max_size: The largest box's height in pixels, at least 1.
+    tile: Also search overlapping squares of this many pixels, to find small objects, at least 32.
     layout: How the output holds its boxes, if the file does not show it.
     names: The names of all the model's classes, if the file lacks them.
     pixels: The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's.
     order: The order of the colours that the model was trained on.
     input_size: Pictures are fitted into this; by default the model's size.
     precision: Of the weights, and of the tensors between convolutions.
-    batch: The most frames, tiles or crops that run together; by default what suits the device.
+    batch: The most frames, tiles or crops that run together, from 1 to 64; by default what suits the device.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -476,22 +477,22 @@ class PoseEstimator(TakesBoxes[Pose], HasThreshold, Queued[list[Pose]]):
     model.
     whole_picture: Take each picture for one person, with no detector.
     threshold: The lowest score of a person to report; by default the detector's.
-    overlap: The most intersection over union of two boxes of one class.
-    max_detections: Report only this many of the best in each frame.
+    overlap: The most intersection over union of two boxes of one class, from 0 to 1.
+    max_detections: Report only this many of the best in each frame, at least 1.
     classes: Report only these classes, by name or number.
-    min_size: The smallest box's height in pixels.
-    max_size: The largest box's height in pixels.
-    tile: Also search overlapping squares of this many pixels, to find small objects.
+    min_size: The smallest box's height in pixels, at least 1.
+    max_size: The largest box's height in pixels, at least 1.
+    tile: Also search overlapping squares of this many pixels, to find small objects, at least 32.
     layout: How the output holds its boxes, if the file does not show it.
     names: The names of all the model's classes, if the file lacks them.
     pixels: The model's values for black and white: 0 to 1, 0 to 255, -1 to 1, or ImageNet's.
     order: The order of the colours that the model was trained on.
     input_size: Pictures are fitted into this; by default the model's size.
     precision: Of the weights, and of the tensors between convolutions.
-    batch: The most frames, tiles or crops that run together; by default what suits the device.
+    batch: The most frames, tiles or crops that run together, from 1 to 64; by default what suits the device.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
@@ -535,14 +536,15 @@ class PeopleDetector(Detector):
     threshold: The lowest score to report; by default the model's.
     min_size: The smallest object's height in pixels; by default the model's.
     max_size: The largest object's height in pixels.
-    scale_step: The ratio between pyramid levels; by default the model's.
+    scale_step: The ratio between pyramid levels, from 1.01 to 4; by default the model's.
     padding: How far windows reach past the image; by default the object can touch every edge.
     suppress: Do non-maximum suppression; without it, every window at or above the threshold is reported.
-    overlap: The most that two boxes may share, as a part of the smaller; with a network, of their union.
-    max_detections: Report only this many of the best in each frame.
+    overlap: The most that two boxes may share, as a part of the smaller, from 0 to 1; with a network, of their
+    union.
+    max_detections: Report only this many of the best in each frame, at least 1.
     executor: How passes are run; by default the fastest way.
     time_passes: Measure each pass's time.
-    frames_in_flight: How many frames may be submitted before one is collected.
+    frames_in_flight: How many frames may be submitted before one is collected, from 1 to 64.
 
     The other options are those of every pipeline: see `Pipeline`.
     """
