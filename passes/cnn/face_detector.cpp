@@ -11,6 +11,18 @@
 namespace fragsight {
 namespace {
 
+std::vector<Face> facesIn(const NetworkScanner::Scan& scan, const FaceNetwork& network, const Grouping& grouping) {
+  const cv::Rect2f image({}, cv::Size2f(scan.frame));
+  std::vector<Face> windows;
+  for (const ListedWindow& window : scan.windows) {
+    const Face face = faceIn(window, network, scan.frame);
+    if (image.contains((face.box.tl() + face.box.br()) / 2)) windows.push_back(face);
+  }
+  std::vector<Face> faces = groupWindows(std::move(windows), grouping);
+  for (Face& face : faces) face.box &= image;
+  return faces;
+}
+
 class FacePipeline : public Pipeline {
  public:
   FacePipeline(const Spec& spec, const Context& context, Settings settings)
@@ -50,15 +62,12 @@ class FacePipeline : public Pipeline {
     thresholdsInFlight_.pop();
     NetworkScanner::Scan scan = scanner_.collect();
     setPassTimes(std::move(scan.times));
-    const cv::Rect2f image({}, cv::Size2f(scan.frame));
-    std::vector<Face> windows;
-    for (const ListedWindow& window : scan.windows) {
-      const Face face = faceIn(window, network_, scan.frame);
-      if (image.contains((face.box.tl() + face.box.br()) / 2)) windows.push_back(face);
-    }
-    std::vector<Face> faces = groupWindows(std::move(windows), grouping_);
-    for (Face& face : faces) face.box &= image;
-    return Result(std::move(faces));
+    // Long lists would pile up while they wait for another thread.
+    constexpr std::size_t kMaxWaiting = 10'000;
+    if (scan.windows.size() > kMaxWaiting) return Result(facesIn(scan, network_, grouping_));
+    return Result::deferred([scan = std::move(scan), model = options_.model.value(), grouping = grouping_] {
+      return facesIn(scan, networkOf(model), grouping);
+    });
   }
 
   void renderTextures() override { scanner_.renderTextures(); }

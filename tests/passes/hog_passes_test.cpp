@@ -150,8 +150,9 @@ TEST_CASE("the step that refines a GPU's roots leaves them within a float's roun
   const engine::Device::Scope scope(deviceOf(context()));
   engine::Workspace workspace(context(), {.files = roughRoots});
   engine::Defines defines;
-  for (const char* name : {"ROUGH_ROOTS", "GAMMA", "NORM_L2", "SIGNED_BINS", "BINS", "PATTERNS", "CELL_X", "CELL_Y",
-                           "SUPPORT_X", "SUPPORT_Y"})
+  defines.flag("SOFTWARE", false);
+  for (const char* name :
+       {"GAMMA", "NORM_L2", "SIGNED_BINS", "BINS", "PATTERNS", "CELL_X", "CELL_Y", "SUPPORT_X", "SUPPORT_Y"})
     defines.set(name, 1);
   engine::Texture& roots = workspace.texture("roots", {Format::R32F, {256, 1}});
   engine::Pass(workspace, "roots", "roots.glsl", defines).run(roots, {});

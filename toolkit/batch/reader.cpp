@@ -16,6 +16,8 @@ using Kind = media::Source::Kind;
 constexpr std::size_t kImagesForThread = 8;
 /// A 12-megapixel photograph being decoded, and most of another waiting.
 constexpr std::size_t kBytesForThread = 64'000'000;
+/// With no core left for them, the GPU's thread and the writer's wait on each other for whole time slices.
+constexpr int kThreadsForSpareCore = 12;
 /// A long list of URLs may be of files, which must not all be open at once.
 constexpr int kMaxDownloads = 16;
 
@@ -55,7 +57,7 @@ Reader::Reader(const Settings& settings, const Inputs& inputs, const Task& task,
       budget_(kBytesForThread * settings.threads),
       frames_(kImagesForThread * settings.threads),
       context_{settings, inputs, task, plan, frames_, stop_.get_token()},
-      decoders_(settings.threads),
+      decoders_(settings.threads - settings.threads / kThreadsForSpareCore),
       feeder_(std::async(std::launch::async, [this, &earlier] { readAll(earlier); })) {}
 
 Reader::~Reader() {

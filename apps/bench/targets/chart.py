@@ -1,4 +1,4 @@
-"""The speed rows as an SVG: each one's floor, time, aim and fastest peer on a logarithmic axis."""
+"""The speed rows as an SVG: each one's floor, time and fastest peer on a logarithmic axis."""
 
 import math
 from html import escape
@@ -8,14 +8,13 @@ from .rows import Row
 LEFT, WIDTH, TOP, PITCH = 250, 560, 50, 24
 MARKS = {
     "floor": '<path d="M0 -7V7" stroke="#555" stroke-width="2"/>',
-    "aim": '<circle r="5" fill="none" stroke="#009e73" stroke-width="2"/>',
     "fragsight": '<circle r="5" fill="#0072b2"/>',
     "fastest peer": '<rect x="-4.5" y="-4.5" width="9" height="9" fill="#d55e00"/>',
 }
 
 
 def milliseconds_of(row: Row) -> dict[str, float]:
-    values = zip(MARKS, (row.floor, row.aim, row.value, min(row.peers.values(), default=None)), strict=True)
+    values = zip(MARKS, (row.floor, row.value, min(row.peers.values(), default=None)), strict=True)
     return {mark: value if row.unit == "ms" else 1000 / value for mark, value in values if value}
 
 
