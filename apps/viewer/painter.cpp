@@ -17,8 +17,10 @@ using engine::Component;
 using Scope = engine::Device::Scope;
 using Mode = DisplayStyle::Mode;
 
+/// The library's own code, such as the upload, runs in the painter's workspace too.
 std::optional<std::string> viewerShader(const std::string& path) {
-  return std::optional<std::string>(embeddedFile("shaders/" + path));
+  const auto own = embeddedFile("shaders/" + path);
+  return own ? std::string(*own) : engine::embeddedShader(path);
 }
 
 int planesShown(const TextureLayout& layout, const DisplayStyle& style) {
@@ -59,9 +61,9 @@ cv::Mat4b coloursOf(ColourMap map) {
   return colours;
 }
 
-Painter::Painter(const Context& context)
+Painter::Painter(const Context& context, Executor executor)
     : context_(context),
-      workspace_(context, {.files = viewerShader}),
+      workspace_(context, {.executor = executor, .files = viewerShader}),
       uploader_(workspace_, 1),
       colours_(deviceOf(context)) {}
 

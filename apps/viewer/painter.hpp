@@ -26,7 +26,7 @@ struct DisplayStyle {
 /// The viewer's own work on the GPU: it holds the frame, and shows any texture without reading it back.
 class Painter {
  public:
-  explicit Painter(const Context& context);
+  Painter(const Context& context, Executor executor);
 
   /// Valid until the next.
   TextureView upload(const cv::Mat& image);

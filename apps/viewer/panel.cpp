@@ -179,7 +179,7 @@ void Panel::drawPipeline() {
 }
 
 void Panel::drawCounting() {
-  heading("Counting");
+  heading("COUNTING");
   const float third = shareOfRow(3);
   if (toggle("Ids (D)", session_->counting().enabled(), third)) session_->toggleIds();
   for (const auto& [label, kind] : {std::pair("Line (L)", Sketch::Line), std::pair("Zone (Z)", Sketch::Zone)}) {

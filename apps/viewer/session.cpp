@@ -39,7 +39,7 @@ Session::Session(const Context& context, const ViewerOptions& options, Wake wake
       wake_(std::move(wake)),
       whileBusy_(std::move(whileBusy)),
       inputs_(options.boundInputs),
-      painter_(context),
+      painter_(context, selection_.executor),
       counting_(context, options.following),
       pendingTracks_(options.objects),
       recordFirstFrame_(options.record) {

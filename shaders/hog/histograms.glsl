@@ -9,12 +9,13 @@
 UINT_LAYERS(rgba32ui) gradients;
 
 float rowSums[CELLS_X * VOTES];
-float sums[4 * LAYERS + 1];
+// Otherwise a compiler may fuse and regroup the sums differently for each executor.
+precise float sums[4 * LAYERS + 1];
 
 void addToCell(Voter voter, int x, int cell) {
   float weight = weightAcross(x, cell);
   if (weight > 0.0) {
-    EACH_VOTE(i, rowSums[cell * VOTES + i] += vote(voter, weight, i))
+    EACH_VOTE(i, rowSums[cell * VOTES + i] = withVote(rowSums[cell * VOTES + i], voter, weight, i))
   }
 }
 
@@ -33,7 +34,8 @@ void sumRow(ivec2 p, int y) {
 
 void addRow(int y, int cellRow) {
   float weight = weightDown(y, cellRow);
-  EACH_CELL_X(cell, EACH_VOTE(i, sums[(cellRow * CELLS_X + cell) * VOTES + i] += weight * rowSums[cell * VOTES + i]))
+  EACH_CELL_X(cell, EACH_VOTE(i, int at = (cellRow * CELLS_X + cell) * VOTES + i;
+                              sums[at] = fma(weight, rowSums[cell * VOTES + i], sums[at])))
 }
 
 float result(int i) { return tally(i % VOTES, sums[i], sums[i + 1]); }

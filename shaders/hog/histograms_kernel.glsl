@@ -93,7 +93,7 @@ Voter voterAt(int y) {
 void addToCell(Voter voter, int y, int open, int cell) {
   float weight = weightDown((OPEN_ROWS - 1 - open) * STRIDE_Y + y, cell);
   if (weight > 0.0) {
-    EACH_VOTE(i, sums[open * COLUMN_SUMS + cell * VOTES + i] += vote(voter, weight, i))
+    EACH_VOTE(i, int at = open * COLUMN_SUMS + cell * VOTES + i; sums[at] = withVote(sums[at], voter, weight, i))
   }
 }
 

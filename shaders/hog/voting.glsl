@@ -67,11 +67,11 @@ float tent(float offset) { return clamp(1.0 - abs(offset), 0.0, 1.0); }
 
 // Evaluating every vote, not indexing the few that gain, keeps a histogram in registers. An orientation's vote takes in
 // those of the bins above it: that is a ramp, which is cheaper than a bin's own tent.
-float vote(Voter voter, float weight, int i) {
+float withVote(float sum, Voter voter, float weight, int i) {
   float unwrapped = voter.magnitude * clamp(BINS - voter.position, 0.0, 1.0);
-  float orientation = i == 0 ? weight * voter.magnitude : (weight * unwrapped) * clamp(voter.position - (i - 1), 0.0, 1.0);
+  vec2 factors = i == 0 ? vec2(voter.magnitude, 1) : vec2(unwrapped, clamp(voter.position - (i - 1), 0.0, 1.0));
   float cue = i < BINS + PATTERNS ? float(voter.pattern == i - BINS) : voter.colour[clamp(i - BINS - PATTERNS, 0, 2)];
-  return i < BINS ? orientation : weight * cue;
+  return i < BINS ? fma(weight * factors.x, factors.y, sum) : fma(weight, cue, sum);
 }
 
 // A histogram's value, from the sums of that vote and of the next.

@@ -75,6 +75,11 @@ def test_a_recording_is_annotated_and_survives_an_interrupt(view, fragsight, pas
     assert green > 170 and green > red + 80
 
 
+def test_the_picture_is_shown_under_the_executor_that_a_gpu_takes(view, passthrough, photograph):
+    viewer = view(*passthrough, "photo.png", "--executor", "compute")
+    viewer.shows(lambda pixels: (pixels == photograph).all())
+
+
 def test_zoom_pan_help_and_screenshots(view, passthrough, photograph, tmp_path):
     viewer = view(*passthrough, "photo.png", "--save", "shots")
     viewer.drag((100, 100), (130, 120))
