@@ -12,6 +12,7 @@ from PIL import Image
 GREEN, YELLOW, ERROR = (40, 230, 80), (255, 230, 0), (140, 28, 34)
 PAPER_MODEL = Path(__file__).parents[2] / "assets/models/people-paper.safetensors"
 FEW_SCALES = ("--scale-step", 1.3, "--threshold", -3, "--max", 1)
+ALL_TEXTURES = ("--executor", "fragment")  # On a GPU, kernels would leave some out.
 
 
 def count(pixels, colour):
@@ -50,7 +51,7 @@ def varied(pixels):
 @pytest.mark.parametrize("pipeline", [("people",), ("detect", "--model", PAPER_MODEL)], ids=["people", "detect"])
 def test_boxes_lie_where_the_command_line_finds_them(view, fragsight, photograph, pipeline):
     box = found(fragsight, *pipeline, *FEW_SCALES)["detections"][0]["box"]
-    viewer = view(*pipeline, *FEW_SCALES, "photo.png")
+    viewer = view(*pipeline, *FEW_SCALES, *ALL_TEXTURES, "photo.png")
     viewer.shows(lambda pixels: outlined(pixels, box))
     viewer.press("o")
     viewer.shows(lambda pixels: (pixels == photograph).all())
@@ -61,7 +62,7 @@ def test_boxes_lie_where_the_command_line_finds_them(view, fragsight, photograph
 
 def test_faces_show_their_pose_and_follow_the_threshold(view, fragsight, photograph):
     box = found(fragsight, "faces")["detections"][0]["box"]
-    viewer = view("faces", "photo.png")
+    viewer = view("faces", "photo.png", "--cuda", "off")
     x, y, side, _ = map(round, box)
     viewer.shows(
         lambda pixels: outlined(pixels, box) and count(pixels[y : y + 2 * side, x - side : x + 2 * side], YELLOW) > 20
@@ -94,7 +95,7 @@ def test_limbs_then_scenes_by_key_and_by_button(view, tmp_path):
     picture = np.full((240, 320, 3), 60, np.uint8)
     picture[110:130, 120:200] = 220
     Image.fromarray(picture).save(tmp_path / "bar.png")
-    viewer = view("limbs", "bar.png", "--size", "80x20", "--angles", 2, "--max", 1)
+    viewer = view("limbs", "bar.png", "--size", "80x20", "--angles", 2, "--max", 1, *ALL_TEXTURES)
     viewer.shows(lambda pixels: all(count(pixels[y - 3 : y + 3, 130:190], (255, 46, 0)) >= 60 for y in (110, 130)))
     looks = inspect_all(viewer, picture)
     assert varied(looks["spectrum"]) and varied(looks["responses"])
