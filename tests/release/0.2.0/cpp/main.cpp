@@ -342,7 +342,8 @@ void checkScenes(const Context& context) {
     return cv::norm(picture) > 0;
   };
   CHECK(drawn(scene, stored) && drawn(std::vector{Detection{kRed, 1}}) && drawn(std::vector{Face{kRed, 1}}));
-  CHECK(drawn(std::vector{DetectedObject{kRed, 1}}) && drawn(std::vector{Limb{{9, 9}, {40, 9}, 8, 0, 1}}));
+  const std::vector objects(1, DetectedObject{kRed, 1});
+  CHECK(drawn(objects) && drawn(std::vector{Limb{{9, 9}, {40, 9}, 8, 0, 1}}));
   CHECK(drawn(std::vector{Track{.quad = {{{9, 9}, {40, 9}, {40, 40}, {9, 40}}}, .box = {9, 9, 31, 31}}}));
 }
 
