@@ -274,7 +274,8 @@ void checkEvaluation(const Context& /*context*/) {
   const DetectionTrial trial{
       .truth = {LabelledBox{.box = kRed, .role = BoxRole::Object, .className = "red", .origin = "here"}},
       .detections = {ScoredBox{.box = kRed, .score = 2, .className = "red", .classId = 0}, {kGreen, 1}}};
-  const DetectionCurve curve(std::array{trial}, MatchRule{.minIou = 0.5, .aspect = 1, .byClass = false}, 1);
+  const std::array trials{trial};
+  const DetectionCurve curve(trials, MatchRule{.minIou = 0.5, .aspect = 1, .byClass = false}, 1);
   const CurvePoint all = curve.points().at(1);
   CHECK(all.score == 1 && all.truePositives == 1 && all.falsePositives == 1 && all.precision() == 0.5);
   CHECK(curve.images() == 1 && curve.objects() == 2 && curve.recall(all) == 0.5);
