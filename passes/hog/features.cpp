@@ -86,7 +86,8 @@ HogFeatures::HogFeatures(engine::Workspace& workspace, const HogGeometry& geomet
   if (workspace.device().hasManyRegisters()) {
     defines.unroll("EACH_STRIDE_Y", geometry.stride.height);
   } else {
-    defines.loop("EACH_STRIDE_Y", geometry.stride.height);
+    // With a constant bound, AMD's compiler would unroll it after all.
+    defines.set("EACH_STRIDE_Y(index, statement)", "for (int index = 0; index < strideRows; ++index) { statement; }");
   }
   fusedHistograms_.emplace(workspace, "histograms", "hog/histograms_kernel.glsl",
                            defines.set("THREADS", shape.threads)
@@ -112,7 +113,10 @@ const engine::Texture& HogFeatures::vote(const engine::Texture& pyramid) {
     // Taller groups repeat fewer rows, but a small atlas needs many groups to fill the GPU.
     const int groupRows = std::clamp(across * positions.height / 2500, 2, 16);
     fusedHistograms_->run(histograms, {across, divideUp(positions.height, groupRows)},
-                          {{"pyramid", pyramid}, {"pyramidSize", pyramid.size()}, {"groupRows", groupRows}});
+                          {{"pyramid", pyramid},
+                           {"pyramidSize", pyramid.size()},
+                           {"groupRows", groupRows},
+                           {"strideRows", stride.height}});
     return histograms;
   }
   const int words = geometry_.norm == HogNorm::PerCell ? 2 : 1;

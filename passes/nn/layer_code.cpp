@@ -251,7 +251,8 @@ class LayerWriter {
     const int pixels = productOf(conv.shape) / conv.shape[1] * graph_.batch;
     const int terms = weights.taps * weights.span;
     const int fetches = std::max(fetchesOf(conv.inputs[0]), 1);
-    const Tiling tiling = tilingFor({1.0 * pixels, weights.outputGroups, terms, fetches}, target_.cores);
+    const Tiling tiling =
+        tilingFor({1.0 * pixels, weights.outputGroups, terms, fetches}, target_.cores, target_.fewRegisters);
     define("ACROSS", tiling.across);
     define("DEPTH", tiling.depth);
     define("SLICES", tiling.slices);

@@ -46,7 +46,9 @@ double cyclesOf(const Product& product, const Tiling& tiling, int cores) {
 
 }  // namespace
 
-Tiling tilingFor(Product product, int cores) {
+Tiling tilingFor(Product product, int cores, bool fewRegisters) {
+  // Skylake runs a larger group sixteen threads wide, which halves each thread's registers.
+  const int maxThreads = fewRegisters ? kMaxThreads / 2 : kMaxThreads;
   // Inputs of similar sizes then share their shaders.
   product.pixels = std::min(std::exp2(std::round(2 * std::log2(product.pixels)) / 2), 4096.0 * cores);
   Tiling best{1, 1, 1, 1, 1};
@@ -54,7 +56,7 @@ Tiling tilingFor(Product product, int cores) {
   for (int groups = 1; groups <= std::min(product.groups, 32); ++groups) {
     if (groups != divideUp(product.groups, divideUp(product.groups, groups))) continue;
     for (int slices = 1; slices <= std::min(product.terms, 64); slices *= 2) {
-      for (int across = 1; across * slices * groups <= kMaxThreads; across *= 2) {
+      for (int across = 1; across * slices * groups <= maxThreads; across *= 2) {
         for (int depth = 1; depth <= kMaxDepth && slices * groups % depth == 0; depth *= 2) {
           Tiling tiling{across, depth, slices, groups, 0};
           if (tiling.width() > kMaxStaged || (slices > 1 && tiling.threads() * depth > kMaxStaged)) continue;

@@ -24,6 +24,6 @@ struct Tiling {
 
 /// The tiling that a rough model of a GPU with so many multiprocessors finds fastest. It asks for no more threads and
 /// shared memory than every device has.
-Tiling tilingFor(Product product, int cores);
+Tiling tilingFor(Product product, int cores, bool fewRegisters);
 
 }  // namespace fragsight::nn

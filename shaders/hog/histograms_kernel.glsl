@@ -13,6 +13,7 @@ layout(local_size_x = THREADS) in;
 uniform usampler2DArray pyramid;
 uniform ivec2 pyramidSize;
 uniform int groupRows;
+uniform int strideRows;  // This is STRIDE_Y, for a loop that must stay one.
 
 const int CHANNELS = pyramid_LAYERS;
 const int GREY_PLANE = bool(NORM_PER_CELL) && CHANNELS == 3 ? 3 : 0;

@@ -168,7 +168,8 @@ TEST_CASE("every tiling fits the least that OpenGL promises") {
   cv::RNG random(1);
   for (int trial = 0; trial < 300; ++trial) {
     const auto upTo = [&](int bits) { return static_cast<int>(1 + random() % (1U << (1 + random() % bits))); };
-    const nn::Tiling tiling = nn::tilingFor({1.0 * upTo(22), upTo(8), upTo(12), upTo(5)}, upTo(8));
+    const nn::Tiling tiling =
+        nn::tilingFor({1.0 * upTo(22), upTo(8), upTo(12), upTo(5)}, upTo(8), random.uniform(0, 2) == 1);
     CHECK(tiling.threads() <= 1024);
     CHECK(tiling.threads() % tiling.width() == 0);
     CHECK(32 * std::max(tiling.chunk * tiling.width(), tiling.slices > 1 ? tiling.threads() * tiling.depth : 0) <=
