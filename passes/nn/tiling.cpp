@@ -9,7 +9,8 @@
 namespace fragsight::nn {
 namespace {
 
-constexpr int kMaxThreads = 512;
+/// Skylake runs a group of 512 sixteen threads wide, which halves each thread's registers.
+constexpr int maxThreadsFor(bool fewRegisters) { return fewRegisters ? 256 : 512; }
 /// With 32 sums and 32 inputs, a thread fits the registers of any GPU.
 constexpr int kMaxDepth = 4;
 /// A staged group takes 32 bytes.
@@ -47,8 +48,7 @@ double cyclesOf(const Product& product, const Tiling& tiling, int cores) {
 }  // namespace
 
 Tiling tilingFor(Product product, int cores, bool fewRegisters) {
-  // Skylake runs a larger group sixteen threads wide, which halves each thread's registers.
-  const int maxThreads = fewRegisters ? kMaxThreads / 2 : kMaxThreads;
+  const int maxThreads = maxThreadsFor(fewRegisters);
   // Inputs of similar sizes then share their shaders.
   product.pixels = std::min(std::exp2(std::round(2 * std::log2(product.pixels)) / 2), 4096.0 * cores);
   Tiling best{1, 1, 1, 1, 1};
