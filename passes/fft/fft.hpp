@@ -18,7 +18,6 @@ class Fft {
 
   /// Requires sides that `transformLength` gives, up to `kMaxTransformLength`.
   void plan(cv::Size plane) { plane_ = plane; }
-  [[nodiscard]] cv::Size plane() const { return plane_; }
 
   void forward(const engine::Texture& source, engine::Texture& target) {
     transform(Operation::Forward, {{"source", source}, {"planeSize", plane_}}, target);

@@ -32,7 +32,7 @@ engine::Pass stageOf(engine::Workspace& workspace, bool first, bool multiplies, 
           butterflyDefines(workspace).flag("FIRST", first).flag("MULTIPLY", multiplies).flag("TURNS", turns)};
 }
 
-/// Each stage has a texture of its own, so large planes go through one by one. They then also stay in the caches.
+/// Each stage has a texture of its own, so large planes go through one by one, which bounds the memory.
 cv::Size sizeAtOnce(cv::Size plane, cv::Size all) {
   constexpr int kMaxTexels = 1 << 19;
   const int rows = kMaxTexels / (all.width * plane.height);
