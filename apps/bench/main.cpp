@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 #include <opencv2/imgproc.hpp>
 
 #include "apps/bench/batch.hpp"
@@ -172,6 +173,8 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A run takes minutes, and its log should show how far it has come.
+  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {

@@ -26,6 +26,17 @@ def test_an_mp4_that_needs_seeking_is_an_error_in_a_pipe(fragsight, clips):
     assert len(fragsight(*COPY, "-", feed=clips["clip.mp4"], status=1).lines.errors) == 1
 
 
+@pytest.mark.parametrize("start", [0, 2])
+def test_raw_frames_that_end_within_one_break_off(fragsight, tmp_path, clips, start):
+    whole = clips["clip.y4m"]
+    (tmp_path / "cut.y4m").write_bytes(whole[:-100])
+    (tmp_path / "short.y4m").write_bytes(whole[: whole.rindex(b"FRAME\n")])
+    lines = fragsight(*COPY, "-", "cut.y4m", "short.y4m", "--start", start, feed=whole[:-100], status=1).lines
+    for name in ["-", "cut.y4m", "short.y4m"]:
+        assert facts(lines.of(name).frames) == true_facts(start=start)[:-1], name
+        assert len(lines.of(name).errors) == (name != "short.y4m"), name
+
+
 def test_an_empty_pipe_is_called_so(fragsight, tmp_path):
     names = ["empty.mp4", "empty.h264"]
     for name in names:

@@ -77,7 +77,7 @@ Layer Layers::upload(const ConvLayer& conv, Ending ending) {
   layer.activation = conv.layer->activation;
   layer.pooling = conv.layer->pooling;
   layer.weights = upload(weightsOf(conv, layer));
-  layer.termOffsets = upload(termOffsetsOf(layer));
+  if (layer.hopperBlocks == 0) layer.termOffsets = upload(termOffsetsOf(layer));
   layer.constants = upload(conv.constants(groupsOf(layer) * kChannelsPerGroup));
   return layer;
 }

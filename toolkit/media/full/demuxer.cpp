@@ -157,6 +157,7 @@ const AVPacket* Demuxer::next() {
        damagedPlaces_.pop_front())
     nearDamage_ = true;
   lastTime_ = packet_->dts;
+  lastEnd_ = packet_->pos + packet_->size;
   if (mayBeJoined()) keepClockGoing();
   if (stampsArrival_) packet_->pts = packet_->dts = Clock::now().time_since_epoch() / std::chrono::microseconds(1);
   return packet_.get();
@@ -186,6 +187,7 @@ void Demuxer::keepClockGoing() {
 
 bool Demuxer::seek(std::int64_t time) {
   clock_.reset();
+  lastEnd_.reset();
   otherVideo_ = {};
   restartTimeout();
   damagedPlaces_.clear();
@@ -198,6 +200,8 @@ bool Demuxer::fileBreaksOff() const {
   const std::int64_t size = file_->pb != nullptr ? avio_size(file_->pb) : -1;
   if (const AVIndexEntry* last = lastIndexEntry(stream_); last != nullptr && size >= 0 && last->pos + last->size > size)
     return true;
+  // FFmpeg drops a Y4M's partial frame in silence, but nothing else can follow the last whole one.
+  if (isFormat("yuv4mpegpipe")) return lastEnd_ && avio_tell(file_->pb) > *lastEnd_;
   // An AVI's index is lost with its end, but its header counts the frames, unless it was written to a pipe.
   constexpr std::int64_t kCountOfPipedAvi = 1 << 30;
   return isFormat("avi") && lastTime_ > lastIndexedTime_ && lastTime_ + 1 < stream_->nb_frames &&

@@ -90,6 +90,7 @@ class Demuxer {
   PacketRun otherVideo_;  ///< What other video streams have after the main one's last packet.
   int endStatus_ = 0;
   std::int64_t lastTime_ = -1;
+  std::optional<std::int64_t> lastEnd_;  ///< The place in the file after the last packet, unless a seek came since.
   std::int64_t lastIndexedTime_ = -1;
 };
 
