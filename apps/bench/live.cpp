@@ -91,16 +91,18 @@ void benchmarkLive(const BenchSettings& settings, const LiveCases& cases) {
   auto program = std::async(std::launch::async, runProgram, command);
   const int first = cvCeil(cases.warmUp * kLiveRate);
   std::vector<double> delays;
+  LiveClock::time_point lastAnswer = start;
   std::ifstream lines(results);
   for (std::string text; std::getline(lines, text);) {
     const auto line = nlohmann::json::parse(text);
     if (line.value("frame", -1) < first) continue;
     const auto due = dueAt(start, line["frame"], numbers.at(line["source"]), cases.streams);
-    delays.push_back(std::chrono::duration<double, std::milli>(LiveClock::now() - due).count());
+    lastAnswer = LiveClock::now();
+    delays.push_back(std::chrono::duration<double, std::milli>(lastAnswer - due).count());
   }
-  // A run that falls behind its cameras takes longer than they do.
+  // A run that falls behind its cameras takes longer than they do. Closing the decoders afterwards does not count.
   const double seconds =
-      std::max(std::chrono::duration<double>(LiveClock::now() - start).count() - cases.warmUp - 0.5, cases.seconds);
+      std::max(std::chrono::duration<double>(lastAnswer - start).count() - cases.warmUp - 0.5, cases.seconds);
   if (!program.get() || delays.empty()) fail(ErrorKind::File, "fragsight detect failed on the streams");
   std::ranges::sort(delays);
   const auto answered = static_cast<double>(delays.size());

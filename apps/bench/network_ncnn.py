@@ -13,11 +13,13 @@ from network_peer import cases
 from peer_script import median_milliseconds, write_figure
 
 
-def milliseconds(model: Path, tensor: NDArray[np.float32], seconds: float) -> float:
+def milliseconds(model: Path, tensor: NDArray[np.float32], seconds: float) -> float | None:
+    """None if ncnn cannot load the network."""
     with ncnn.Net() as net:
         net.opt.use_vulkan_compute = ncnn.get_gpu_count() > 0
-        net.load_param(str(model.with_suffix(".ncnn.param")))
-        net.load_model(str(model.with_suffix(".ncnn.bin")))
+        stem = model.with_suffix("")
+        if net.load_param(f"{stem}.ncnn.param") != 0 or net.load_model(f"{stem}.ncnn.bin") != 0:
+            return None
 
         def run() -> None:
             with net.create_extractor() as extractor:
@@ -34,5 +36,9 @@ if __name__ == "__main__":
         if not model.with_suffix(".ncnn.param").exists():
             print(f"  Skipped ncnn for {model.name}: convert it first, with `pnnx {model}`")
             continue
+        time = milliseconds(model, tensor, header["seconds"])
+        if time is None:
+            print(f"  Skipped ncnn for {model.name}: it cannot load the converted network")
+            continue
         note = f"{ncnn.__version__} on {'Vulkan' if ncnn.get_gpu_count() > 0 else 'the CPU'}"
-        write_figure(header, "ncnn", milliseconds(model, tensor, header["seconds"]), "one image", "ms", note)
+        write_figure(header, "ncnn", time, "one image", "ms", note)
