@@ -91,25 +91,24 @@ void benchmarkLive(const BenchSettings& settings, const LiveCases& cases) {
   auto program = std::async(std::launch::async, runProgram, command);
   const int first = cvCeil(cases.warmUp * kLiveRate);
   std::vector<double> delays;
-  LiveClock::time_point lastAnswer = start;
   std::ifstream lines(results);
   for (std::string text; std::getline(lines, text);) {
     const auto line = nlohmann::json::parse(text);
     if (line.value("frame", -1) < first) continue;
     const auto due = dueAt(start, line["frame"], numbers.at(line["source"]), cases.streams);
-    lastAnswer = LiveClock::now();
-    delays.push_back(std::chrono::duration<double, std::milli>(lastAnswer - due).count());
+    delays.push_back(std::chrono::duration<double, std::milli>(LiveClock::now() - due).count());
   }
-  // A run that falls behind its cameras takes longer than they do. Closing the decoders afterwards does not count.
-  const double seconds =
-      std::max(std::chrono::duration<double>(lastAnswer - start).count() - cases.warmUp - 0.5, cases.seconds);
   if (!program.get() || delays.empty()) fail(ErrorKind::File, "fragsight detect failed on the streams");
   std::ranges::sort(delays);
+  const double late = delays[delays.size() * 99 / 100];
+  // A run that falls behind its cameras takes longer than they do. The last few results are no measure of that: they
+  // can be a second late as the streams end.
+  const double seconds = cases.seconds + std::max((late / 1000) - 0.5, 0.0);
   const auto answered = static_cast<double>(delays.size());
   const std::string note =
       fmt::format("{:.2f}% dropped; delay {:.0f} ms, and {:.0f} at the 99th percentile",
                   100 - (100 * answered / cases.streams / static_cast<double>(std::ssize(frames) - first)),
-                  delays[delays.size() / 2], delays[delays.size() * 99 / 100]);
+                  delays[delays.size() / 2], late);
   settings.report.add(
       {.subject = "detect", .path = cases.decoder, .value = answered / seconds, .unit = "frames/s", .note = note});
 }
