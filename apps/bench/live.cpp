@@ -100,15 +100,15 @@ void benchmarkLive(const BenchSettings& settings, const LiveCases& cases) {
   }
   if (!program.get() || delays.empty()) fail(ErrorKind::File, "fragsight detect failed on the streams");
   std::ranges::sort(delays);
-  const double late = delays[delays.size() * 99 / 100];
+  const double delay99 = delays[delays.size() * 99 / 100];
   // A run that falls behind its cameras takes longer than they do. The last few results are no measure of that: they
   // can be a second late as the streams end.
-  const double seconds = cases.seconds + std::max((late / 1000) - 0.5, 0.0);
+  const double seconds = cases.seconds + std::max((delay99 / 1000) - 0.5, 0.0);
   const auto answered = static_cast<double>(delays.size());
   const std::string note =
       fmt::format("{:.2f}% dropped; delay {:.0f} ms, and {:.0f} at the 99th percentile",
                   100 - (100 * answered / cases.streams / static_cast<double>(std::ssize(frames) - first)),
-                  delays[delays.size() / 2], late);
+                  delays[delays.size() / 2], delay99);
   settings.report.add(
       {.subject = "detect", .path = cases.decoder, .value = answered / seconds, .unit = "frames/s", .note = note});
 }

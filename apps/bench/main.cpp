@@ -173,7 +173,7 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A run takes minutes, and its log should show how far it has come.
+  // A run takes minutes, so its log should show how far it has come, in order with the peers' lines.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   try {
     return run(argc, argv);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
 #include <sstream>
 
 #include "apps/bench/programs.hpp"
@@ -12,7 +11,6 @@ namespace fragsight::bench {
 
 void runPeerScript(const BenchSettings& settings, const std::string& module, const std::string& script,
                    std::span<const ScriptCase> cases) {
-  std::fflush(stdout);
   if (!runProgram(
           {settings.python, "-c", "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))", module})) {
     fmt::print("  Skipped: give --python an interpreter that has {}.\n", module);

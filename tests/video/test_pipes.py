@@ -27,7 +27,7 @@ def test_an_mp4_that_needs_seeking_is_an_error_in_a_pipe(fragsight, clips):
 
 
 @pytest.mark.parametrize("start", [0, 2])
-def test_raw_frames_that_end_within_one_break_off(fragsight, tmp_path, clips, start):
+def test_a_y4m_that_ends_within_a_frame_has_an_error(fragsight, tmp_path, clips, start):
     whole = clips["clip.y4m"]
     (tmp_path / "cut.y4m").write_bytes(whole[:-100])
     (tmp_path / "short.y4m").write_bytes(whole[: whole.rindex(b"FRAME\n")])

@@ -2,6 +2,8 @@
 
 #include <type_traits>
 
+#include "passes/common/cuda/instructions.cuh"
+
 namespace fragsight::cuda {
 namespace {
 
@@ -97,7 +99,7 @@ __global__ void descriptorsKernel(const int* cells, DescriptorKind kind, Four* d
   unsigned long long total = 0;
 #pragma unroll
   for (int i = 0; i < 4; ++i) total += massOf(values[i] = binOf(histogram, lane % 2 * 4 + i, main, kind), kind);
-  for (int apart = kWarp / 2; apart > 0; apart /= 2) total += __shfl_xor_sync(0xFFFFFFFF, total, apart);
+  for (int apart = kWarp / 2; apart > 0; apart /= 2) total += __shfl_xor_sync(kWholeWarp, total, apart);
 
   const int row = std::is_same_v<Four, float4>
                       ? first * gridDim.y + blockIdx.y * patchesAcross(scale) * patchesAcross(scale) + patch
